@@ -1,0 +1,35 @@
+/* Files that leave nothing behind: scratch space, and output that appears whole or not at all. */
+#pragma once
+
+#include "base/core.h"
+
+/* Writes all of `bytes`. On failure returns false, with errno set. */
+bool pf_write_all(int fd, struct pf_slice bytes);
+
+/* An unlinked file in `folder`, made at the first write. Set `folder`; the rest starts zeroed. */
+struct pf_scratch {
+    const char *folder;
+    bool is_open;
+    int fd;
+    uint64_t size;
+};
+
+/* Returns the offset at which the bytes were put. */
+uint64_t pf_scratch_append(struct pf_scratch *scratch, struct pf_slice bytes);
+void pf_scratch_read(const struct pf_scratch *scratch, uint64_t offset, void *to, size_t size);
+/* Drops the content. The scratch may be used again. */
+void pf_scratch_close(struct pf_scratch *scratch);
+
+/* A file to write through `fd`, which takes its name only when it is committed. */
+struct pf_pending_file {
+    int fd;
+    char *path;      /* NULL for a device or pipe, which is written directly */
+    char *temporary; /* the name it has meanwhile, if it needs one */
+    struct pf_pending_file *next;
+};
+
+struct pf_pending_file *pf_pending_open(const char *path);
+/* Also releases `file`. */
+void pf_pending_commit(struct pf_pending_file *file);
+/* Removes every file that is still pending. Safe in a signal handler. */
+void pf_pending_abandon_all(void);

@@ -1,0 +1,30 @@
+/* Bytes from a file or standard input, unpacked on the fly when they start as zstd or gzip. */
+#pragma once
+
+#include "base/buffer.h"
+
+struct pf_source;
+
+/* "-" is standard input. Never fails: what cannot be read gives no bytes and a problem. */
+struct pf_source *pf_source_open(const char *path);
+/* Reads `bytes`, which must outlive the source. */
+struct pf_source *pf_source_open_memory(const char *name, struct pf_slice bytes);
+void pf_source_close(struct pf_source *source);
+
+/* The path, or "standard input". */
+const char *pf_source_name(const struct pf_source *source);
+
+/* Why the bytes ended early, such as a cut in compressed data; NULL if they did not. Check it
+ * after the last read. */
+const char *pf_source_problem(const struct pf_source *source);
+
+/* Up to `size` bytes, as soon as there are any; 0 at the end. */
+size_t pf_source_read(struct pf_source *source, char *to, size_t size);
+
+/* Appends `size` bytes, or all that are left, and returns their count. */
+size_t pf_source_append(struct pf_source *source, struct pf_buffer *buffer, size_t size);
+
+/* At least the next `size` bytes, or all that are left, without taking them. */
+struct pf_slice pf_source_peek(struct pf_source *source, size_t size);
+/* Takes `size` bytes that were peeked at. */
+void pf_source_skip(struct pf_source *source, size_t size);

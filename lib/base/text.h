@@ -1,0 +1,25 @@
+/* Users' text: made valid UTF-8 on the way in, and kept harmless on the way out. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* The size of the longest prefix that is valid UTF-8. */
+size_t pf_utf8_prefix(struct pf_slice text);
+
+/* Appends `text` with each byte that is not UTF-8 spelled \xNN, so that names stay distinct. */
+void pf_append_utf8(struct pf_buffer *buffer, struct pf_slice text);
+
+/* For a terminal or a picture: control characters become \t, \n, \r or \xNN. */
+void pf_append_printable(struct pf_buffer *buffer, struct pf_slice text);
+
+/* A TSV cell: as printable, and with backslashes doubled so that it can be read back. */
+void pf_append_tsv(struct pf_buffer *buffer, struct pf_slice text);
+
+/* A JSON string with its quotes. `text` is valid UTF-8. */
+void pf_append_json(struct pf_buffer *buffer, struct pf_slice text);
+
+/* Characters in valid UTF-8. */
+size_t pf_text_width(struct pf_slice text);
+
+/* Insertions, deletions and changes that turn one short word into the other. */
+size_t pf_edit_distance(struct pf_slice a, struct pf_slice b);

@@ -1,0 +1,140 @@
+#include "base/unpack.h"
+
+#include <zstd.h>
+#include <zstd_errors.h>
+#ifdef PF_HAVE_ISAL
+#include <isa-l/igzip_lib.h>
+#endif
+
+#include "base/memory.h"
+#include "base/report.h"
+
+struct pf_unpacker {
+    const char *(*unpack)(struct pf_unpacker *, struct pf_unpacking *);
+    ZSTD_DCtx *zstd;
+    struct inflate_state *gzip;
+    bool is_whole;
+};
+
+static const char *unpack_zstd(struct pf_unpacker *unpacker, struct pf_unpacking *step)
+{
+    ZSTD_inBuffer in = {step->from.bytes, step->from.size, 0};
+    ZSTD_outBuffer out = {step->to, step->room, 0};
+    size_t result = ZSTD_decompressStream(unpacker->zstd, &out, &in);
+    step->used = in.pos;
+    step->made = out.pos;
+    if (in.pos || out.pos)
+        unpacker->is_whole = result == 0;
+    switch (ZSTD_getErrorCode(result)) {
+    case ZSTD_error_no_error:
+        return NULL;
+    case ZSTD_error_memory_allocation:
+        pf_fail("out of memory");
+    case ZSTD_error_frameParameter_windowTooLarge:
+        /* The library's default limit, which is what `zstd --long` writes. */
+        return "a zstd frame asks for a window of over 128 MiB; pipe it through zstd -dc --long=31";
+    default:
+        return "the zstd data is corrupt";
+    }
+}
+
+#ifdef PF_HAVE_ISAL
+static const char *unpack_gzip(struct pf_unpacker *unpacker, struct pf_unpacking *step)
+{
+    struct inflate_state *state = unpacker->gzip;
+    if (unpacker->is_whole) {
+        /* Like gzip, pass over zeros that pad a member. */
+        while (step->used < step->from.size && !step->from.bytes[step->used])
+            step->used++;
+        if (step->used || !step->from.size)
+            return NULL;
+        isal_inflate_reset(state);
+    }
+    uint32_t size = (uint32_t)PF_MIN(step->from.size, INT32_MAX);
+    uint32_t room = (uint32_t)PF_MIN(step->room, INT32_MAX);
+    state->crc_flag = ISAL_GZIP;
+    state->next_in = (uint8_t *)step->from.bytes;
+    state->avail_in = size;
+    state->next_out = (uint8_t *)step->to;
+    state->avail_out = room;
+    int result = isal_inflate(state);
+    step->used = size - state->avail_in;
+    step->made = room - state->avail_out;
+    unpacker->is_whole = state->block_state == ISAL_BLOCK_FINISH;
+    return result < 0 ? "the gzip data is corrupt" : NULL;
+}
+#endif
+
+static struct pf_unpacker *open_gzip(const char **problem)
+{
+#ifdef PF_HAVE_ISAL
+    struct pf_unpacker *unpacker = PF_NEW(struct pf_unpacker);
+    unpacker->unpack = unpack_gzip;
+    unpacker->gzip = PF_NEW(struct inflate_state);
+    isal_inflate_init(unpacker->gzip);
+    *problem = NULL;
+    return unpacker;
+#else
+    *problem = "this is gzip, and pf was built without ISA-L; pipe it through gzip -dc";
+    return NULL;
+#endif
+}
+
+static struct pf_unpacker *open_zstd(void)
+{
+    struct pf_unpacker *unpacker = PF_NEW(struct pf_unpacker);
+    unpacker->unpack = unpack_zstd;
+    unpacker->zstd = ZSTD_createDCtx();
+    if (!unpacker->zstd)
+        pf_fail("out of memory");
+    return unpacker;
+}
+
+static const char *foreign_compression(struct pf_slice start)
+{
+    static const struct {
+        const char *magic, *problem;
+    } foreign[] = {
+        {"\xfd"
+         "7zXZ",
+         "this is xz, and pf reads zstd and gzip; pipe it through xz -dc"},
+        {"\x04\x22\x4d\x18", "this is lz4, and pf reads zstd and gzip; pipe it through lz4 -dc"},
+        {"PK\x03\x04", "this is a zip archive, and pf reads zstd and gzip; unzip it first"},
+        {"7z\xbc\xaf", "this is a 7z archive, and pf reads zstd and gzip; unpack it first"},
+    };
+    for (size_t i = 0; i < PF_COUNT(foreign); i++)
+        if (pf_slice_starts(start, foreign[i].magic))
+            return foreign[i].problem;
+    if (pf_slice_starts(start, "BZh") && start.size > 4 &&
+        pf_slice_starts(pf_slice_from(start, 4), "1AY&SY"))
+        return "this is bzip2, and pf reads zstd and gzip; pipe it through bzip2 -dc";
+    return NULL;
+}
+
+struct pf_unpacker *pf_unpacker_open(struct pf_slice start, const char **problem)
+{
+    /* pzstd starts a file with a skippable frame. */
+    bool is_skippable = start.size && (start.bytes[0] & 0xf0) == 0x50 &&
+                        pf_slice_starts(pf_slice_from(start, 1), "\x2a\x4d\x18");
+    *problem = foreign_compression(start);
+    if (is_skippable || pf_slice_starts(start, "\x28\xb5\x2f\xfd"))
+        return open_zstd();
+    return pf_slice_starts(start, "\x1f\x8b") ? open_gzip(problem) : NULL;
+}
+
+void pf_unpacker_close(struct pf_unpacker *unpacker)
+{
+    ZSTD_freeDCtx(unpacker->zstd);
+    free(unpacker->gzip);
+    free(unpacker);
+}
+
+const char *pf_unpack_some(struct pf_unpacker *unpacker, struct pf_unpacking *step)
+{
+    return unpacker->unpack(unpacker, step);
+}
+
+bool pf_unpacker_is_whole(const struct pf_unpacker *unpacker)
+{
+    return unpacker->is_whole;
+}

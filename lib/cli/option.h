@@ -1,0 +1,38 @@
+/* A tool's options. One table gives their parsing, --help, the man page and shell completion. */
+#pragma once
+
+#include "base/memory.h"
+
+struct pf_option {
+    char letter; /* 0 if it has only the long name */
+    const char *name;
+    /* NULL for a flag. A word in capitals, or the choices themselves: "tsv|csv". */
+    const char *argument;
+    void (*set)(const struct pf_option *option, const char *text);
+    void *target;
+    const char *help; /* a phrase, with any default in parentheses */
+};
+
+typedef PF_LIST(const char *) pf_strings;
+
+/* The usual setters, each with the type of its target. */
+void pf_set_flag(const struct pf_option *option, const char *text);    /* bool */
+void pf_set_string(const struct pf_option *option, const char *text);  /* const char * */
+void pf_add_string(const struct pf_option *option, const char *text);  /* pf_strings */
+void pf_set_integer(const struct pf_option *option, const char *text); /* int64_t, from 0 */
+void pf_set_count(const struct pf_option *option, const char *text);   /* size_t, from 1 */
+void pf_set_real(const struct pf_option *option, const char *text);    /* double, above 0 */
+void pf_set_percent(const struct pf_option *option, const char *text); /* double: 5% is 0.05 */
+void pf_set_duration(const struct pf_option *option,
+                     const char *text);                             /* int64_t ns; needs a unit */
+void pf_set_size(const struct pf_option *option, const char *text); /* size_t bytes */
+
+/* For a setter of your own. `wanted` completes "--name takes". */
+_Noreturn void pf_reject(const struct pf_option *option, const char *text, const char *wanted);
+
+/* Whether `word` is one of "a|b|c". */
+bool pf_is_choice(const char *choices, const char *word);
+
+/* Applies the options in `argv`, and returns the place of the first operand. `options` ends in a
+ * zeroed row. With `stop_at_operand`, what follows the first operand is not for this tool. */
+int pf_parse_options(const struct pf_option *options, int argc, char **argv, bool stop_at_operand);

@@ -1,0 +1,227 @@
+#include "cli/tool.h"
+
+#include <unistd.h>
+
+#include "base/units.h"
+#include "cli/manual.h"
+#include "cli/terminal.h"
+#include "export/jsonl.h"
+#include "export/table.h"
+#include "model/field.h"
+#include "stream/reader.h"
+#include "stream/writer.h"
+
+#define COMMON_FORMS "table|tsv|csv|jsonl|records"
+
+/* The tool's options and the common ones, with what the latter set. */
+struct command_line {
+    PF_LIST(struct pf_option) options;
+    struct pf_buffer forms;
+    bool wants_records, wants_help, wants_version;
+    const char *document;
+};
+
+static void list_options(struct command_line *line, struct pf_run *run)
+{
+    const struct pf_tool *tool = run->tool;
+    bool has_forms = tool->output <= PF_SUMMARY;
+    pf_append_format(&line->forms, COMMON_FORMS "%s%s", tool->forms ? "|" : "",
+                     tool->forms ? tool->forms : "");
+    const struct {
+        bool applies;
+        struct pf_option option;
+    } common[] = {
+        {has_forms,
+         {0, "to", line->forms.bytes, pf_set_string, &run->form,
+          tool->output == PF_FILTER ? "the form of the output (records; table on a terminal)"
+                                    : "the form of the output (tsv; table on a terminal)"}},
+        {has_forms,
+         {'b', "binary", NULL, pf_set_flag, &line->wants_records, "the same as --to records"}},
+        {tool->output != PF_NO_OUTPUT,
+         {'o', "output", "FILE", pf_set_string, &run->output_path,
+          has_forms ? "write FILE, whole or not at all; a name that ends in .zst compresses it"
+                    : "write FILE, whole or not at all"}},
+        {tool->spills,
+         {0, "mem", "SIZE", pf_set_size, &run->spill.memory,
+          "memory to fill before spilling to disk (256M)"}},
+        {tool->spills,
+         {0, "tmp", "DIR", pf_set_string, &run->spill.folder,
+          "where to spill ($TMPDIR, else /var/tmp)"}},
+        {true, {'h', "help", NULL, pf_set_flag, &line->wants_help, "print this help"}},
+        {true, {0, "version", NULL, pf_set_flag, &line->wants_version, "print the version"}},
+        {true,
+         {0, "describe", "man|bash", pf_set_string, &line->document,
+          "print the man page, or the completion script"}},
+    };
+    for (const struct pf_option *own = tool->options; own && own->name; own++)
+        PF_PUSH(line->options) = *own;
+    for (size_t i = 0; i < PF_COUNT(common); i++)
+        if (common[i].applies)
+            PF_PUSH(line->options) = common[i].option;
+    PF_PUSH(line->options) = (struct pf_option){0};
+}
+
+static void describe(const struct command_line *line, const struct pf_tool *tool)
+{
+    struct pf_sink *sink = pf_sink_open(NULL, false);
+    if (line->wants_help)
+        pf_append_help(&sink->buffer, tool, line->options.items);
+    else if (line->wants_version)
+        pf_append_format(&sink->buffer, "%s " PF_VERSION "\n", tool->name);
+    else if (strcmp(line->document, "man") == 0)
+        pf_append_man_page(&sink->buffer, tool, line->options.items);
+    else
+        pf_append_completion(&sink->buffer, tool, line->options.items);
+    pf_sink_close(sink);
+}
+
+/* False if the tool was only asked about itself. */
+static bool read_command_line(struct pf_run *run, int argc, char **argv)
+{
+    struct command_line line = {0};
+    list_options(&line, run);
+    int first = pf_parse_options(line.options.items, argc, argv, run->tool->stop_at_operand);
+    run->operands = argv + first;
+    run->operand_count = (size_t)(argc - first);
+    if (line.wants_records)
+        run->form = "records";
+    bool only_describes = line.wants_help || line.wants_version || line.document;
+    if (only_describes)
+        describe(&line, run->tool);
+    free(line.options.items);
+    free(line.forms.bytes);
+    return !only_describes;
+}
+
+static void open_output(struct pf_run *run)
+{
+    run->sink = pf_sink_open(run->output_path, run->compress);
+    if (!run->form && run->sink->is_terminal)
+        run->form = "table";
+    if (!run->form)
+        run->form = run->tool->output == PF_FILTER ? "records" : "tsv";
+    if (run->sink->is_terminal && run->tool->output == PF_FILTER)
+        pf_terminal_end_progress();
+
+    if (pf_run_form_is(run, "records") && run->sink->is_terminal)
+        pf_misuse("records are binary, and not for a terminal; pipe them on, or add -o FILE");
+    if (pf_run_form_is(run, "records"))
+        run->out = pf_writer_open(run->sink, run->standalone);
+    else if (pf_run_form_is(run, "jsonl"))
+        run->out = pf_jsonl_open(run->sink);
+    else if (pf_run_form_is(run, "table"))
+        run->out = pf_table_open(run->sink, PF_TABLE_ALIGNED);
+    else if (pf_run_form_is(run, "tsv"))
+        run->out = pf_table_open(run->sink, PF_TABLE_TSV);
+    else if (pf_run_form_is(run, "csv"))
+        run->out = pf_table_open(run->sink, PF_TABLE_CSV);
+}
+
+static void heed_mark(struct pf_run *run, const struct pf_record *mark)
+{
+    struct pf_file_facts facts;
+    if (pf_read_file_mark(mark, &facts)) {
+        /* Loose marks do not follow their files' events. */
+        pf_refuse_late_facts(&facts, run->has_events || run->loose_cause ? run->relies_on : 0);
+        run->has_events = false;
+        if (pf_file_is_damaged(&facts) && run->damaged_files++ == 0)
+            run->first_damaged = pf_copy_string(pf_slice_of(facts.file));
+    } else if (pf_is_mark(mark, PF_MARK_LOOSE) && !run->loose_cause) {
+        run->loose_cause = pf_copy_string(pf_slice_of(pf_loose_cause(mark)));
+    }
+    if (run->tool->mark)
+        run->tool->mark(run, mark);
+}
+
+static void take_input(struct pf_consumer *input, const struct pf_record *record)
+{
+    struct pf_run *run = (struct pf_run *)input;
+    const struct pf_tool *tool = run->tool;
+    if (pf_is_event(record)) {
+        run->has_events = true;
+        if (tool->needs_nesting && !record->track->is_nested)
+            pf_fail_unnested("this tool");
+    } else if (record->kind == PF_MARK) {
+        heed_mark(run, record);
+    }
+    if (tool->record && record->kind != PF_MARK)
+        tool->record(run, record);
+    else if (run->into)
+        pf_put(run->into, record);
+    else if (run->out)
+        pf_put(run->out, record);
+}
+
+void pf_run_read(struct pf_run *run, const char *path)
+{
+    struct pf_source *source = pf_source_open(path);
+    pf_read_stream(source, &run->input);
+    pf_source_close(source);
+}
+
+char **pf_run_inputs(struct pf_run *run, size_t *count)
+{
+    static char dash[] = "-", *standard_input[] = {dash};
+    *count = PF_MAX(run->operand_count, 1);
+    if (!run->operand_count && isatty(STDIN_FILENO))
+        pf_misuse("no input: name a file or pipe one in; see --help");
+    return run->operand_count ? run->operands : standard_input;
+}
+
+const char *pf_run_take_operand(struct pf_run *run, const char *what)
+{
+    if (!run->operand_count)
+        pf_misuse("%s is missing; see --help", what);
+    run->operand_count--;
+    return *run->operands++;
+}
+
+static void read_inputs(struct pf_run *run)
+{
+    size_t count;
+    char **paths = pf_run_inputs(run, &count);
+    for (size_t i = 0; i < count; i++)
+        pf_run_read(run, paths[i]);
+}
+
+static int finish(struct pf_run *run)
+{
+    bool passes_marks = pf_run_form_is(run, "records");
+    if (run->out)
+        pf_close(run->out);
+    if (run->sink)
+        pf_sink_close(run->sink);
+    pf_terminal_end_progress();
+    if (run->damaged_files && !passes_marks)
+        pf_note("the result lacks what could not be read in %zu file%s, first %s",
+                run->damaged_files, pf_plural((int64_t)run->damaged_files), run->first_damaged);
+    free(run->first_damaged);
+    free(run->loose_cause);
+    return run->status == PF_FINE && run->damaged_files ? PF_DAMAGED : run->status;
+}
+
+int pf_main(const struct pf_tool *tool, int argc, char **argv)
+{
+    const char *folder = getenv("TMPDIR");
+    struct pf_run run = {
+        .input.put = take_input,
+        .tool = tool,
+        .spill = {256 * PF_MEBIBYTE, folder && *folder ? folder : "/var/tmp"},
+        .relies_on = PF_LATE_ALL,
+    };
+    pf_terminal_start(tool->name);
+    if (!read_command_line(&run, argc, argv))
+        return PF_FINE;
+    if (tool->output <= PF_SUMMARY)
+        open_output(&run);
+    if (tool->begin)
+        tool->begin(&run);
+    (tool->read ? tool->read : read_inputs)(&run);
+    if (tool->output != PF_FILTER)
+        pf_terminal_end_progress();
+    if (run.into)
+        pf_close(run.into);
+    if (tool->end)
+        tool->end(&run);
+    return finish(&run);
+}

@@ -1,0 +1,32 @@
+#include "model/atom.h"
+
+const struct pf_shape pf_no_fields;
+
+uint64_t pf_new_atom_base(void)
+{
+    static _Atomic uint64_t last;
+    return last += UINT64_C(1) << 28;
+}
+
+void pf_append_path(struct pf_buffer *buffer, const struct pf_path *path)
+{
+    size_t size = path->depth;
+    for (const struct pf_path *step = path; step; step = step->parent)
+        size += step->name->size;
+    char *end = pf_buffer_room(buffer, size) + size;
+    for (const struct pf_path *step = path; step; step = step->parent) {
+        end -= step->name->size;
+        memcpy(end, step->name->bytes, step->name->size);
+        if (step->parent)
+            *--end = ';';
+    }
+    buffer->size += size;
+}
+
+ptrdiff_t pf_shape_find(const struct pf_shape *shape, struct pf_slice name)
+{
+    for (size_t i = 0; i < shape->count; i++)
+        if (pf_slice_equal(pf_text_slice(shape->names[i]), name))
+            return (ptrdiff_t)i;
+    return -1;
+}

@@ -1,0 +1,108 @@
+#include "model/mark.h"
+
+#define FACT(member, type) #member, type, offsetof(struct pf_file_facts, member)
+
+static const struct {
+    const char *name;
+    enum pf_type type;
+    size_t offset;
+} numeric_facts[] = {
+    {FACT(rank, PF_INTEGER)},
+    {FACT(rank_is_place, PF_INTEGER)},
+    {FACT(records, PF_INTEGER)},
+    {FACT(first, PF_TIME)},
+    {FACT(last, PF_TIME)},
+    {FACT(late, PF_INTEGER)},
+    {FACT(clock_base, PF_TIME)},
+    {FACT(unit, PF_TIME)},
+    {FACT(skipped, PF_INTEGER)},
+    {FACT(is_cut, PF_INTEGER)},
+    {FACT(mended, PF_INTEGER)},
+    {FACT(copies, PF_INTEGER)},
+    {FACT(impossible_times, PF_INTEGER)},
+    {FACT(is_nested, PF_INTEGER)},
+    {FACT(tracks, PF_INTEGER)},
+    {FACT(spans, PF_INTEGER)},
+    {FACT(open_spans, PF_INTEGER)},
+    {FACT(overlaps, PF_INTEGER)},
+    {FACT(unmatched_ends, PF_INTEGER)},
+};
+
+static const char *string_field(const struct pf_record *record, const char *name)
+{
+    struct pf_value value = pf_record_get(record, name);
+    return value.type == PF_TEXT ? value.text->bytes : "";
+}
+
+bool pf_is_mark(const struct pf_record *record, const char *topic)
+{
+    return record->kind == PF_MARK && strcmp(string_field(record, "mark"), topic) == 0;
+}
+
+void pf_mark_start(struct pf_draft *draft, const char *topic)
+{
+    pf_draft_start(draft);
+    pf_draft_set_string(draft, "mark", topic);
+}
+
+void pf_mark_put(struct pf_draft *draft, struct pf_consumer *out)
+{
+    struct pf_record mark = {.kind = PF_MARK};
+    pf_draft_finish(draft, &mark);
+    pf_put(out, &mark);
+}
+
+void pf_put_loose_mark(struct pf_consumer *out, const char *cause)
+{
+    struct pf_draft draft = {0};
+    pf_mark_start(&draft, PF_MARK_LOOSE);
+    pf_draft_set_string(&draft, "cause", cause);
+    pf_mark_put(&draft, out);
+    pf_draft_release(&draft);
+}
+
+const char *pf_loose_cause(const struct pf_record *mark)
+{
+    return string_field(mark, "cause");
+}
+
+void pf_put_file_mark(struct pf_consumer *out, const struct pf_file_facts *facts)
+{
+    struct pf_draft draft = {0};
+    pf_mark_start(&draft, PF_MARK_FILE);
+    pf_draft_set_string(&draft, "file", facts->file);
+    pf_draft_set_string(&draft, "format", facts->format);
+    for (size_t i = 0; i < PF_COUNT(numeric_facts); i++) {
+        int64_t number;
+        memcpy(&number, (const char *)facts + numeric_facts[i].offset, sizeof number);
+        if (number)
+            pf_draft_set(&draft, numeric_facts[i].name,
+                         (struct pf_value){.type = numeric_facts[i].type, .integer = number});
+    }
+    pf_mark_put(&draft, out);
+    pf_draft_release(&draft);
+}
+
+bool pf_read_file_mark(const struct pf_record *record, struct pf_file_facts *facts)
+{
+    if (!pf_is_mark(record, PF_MARK_FILE))
+        return false;
+    facts->file = string_field(record, "file");
+    facts->format = string_field(record, "format");
+    for (size_t i = 0; i < PF_COUNT(numeric_facts); i++) {
+        struct pf_value value = pf_record_get(record, numeric_facts[i].name);
+        int64_t number = value.type == numeric_facts[i].type ? (int64_t)value.integer : 0;
+        memcpy((char *)facts + numeric_facts[i].offset, &number, sizeof number);
+    }
+    return true;
+}
+
+void pf_refuse_late_facts(const struct pf_file_facts *facts, unsigned relied_on)
+{
+    int64_t late = facts->late & relied_on;
+    const char *fact = late & PF_LATE_UNIT ? "time unit" : "clock base";
+    if (late)
+        pf_fail("%s states its %s after its events; put pf-nest in front of whatever prints or "
+                "uses them",
+                facts->file, late & PF_LATE_RANK ? "rank" : fact);
+}

@@ -1,0 +1,99 @@
+/* The record, and the interface of whatever takes records. */
+#pragma once
+
+#include "model/value.h"
+
+/* The numbers are those of the stream format. */
+enum pf_kind {
+    /* Events, which have a track, a name and a category. */
+    PF_SPAN,
+    PF_BEGIN, /* pf-nest pairs these two into spans */
+    PF_END,
+    PF_INSTANT,
+    PF_COUNTER,
+    PF_FLOW,  /* with the fields `phase` (s, t or f) and `id` */
+    PF_TALLY, /* stands for many calls, with the fields `count`, `sum`, `min` and `max` */
+    PF_META,  /* such as thread_name; it has no time */
+    /* The rest have only fields of their own. */
+    PF_ROW,
+    PF_MARK, /* news about the stream, not data: see mark.h */
+    PF_KINDS,
+};
+
+/* The prefix of the fields that hold an event's args. */
+#define PF_ARGS "args."
+
+/* An event starts and ends within this many nanoseconds of zero, which reaches the year 2116. So
+ * the difference of any two times fits 64 bits. */
+#define PF_TIME_LIMIT ((INT64_C(1) << 62) - 1)
+
+static inline bool pf_times_fit(pf_int ts, pf_int dur)
+{
+    return ts >= -PF_TIME_LIMIT && dur >= 0 && ts + dur <= PF_TIME_LIMIT;
+}
+
+struct pf_record {
+    enum pf_kind kind;
+    bool is_open; /* a span that never ended; its `dur` means nothing until it is nested */
+    const struct pf_track *track;
+    const struct pf_text *name, *cat; /* empty if the event has none */
+    const struct pf_path *path;       /* ends in `name`; NULL before pf-nest, and on metadata */
+    int64_t ts, dur, self;            /* `dur` and `self` are 0 on all but spans */
+
+    /* The record's own fields. One whose name starts with a dot is state for a later stage, and
+     * is left out of text. `shape` is never NULL: use &pf_no_fields. */
+    const struct pf_shape *shape;
+    const struct pf_value *values;
+};
+
+static inline bool pf_is_hidden(struct pf_slice field_name)
+{
+    return pf_slice_starts(field_name, ".");
+}
+
+static inline bool pf_is_event(const struct pf_record *record)
+{
+    return record->kind < PF_ROW;
+}
+
+static inline bool pf_is_timed(const struct pf_record *record)
+{
+    return record->kind < PF_META;
+}
+
+/* Whether it takes pf-nest to tell how long this event lasts. */
+static inline bool pf_is_unpaired(const struct pf_record *record)
+{
+    return record->kind == PF_BEGIN || record->kind == PF_END || (record->is_open && !record->path);
+}
+
+static inline struct pf_record pf_row(const struct pf_shape *shape, const struct pf_value *values)
+{
+    return (struct pf_record){.kind = PF_ROW, .shape = shape, .values = values};
+}
+
+const char *pf_kind_name(enum pf_kind kind);
+
+/* One of the record's own fields. For every record of a stream, a pf_field is quicker. */
+struct pf_value pf_record_get(const struct pf_record *record, const char *name);
+
+/* Make this the first member of a struct that takes records. */
+struct pf_consumer {
+    /* The record and its atoms are borrowed until `put` returns. */
+    void (*put)(struct pf_consumer *self, const struct pf_record *record);
+    /* Finishes the work and releases the consumer, but not what it writes to. */
+    void (*close)(struct pf_consumer *self);
+};
+
+/* The `close` of a consumer that is one allocation, with nothing to finish. */
+void pf_free_consumer(struct pf_consumer *self);
+
+static inline void pf_put(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    consumer->put(consumer, record);
+}
+
+static inline void pf_close(struct pf_consumer *consumer)
+{
+    consumer->close(consumer);
+}

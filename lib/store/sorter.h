@@ -1,0 +1,61 @@
+/* The external sorter. It is stable, and holds any number of items in a spool's memory.
+ *
+ *     pf_append(pf_sorter_begin(sorter), payload);
+ *     pf_sorter_add(sorter, key);
+ *     ...
+ *     pf_sorter_rewind(sorter, PF_READ_ONCE);
+ *     for (const struct pf_item *item; (item = pf_sorter_next(sorter));)
+ */
+#pragma once
+
+#include "store/batch.h"
+#include "store/spool.h"
+
+enum { PF_BATCH_ITEMS = 32 * 1024, PF_BATCH_BYTES = 1024 * 1024 };
+
+struct pf_sorter {
+    struct pf_batch batch;
+    struct pf_spool *spool;
+    PF_LIST(struct pf_sorted_run) runs;
+    size_t payload_start;
+    struct pf_buffer page;
+    struct pf_merge *merge; /* while runs are read */
+    size_t next_entry;      /* while the batch is read, because there are no runs */
+    struct pf_item item;
+};
+
+/* Sorters may share a spool. `break_tie` may be NULL. */
+struct pf_sorter *pf_sorter_new(struct pf_spool *spool, pf_tie_breaker *break_tie);
+void pf_sorter_free(struct pf_sorter *sorter);
+/* Drops all items, and makes the sorter ready for new ones. */
+void pf_sorter_clear(struct pf_sorter *sorter);
+
+void pf_sorter_store_batch(struct pf_sorter *sorter);
+
+/* The buffer to which to append the next item's payload. */
+static inline struct pf_buffer *pf_sorter_begin(struct pf_sorter *sorter)
+{
+    return &sorter->batch.payloads;
+}
+
+static inline void pf_sorter_add(struct pf_sorter *sorter, struct pf_key key)
+{
+    struct pf_batch *batch = &sorter->batch;
+    size_t size = batch->payloads.size - sorter->payload_start;
+    PF_PUSH(batch->entries) =
+        (struct pf_entry){key, (uint32_t)sorter->payload_start, (uint32_t)size};
+    if (!size) /* so that the next offset is greater */
+        pf_append_byte(&batch->payloads, 0);
+    if (PF_UNLIKELY(batch->entries.count == PF_BATCH_ITEMS ||
+                    batch->payloads.size > PF_BATCH_BYTES))
+        pf_sorter_store_batch(sorter);
+    sorter->payload_start = batch->payloads.size;
+}
+
+enum pf_reading { PF_READ_AGAIN_LATER, PF_READ_ONCE /* frees memory as it goes */ };
+
+/* Ends adding, and starts reading from the first item. */
+void pf_sorter_rewind(struct pf_sorter *sorter, enum pf_reading reading);
+
+/* NULL after the last item. An item lasts until the next call. */
+const struct pf_item *pf_sorter_next(struct pf_sorter *sorter);
