@@ -1,0 +1,115 @@
+VERSION := 0.1.0
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+# Debian's names. `make deps` installs them all; plain `make` installs nothing.
+BUILD_PACKAGES := gcc libc6-dev pkg-config libyajl-dev libcsv-dev libzstd-dev libisal-dev \
+	libcairo2-dev fonts-dejavu-core
+TEST_PACKAGES := zstd gzip xz-utils mawk gawk jq time graphviz parallel openmpi-bin libopenmpi-dev \
+	chromium chromium-driver curl poppler-utils libxml2-utils man-db git dpkg-dev hyperfine \
+	clang libclang-rt-dev clang-format clang-tidy shellcheck
+
+# A variant is a second build of everything, under build/.
+VARIANT ?= release
+FLAGS_sanitize := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+FLAGS_portable := -DPF_PORTABLE
+OUT := build/$(VARIANT)
+BIN := $(if $(filter release,$(VARIANT)),bin,$(OUT)/bin)
+
+has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
+MISSING := $(strip $(if $(call has_header,yajl/yajl_parse.h),,libyajl-dev) \
+	$(if $(call has_header,csv.h),,libcsv-dev) $(if $(call has_header,zstd.h),,libzstd-dev))
+HAS_ISAL := $(call has_header,isa-l/igzip_lib.h)
+HAS_CAIRO := $(shell $(PKG_CONFIG) --exists cairo 2>/dev/null && echo yes)
+
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
+	-Wformat=2 -Wvla -Wundef $(if $(WERROR),-Werror)
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Ilib -DPF_VERSION='"$(VERSION)"' \
+	$(if $(HAS_ISAL),-DPF_HAVE_ISAL) \
+	$(if $(HAS_CAIRO),$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags cairo)))
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
+LIBRARIES := -Wl,--as-needed -lyajl -lcsv -lzstd $(if $(HAS_ISAL),-lisal) \
+	$(if $(HAS_CAIRO),$(shell $(PKG_CONFIG) --libs cairo)) -lm
+LINK = $(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
+
+PICTURE_TOOLS := pf-timeline pf-heatmap pf-flame pf-report
+LEFT_OUT := $(if $(HAS_CAIRO),,lib/draw/% lib/report/% $(PICTURE_TOOLS:%=cmd/%.c))
+SOURCES := $(filter-out $(LEFT_OUT),$(wildcard lib/*/*.c lib/*/*/*.c))
+TOOLS := $(patsubst cmd/%.c,%,$(filter-out $(LEFT_OUT),$(wildcard cmd/*.c)))
+# Unit tests, and the programs that tests and benchmarks run.
+TEST_PROGRAMS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/unit/*.c tests/programs/*.c))
+
+.PHONY: all libraries deps demo test check test-programs lint format install clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(TOOLS:%=$(BIN)/%)
+	@$(if $(HAS_ISAL),,echo "Left out for want of libisal-dev: reading gzip")
+	@$(if $(HAS_CAIRO),,echo "Left out for want of libcairo2-dev or pkg-config: $(PICTURE_TOOLS)")
+
+libraries:
+	@$(if $(MISSING),echo "Missing: $(MISSING). On Debian run: make deps" >&2; false)
+
+$(OUT)/%.o: %.c | libraries
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(OUT)/libpf.a: $(SOURCES:%.c=$(OUT)/%.o)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BIN)/%: $(OUT)/cmd/%.o $(OUT)/libpf.a
+	@mkdir -p $(@D)
+	$(LINK)
+
+$(TEST_PROGRAMS): %: %.o $(OUT)/libpf.a
+	$(LINK)
+
+$(OUT)/man/%.1: $(BIN)/%
+	@mkdir -p $(@D)
+	$< --describe man >$@
+
+$(OUT)/completions/%: $(BIN)/%
+	@mkdir -p $(@D)
+	$< --describe bash >$@
+
+install: all $(TOOLS:%=$(OUT)/man/%.1) $(TOOLS:%=$(OUT)/completions/%)
+	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(TOOLS:%=$(BIN)/%)
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man1" $(TOOLS:%=$(OUT)/man/%.1)
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/bash-completion/completions" \
+		$(TOOLS:%=$(OUT)/completions/%)
+
+deps:
+	@tests/install-packages $(BUILD_PACKAGES) $(if $(filter demo,$(MAKECMDGOALS)),,$(TEST_PACKAGES))
+
+# These start make again, so that it finds what `deps` has just installed.
+AGAIN = $(MAKE) --no-print-directory -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+
+demo: $(AFTER_DEPS)
+	@+$(AGAIN) all
+	bin/pf-parse examples/solver.pfw | bin/pf-nest | bin/pf-reduce --to table
+
+TESTED_VARIANTS ?= release sanitize portable
+test: $(AFTER_DEPS)
+	@+$(foreach variant,$(TESTED_VARIANTS),$(AGAIN) VARIANT=$(variant) all test-programs &&) true
+	@tests/run $(TESTED_VARIANTS:%=--variant %)
+
+test-programs: $(TEST_PROGRAMS)
+
+# One variant, and with ONLY='tests/cli/nest.sh' some files.
+check: all test-programs
+	@tests/run --variant $(VARIANT) $(ONLY)
+
+lint:
+	@tests/lint $(ONLY) -- $(LANGUAGE)
+
+format:
+	clang-format -i $(or $(ONLY),$(shell find cmd lib tests examples -name '*.[ch]'))
+
+clean:
+	rm -rf bin build
+
+include $(wildcard lib/*/*.mk tests/*/*.mk)
+-include $(shell find $(OUT) -name '*.d' 2>/dev/null)
