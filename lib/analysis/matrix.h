@@ -1,0 +1,19 @@
+/* Sums records into a sparse matrix. */
+#pragma once
+
+#include "analysis/cell.h"
+#include "store/spool.h"
+
+/* Zeroed but for `spill`, it sums `src`, `dst` and `value`, else a table's first three columns. */
+struct pf_matrix_options {
+    const char *row, *column, *value; /* the fields to pivot */
+    int64_t ranks_per_node;           /* coarsens ranks to nodes, unless it is 0 */
+    struct pf_spill spill;
+};
+
+/* When it is closed, it puts the matrix to `out` as cell.h says. Other marks go on at once. */
+struct pf_consumer *pf_matrix_open(const struct pf_matrix_options *options,
+                                   struct pf_consumer *out);
+
+/* The records that follow are subtracted. */
+void pf_matrix_subtract(struct pf_consumer *matrix);
