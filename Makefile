@@ -40,7 +40,7 @@ TOOLS := $(patsubst cmd/%.c,%,$(filter-out $(LEFT_OUT),$(wildcard cmd/*.c)))
 # Unit tests, and the programs that tests and benchmarks run.
 TEST_PROGRAMS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/unit/*.c tests/programs/*.c))
 
-.PHONY: all libraries deps demo test check test-programs lint format install clean
+.PHONY: all libraries deps demo test check test-programs bench lint format install clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -101,6 +101,10 @@ test-programs: $(TEST_PROGRAMS)
 # One variant, and with ONLY='tests/cli/nest.sh' some files.
 check: all test-programs
 	@tests/run --variant $(VARIANT) $(ONLY)
+
+# ONLY='pipeline' or 'pipeline:kineto' picks some; tests/bench/run tells of the other settings.
+bench: all test-programs
+	@tests/bench/run $(ONLY)
 
 lint:
 	@tests/lint $(ONLY) -- $(LANGUAGE)
