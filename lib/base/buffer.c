@@ -44,3 +44,16 @@ const char *pf_buffer_string(struct pf_buffer *buffer)
     *pf_buffer_room(buffer, 1) = '\0';
     return buffer->bytes;
 }
+
+struct pf_slice pf_buffer_padded(struct pf_buffer *buffer)
+{
+    memset(pf_buffer_room(buffer, 0), 0, PF_SLACK);
+    return pf_buffer_slice(buffer);
+}
+
+struct pf_slice pf_arena_copy(struct pf_arena *arena, struct pf_slice text)
+{
+    char *copy = pf_arena_take(arena, text.size + PF_SLACK / 2);
+    memset(mempcpy(copy, text.bytes, text.size), 0, PF_SLACK / 2);
+    return (struct pf_slice){copy, text.size};
+}

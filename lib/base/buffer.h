@@ -64,3 +64,9 @@ static inline struct pf_slice pf_buffer_slice(const struct pf_buffer *buffer)
 {
     return (struct pf_slice){buffer->bytes ? buffer->bytes : "", buffer->size};
 }
+
+/* The content, with zeros in the slack, where a scan for the end of something will stop. */
+struct pf_slice pf_buffer_padded(struct pf_buffer *buffer);
+
+/* A copy with such a slack, of half the size. */
+struct pf_slice pf_arena_copy(struct pf_arena *arena, struct pf_slice text);

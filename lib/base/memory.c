@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include <sys/mman.h>
+
 #include "base/report.h"
 
 enum { ARENA_BLOCK_SIZE = 64 * 1024 };
@@ -73,4 +75,18 @@ void pf_arena_release(struct pf_arena *arena)
     pf_arena_clear(arena);
     free(arena->block);
     *arena = (struct pf_arena){0};
+}
+
+void *pf_map_pages(size_t size)
+{
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        pf_fail("out of memory");
+    return pages;
+}
+
+void pf_unmap_pages(void *pages, size_t size)
+{
+    if (pages)
+        munmap(pages, size);
 }

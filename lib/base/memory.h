@@ -47,3 +47,8 @@ void *pf_arena_take(struct pf_arena *arena, size_t size);
 /* Takes back everything, but keeps a block for reuse. */
 void pf_arena_clear(struct pf_arena *arena);
 void pf_arena_release(struct pf_arena *arena);
+
+/* Zeroed pages straight from the system, which cost nothing until they are touched. */
+__attribute__((returns_nonnull)) void *pf_map_pages(size_t size);
+/* `pages` may be NULL. */
+void pf_unmap_pages(void *pages, size_t size);

@@ -5,12 +5,30 @@
 
 enum { DIGITS_KEPT = 36, EXPONENT_LIMIT = 100000 };
 
+const uint64_t pf_powers_of_ten[20] = {1,
+                                       10,
+                                       100,
+                                       1000,
+                                       10000,
+                                       100000,
+                                       1000000,
+                                       10000000,
+                                       100000000,
+                                       1000000000,
+                                       10000000000,
+                                       100000000000,
+                                       1000000000000,
+                                       10000000000000,
+                                       100000000000000,
+                                       1000000000000000,
+                                       10000000000000000,
+                                       100000000000000000,
+                                       1000000000000000000,
+                                       10000000000000000000U};
+
 static pf_int power_of_ten(int exponent)
 {
-    pf_int power = 1;
-    while (exponent-- > 0)
-        power *= 10;
-    return power;
+    return (pf_int)pf_powers_of_ten[exponent / 2] * pf_powers_of_ten[exponent - exponent / 2];
 }
 
 /* Adds a run of digits to `number`, and returns its end. */

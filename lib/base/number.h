@@ -3,6 +3,8 @@
 
 #include "base/buffer.h"
 
+extern const uint64_t pf_powers_of_ten[20];
+
 /* The value digits * 10^exponent. Digits past the 36th are dropped. */
 struct pf_decimal {
     pf_int digits;

@@ -62,3 +62,19 @@ void pf_import_cut(struct pf_import *import, const char *format, ...)
     import->facts.is_cut = true;
     va_end(arguments);
 }
+
+struct pf_file_facts pf_import_first_facts(const struct pf_import *import)
+{
+    return (struct pf_file_facts){.file = pf_source_name(import->source),
+                                  .format = import->facts.format ? import->facts.format : "unknown",
+                                  .rank = import->input->rank,
+                                  .rank_is_place = import->input->rank_origin == PF_RANK_BY_PLACE,
+                                  .first = INT64_MAX,
+                                  .last = INT64_MIN};
+}
+
+void pf_import_next_part(struct pf_import *import)
+{
+    pf_put_file_mark(import->out, &import->facts);
+    import->facts = pf_import_first_facts(import);
+}

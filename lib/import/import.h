@@ -5,15 +5,24 @@
 #include "model/mark.h"
 #include "store/spool.h"
 
+/* How well the layout cache did, for the benchmark. */
+struct pf_cache_tally {
+    uint64_t hits, misses, bytes_through_yajl;
+};
+
 struct pf_import_options {
     const char *format; /* NULL to tell by the content */
     const char *args;   /* NULL for all, "none", or "KEY,KEY" */
     int64_t unit;       /* nanoseconds in a trace's time unit; 0 to go by the file */
     bool no_cache;      /* sends every byte of a trace through yajl */
-    size_t chunk_size;  /* of a trace, for tests; 0 for the usual */
     const char *labels; /* of SWIFT's tasks: a folder, "2017" or NULL */
     int64_t device;     /* the one MindData device to read; -1 for all */
     struct pf_spill spill;
+
+    /* For tests of the trace reader. */
+    size_t chunk_size; /* 0 for the usual */
+    bool single_thread;
+    struct pf_cache_tally *cache_tally;
 };
 
 enum pf_rank_origin { PF_RANK_BY_PLACE, PF_RANK_BY_NAME, PF_RANK_BY_USER };
@@ -67,3 +76,9 @@ PF_PRINTF(2, 3) void pf_import_skip(struct pf_import *import, const char *format
 
 /* The file ends early, or the rest of it cannot be read. */
 PF_PRINTF(2, 3) void pf_import_cut(struct pf_import *import, const char *format, ...);
+
+/* The facts of a file of which nothing has been read. */
+struct pf_file_facts pf_import_first_facts(const struct pf_import *import);
+
+/* Ends one of several files that were joined into this input, by putting its mark. */
+void pf_import_next_part(struct pf_import *import);

@@ -53,6 +53,12 @@ struct pf_id {
     pf_int number;
 };
 
+/* For two ids of one pool. */
+static inline bool pf_id_same(struct pf_id a, struct pf_id b)
+{
+    return a.word == b.word && a.number == b.number;
+}
+
 struct pf_track {
     struct pf_atom atom;
     const struct pf_text *file;

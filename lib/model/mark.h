@@ -66,7 +66,7 @@ void pf_refuse_late_facts(const struct pf_file_facts *facts, unsigned relied_on)
 /* Widens `first` and `last` by an event, if it is one that counts toward them. */
 static inline void pf_file_cover(struct pf_file_facts *facts, const struct pf_record *event)
 {
-    if (event->kind > PF_END || (event->kind == PF_SPAN && !event->ts && !event->dur))
+    if (event->kind > PF_END || pf_is_void(event))
         return;
     facts->first = PF_MIN(facts->first, event->ts);
     facts->last = PF_MAX(facts->last, event->ts + event->dur);

@@ -67,6 +67,12 @@ static inline bool pf_is_unpaired(const struct pf_record *record)
     return record->kind == PF_BEGIN || record->kind == PF_END || (record->is_open && !record->path);
 }
 
+/* A span to which its producer gave no time: it stays at 0 on any clock. */
+static inline bool pf_is_void(const struct pf_record *record)
+{
+    return !record->ts && !record->dur && record->kind == PF_SPAN && !record->is_open;
+}
+
 static inline struct pf_record pf_row(const struct pf_shape *shape, const struct pf_value *values)
 {
     return (struct pf_record){.kind = PF_ROW, .shape = shape, .values = values};

@@ -40,7 +40,7 @@ static void free_if_unused(struct pf_spool *spool, struct pf_slab *slab)
         return;
     slab->used = 0;
     if (slab != spool->filling) {
-        munmap(slab, SLAB_SIZE);
+        pf_unmap_pages(slab, SLAB_SIZE);
         spool->held -= SLAB_SIZE;
     }
 }
@@ -74,9 +74,7 @@ static bool make_room(struct pf_spool *spool, size_t size)
         return true;
     if (size > room || spool->held + SLAB_SIZE > spool->budget - spool->budget / READERS_SHARE * 4)
         return false;
-    void *slab = mmap(NULL, SLAB_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (slab == MAP_FAILED)
-        pf_fail("out of memory; use a smaller --mem");
+    void *slab = pf_map_pages(SLAB_SIZE);
     (void)madvise(slab, SLAB_SIZE, MADV_HUGEPAGE);
     spool->held += SLAB_SIZE;
     fill_instead(spool, slab);

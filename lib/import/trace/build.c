@@ -1,0 +1,316 @@
+#include "import/trace/build.h"
+
+#include "base/units.h"
+
+#define TEN_YEARS (INT64_C(3653) * 24 * 3600 * PF_SECOND)
+
+enum { POOL_BUDGET = 8 << 20 };
+
+struct phase {
+    bool is_common; /* else it becomes an instant that names its phase */
+    bool is_async;
+    enum pf_kind kind;
+};
+
+static struct phase phase_of(const struct pf_token *ph)
+{
+    static const struct phase phases[UINT8_MAX + 1] = {
+        ['X'] = {true, false, PF_SPAN},
+        ['B'] = {true, false, PF_BEGIN},
+        ['E'] = {true, false, PF_END},
+        ['b'] = {true, true, PF_BEGIN},
+        ['e'] = {true, true, PF_END},
+        ['n'] = {true, true, PF_INSTANT},
+        ['S'] = {true, true, PF_BEGIN},
+        ['F'] = {true, true, PF_END},
+        ['T'] = {true, true, PF_INSTANT},
+        ['p'] = {true, true, PF_INSTANT},
+        ['i'] = {true, false, PF_INSTANT},
+        ['I'] = {true, false, PF_INSTANT},
+        ['s'] = {true, false, PF_FLOW},
+        ['t'] = {true, false, PF_FLOW},
+        ['f'] = {true, false, PF_FLOW},
+        ['C'] = {true, false, PF_COUNTER},
+        ['M'] = {true, false, PF_META},
+        /* DFTracer's numbers. */
+        ['1'] = {true, false, PF_SPAN},
+        ['2'] = {true, false, PF_COUNTER},
+        ['3'] = {true, false, PF_TALLY},
+        ['4'] = {true, false, PF_META},
+    };
+    struct phase phase = phases[ph->size == 1 ? (unsigned char)ph->bytes[0] : 0];
+    return phase.is_common ? phase : (struct phase){.kind = PF_INSTANT};
+}
+
+static void forget_tracks(struct pf_builder *builder)
+{
+    memset(builder->recent_tracks, 0, sizeof builder->recent_tracks);
+    builder->file_track.file = pf_pool_string(builder->pool, builder->import->facts.file);
+}
+
+static void start_document(struct pf_builder *builder)
+{
+    builder->clock = pf_clock_start(builder->import->options);
+    builder->file_track = pf_import_track(builder->import, builder->pool);
+    builder->has_own_facts = false;
+    forget_tracks(builder);
+}
+
+struct pf_builder *pf_builder_new(struct pf_import *import)
+{
+    struct pf_builder *builder = PF_NEW(struct pf_builder);
+    const char *folder = import->options->spill.folder;
+    builder->import = import;
+    builder->pool = pf_pool_new();
+    builder->args = (struct pf_args){
+        .options = import->options, .pool = builder->pool, .hashes.scratch_folder = folder};
+    builder->copies.scratch_folder = folder;
+    start_document(builder);
+    return builder;
+}
+
+void pf_builder_free(struct pf_builder *builder)
+{
+    pf_args_release(&builder->args);
+    pf_copies_release(&builder->copies);
+    pf_pool_free(builder->pool);
+    free(builder->word.bytes);
+    free(builder);
+}
+
+PF_INLINE struct pf_slice text_of(const struct pf_token *token)
+{
+    return (struct pf_slice){token->bytes, PF_UNLIKELY(pf_token_is_null(token)) ? 0 : token->size};
+}
+
+static struct pf_id unusual_id(struct pf_pool *pool, const struct pf_token *token,
+                               struct pf_id absent)
+{
+    struct pf_value number;
+    if (pf_token_is_null(token))
+        return absent;
+    if (pf_parse_number(pf_token_slice(token), &number) && number.type == PF_INTEGER)
+        return (struct pf_id){.number = number.integer};
+    return (struct pf_id){.word = pf_pool_text(pool, pf_token_slice(token))};
+}
+
+PF_INLINE struct pf_id id_of(struct pf_pool *pool, const struct pf_token *token,
+                             struct pf_id absent)
+{
+    uint64_t digits;
+    size_t decimals;
+    if (PF_LIKELY(pf_token_plain(token, &digits, &decimals) && !decimals))
+        return (struct pf_id){.number = digits};
+    return unusual_id(pool, token, absent);
+}
+
+static const struct pf_track *async_track(struct pf_builder *builder, const struct pf_event *event)
+{
+    struct pf_track track = builder->file_track;
+    struct pf_slice scope = text_of(pf_event_member(event, PF_ROLE_SCOPE));
+    builder->word.size = 0;
+    pf_append(&builder->word, text_of(pf_event_member(event, PF_ROLE_CAT)));
+    pf_append_byte(&builder->word, ':');
+    pf_append(&builder->word, text_of(pf_event_member(event, PF_ROLE_ID)));
+    pf_append_string(&builder->word, scope.size ? ":" : "");
+    pf_append(&builder->word, scope);
+    track.is_async = true;
+    track.pid = id_of(builder->pool, pf_event_member(event, PF_ROLE_PID), track.pid);
+    track.tid.word = pf_pool_text(builder->pool, pf_buffer_slice(&builder->word));
+    return pf_pool_track(builder->pool, &track);
+}
+
+PF_INLINE const struct pf_track *thread_track(struct pf_builder *builder,
+                                              const struct pf_event *event)
+{
+    struct pf_id pid = id_of(builder->pool, pf_event_member(event, PF_ROLE_PID), (struct pf_id){0});
+    struct pf_id tid = id_of(builder->pool, pf_event_member(event, PF_ROLE_TID), pid);
+    uint64_t slot =
+        (uint64_t)pid.number * 61 + (uint64_t)tid.number + (tid.word ? tid.word->atom.hash : 0);
+    const struct pf_track **recent = &builder->recent_tracks[slot % PF_RECENT_TRACKS];
+    if (PF_UNLIKELY(!*recent || !pf_id_same((*recent)->pid, pid) ||
+                    !pf_id_same((*recent)->tid, tid))) {
+        struct pf_track track = builder->file_track;
+        track.pid = pid;
+        track.tid = tid;
+        *recent = pf_pool_track(builder->pool, &track);
+    }
+    return *recent;
+}
+
+/* Each of these returns what is wrong with the event, or NULL. */
+
+PF_INLINE const char *read_times(struct pf_builder *builder, const struct pf_event *event,
+                                 struct pf_record *record)
+{
+    struct pf_clock *clock = &builder->clock;
+    const struct pf_token *ts = pf_event_member(event, PF_ROLE_TS),
+                          *dur = pf_event_member(event, PF_ROLE_DUR);
+    clock->has_run = true;
+    if (PF_UNLIKELY(!pf_clock_read(clock, ts, &record->ts) || !pf_times_fit(record->ts, 0)))
+        return pf_token_is_null(ts) ? "no ts" : "an impossible ts";
+    if (record->kind == PF_SPAN) {
+        bool is_read = pf_clock_read(clock, dur, &record->dur);
+        if (PF_UNLIKELY(!is_read && !pf_token_is_null(dur)))
+            return "an impossible dur";
+        if (PF_UNLIKELY(record->dur > TEN_YEARS))
+            return "a dur of over ten years (PerfFlowAspect's C runtime writes one for a recursive "
+                   "call in "
+                   "compact mode; verbose mode has no such fault)";
+        record->is_open = !is_read || record->dur < 0;
+        record->dur = PF_MAX(record->dur, 0);
+    }
+    if (clock->base && !pf_is_void(record))
+        record->ts += clock->base;
+    return pf_times_fit(record->ts, record->dur) ? NULL : "an impossible ts";
+}
+
+static const char *read_tally(struct pf_builder *builder, const struct pf_event *event)
+{
+    static const char *const keys[] = {"dur_sum", "dur_min", "dur_max"};
+    struct pf_value *lead = builder->args.lead;
+    int64_t count;
+    if (!pf_parse_integer(pf_token_slice(pf_event_arg(event, "dft_cnt")), &count) || count < 1)
+        return "no count in args.dft_cnt";
+    lead[0] = pf_integer(count);
+    /* Where the calls took equally long, there is only that time. */
+    bool are_equal = pf_token_is_null(pf_event_arg(event, keys[0]));
+    for (size_t i = 0; i < PF_COUNT(keys); i++) {
+        int64_t ns;
+        if (!pf_clock_read(&builder->clock, pf_event_arg(event, are_equal ? "dur" : keys[i]),
+                           &ns) ||
+            ns < 0)
+            return "neither args.dur nor all of args.dur_sum, dur_min and dur_max";
+        if (are_equal && i == 0 && __builtin_mul_overflow(ns, count, &ns))
+            return "an impossible args.dur";
+        lead[1 + i] = pf_time(ns);
+    }
+    return NULL;
+}
+
+static enum pf_lead read_lead(struct pf_builder *builder, const struct pf_event *event,
+                              struct phase phase)
+{
+    struct pf_value *lead = builder->args.lead;
+    bool has_phase = phase.kind == PF_FLOW || !phase.is_common;
+    bool has_id = (has_phase || phase.kind == PF_COUNTER) && pf_event_has(event, PF_ROLE_ID);
+    if (phase.kind == PF_TALLY)
+        return PF_LEAD_TALLY;
+    if (has_phase)
+        *lead++ = pf_token_value(builder->pool, pf_event_member(event, PF_ROLE_PH));
+    if (has_id)
+        *lead = pf_token_value(builder->pool, pf_event_member(event, PF_ROLE_ID));
+    return (has_phase ? PF_LEAD_PHASE : 0) + (has_id ? PF_LEAD_ID : 0);
+}
+
+/* DFTracer never writes the object form. There, this is the trace of a converter, whose times are
+ * microseconds whatever the events that it copied may say. */
+static void heed_unit(struct pf_builder *builder, const struct pf_event *event,
+                      const struct pf_text *name)
+{
+    static const char key[] = "\"time_metric\":\"";
+    struct pf_slice cfg = pf_token_slice(pf_event_arg(event, "cfg"));
+    const char *unit = memmem(cfg.bytes, cfg.size, key, strlen(key));
+    if (builder->is_in_object)
+        return;
+    if (pf_text_is(name, "CM") &&
+        pf_slice_is(pf_token_slice(pf_event_arg(event, "name")), "time_metric"))
+        pf_clock_state_unit(&builder->clock, builder->import,
+                            pf_token_slice(pf_event_arg(event, "value")));
+    else if (pf_text_is(name, "end") && unit)
+        pf_clock_state_unit(
+            &builder->clock, builder->import,
+            (struct pf_slice){unit + strlen(key), strcspn(unit + strlen(key), "\"")});
+}
+
+static bool is_copy(struct pf_builder *builder, const struct pf_event *event,
+                    const struct pf_record *record)
+{
+    uint64_t id;
+    size_t decimals;
+    bool id_is_index = record->kind == PF_SPAN || record->kind >= PF_TALLY ||
+                       pf_event_member(event, PF_ROLE_PH)->whole;
+    return id_is_index && pf_token_plain(pf_event_member(event, PF_ROLE_ID), &id, &decimals) &&
+           pf_is_copy(&builder->copies, id, record, event->text);
+}
+
+void pf_build(struct pf_builder *builder, const struct pf_event *event, uint64_t offset)
+{
+    struct pf_import *import = builder->import;
+    if (PF_UNLIKELY(pf_pool_size(builder->pool) > POOL_BUDGET)) {
+        pf_pool_clear(builder->pool);
+        forget_tracks(builder);
+    }
+    struct phase phase = phase_of(pf_event_member(event, PF_ROLE_PH));
+    struct pf_record record = {
+        .kind = phase.kind,
+        .track = phase.is_async ? async_track(builder, event) : thread_track(builder, event),
+        .name = pf_pool_text(builder->pool, text_of(pf_event_member(event, PF_ROLE_NAME))),
+        .cat = pf_pool_text(builder->pool, text_of(pf_event_member(event, PF_ROLE_CAT))),
+        .shape = &pf_no_fields};
+    if (PF_UNLIKELY(record.kind == PF_META))
+        pf_hashes_learn(&builder->args.hashes, event);
+    if (PF_UNLIKELY(pf_text_is(record.name, "CM") || pf_text_is(record.name, "end")))
+        heed_unit(builder, event, record.name);
+
+    const char *fault = record.kind == PF_META ? NULL : read_times(builder, event, &record);
+    if (PF_UNLIKELY(phase.is_async || record.kind == PF_FLOW || !phase.is_common)) {
+        /* PerfFlowAspect's C runtime leaves such a time unset, and that may read as 0. */
+        if (fault || (!record.ts && import->facts.last > TEN_YEARS)) {
+            import->facts.impossible_times++;
+            return;
+        }
+    } else if (PF_UNLIKELY(fault ||
+                           (record.kind == PF_TALLY && (fault = read_tally(builder, event))))) {
+        pf_clock_suspect_unit(&builder->clock, import, pf_event_member(event, PF_ROLE_TS));
+        pf_import_skip(import, "byte %llu: skipped '%.*s', which has %s",
+                       (unsigned long long)offset, PF_SHOW(pf_text_slice(record.name)), fault);
+        return;
+    }
+    if (pf_event_has(event, PF_ROLE_ID) && is_copy(builder, event, &record)) {
+        import->facts.copies++;
+        return;
+    }
+    enum pf_lead lead = record.kind <= PF_END ? PF_LEAD_NOTHING : read_lead(builder, event, phase);
+    if (lead || event->outline->arg_count)
+        pf_args_fill(&builder->args, event, lead, &record);
+    pf_import_put(import, &record);
+}
+
+static void heed_rank(struct pf_builder *builder, const struct pf_token *token)
+{
+    struct pf_import *import = builder->import;
+    int64_t rank;
+    if (!pf_parse_integer(pf_token_slice(token), &rank) || rank < 0) /* -1 outside any group */
+        return;
+    pf_import_state_rank(import, rank);
+    builder->has_own_facts = true;
+    if (!import->facts.records) {
+        builder->file_track = pf_import_track(import, builder->pool);
+        forget_tracks(builder);
+    } else if (import->facts.rank != builder->file_track.rank) {
+        import->facts.late |= PF_LATE_RANK;
+    }
+}
+
+void pf_build_member(struct pf_builder *builder, const struct pf_event *event, uint64_t offset)
+{
+    struct pf_slice name = pf_token_slice(pf_event_member(event, PF_ROLE_NAME));
+    if (pf_slice_is(name, "baseTimeNanoseconds")) {
+        pf_clock_state_base(&builder->clock, builder->import,
+                            pf_token_slice(pf_event_arg(event, "value")));
+        builder->has_own_facts = true;
+    } else if (event->outline->arg_count) {
+        if (pf_slice_is(name, "distributedInfo"))
+            heed_rank(builder, pf_event_arg(event, "rank"));
+        pf_build(builder, event, offset);
+    }
+}
+
+void pf_build_document(struct pf_builder *builder)
+{
+    if (!builder->has_own_facts)
+        return;
+    pf_import_next_part(builder->import);
+    start_document(builder);
+}

@@ -1,0 +1,34 @@
+/* Events to records. It takes a file's events in order, whichever way they were scanned. */
+#pragma once
+
+#include "import/trace/args.h"
+#include "import/trace/clock.h"
+#include "import/trace/copies.h"
+
+enum { PF_RECENT_TRACKS = 256 };
+
+struct pf_builder {
+    bool is_in_object; /* the events are an object's traceEvents */
+    /* private */
+    struct pf_import *import;
+    struct pf_pool *pool;
+    struct pf_clock clock;
+    struct pf_args args;
+    struct pf_copies copies;
+    struct pf_track file_track;
+    const struct pf_track *recent_tracks[PF_RECENT_TRACKS];
+    bool has_own_facts; /* this document has stated its rank or clock */
+    struct pf_buffer word;
+};
+
+struct pf_builder *pf_builder_new(struct pf_import *import);
+void pf_builder_free(struct pf_builder *builder);
+
+/* `event` has a ph. `offset` is its place in the file, for messages. */
+void pf_build(struct pf_builder *builder, const struct pf_event *event, uint64_t offset);
+
+/* A member of the object around the events, in the form of a metadata event. */
+void pf_build_member(struct pf_builder *builder, const struct pf_event *event, uint64_t offset);
+
+/* Another such object starts, as where files were joined. */
+void pf_build_document(struct pf_builder *builder);

@@ -1,0 +1,72 @@
+/* An event that is sound JSON: its values, and an outline that says which is which. */
+#pragma once
+
+#include "base/hash.h"
+#include "import/trace/token.h"
+
+enum pf_role {
+    PF_ROLE_PH,
+    PF_ROLE_NAME,
+    PF_ROLE_CAT,
+    PF_ROLE_PID,
+    PF_ROLE_TID,
+    PF_ROLE_TS,
+    PF_ROLE_DUR,
+    PF_ROLE_ID,
+    PF_ROLE_SCOPE,
+    PF_ROLES, /* a member that pf does not use */
+};
+
+struct pf_arg {
+    struct pf_slice key;
+    size_t place;
+};
+
+/* Shared by the events that have the same keys in the same order. Of a repeated key, the last
+ * counts. */
+struct pf_outline {
+    struct pf_slice keys;
+    size_t count;
+    int32_t places[PF_ROLES]; /* among the tokens; -1 if absent */
+    struct pf_arg *args;
+    size_t arg_count;
+    struct pf_arena *arena;   /* where it lives */
+    struct pf_arg_plan *plan; /* what args.c has worked out from it */
+};
+
+struct pf_event {
+    struct pf_outline *outline;
+    const struct pf_token *tokens;
+    struct pf_slice text;
+};
+
+static inline bool pf_event_has(const struct pf_event *event, enum pf_role role)
+{
+    return event->outline->places[role] >= 0;
+}
+
+/* An absent member reads as null. */
+extern const struct pf_token pf_null_token;
+
+static inline const struct pf_token *pf_event_member(const struct pf_event *event,
+                                                     enum pf_role role)
+{
+    return pf_event_has(event, role) ? &event->tokens[event->outline->places[role]]
+                                     : &pf_null_token;
+}
+
+const struct pf_token *pf_event_arg(const struct pf_event *event, const char *key);
+
+enum pf_role pf_role_of(struct pf_slice key);
+
+/* The outlines met so far. Zeroed is empty. */
+struct pf_outlines {
+    PF_LIST(struct pf_outline *) list;
+    struct pf_index index;
+};
+
+/* Adds one member's key to the list that pf_outline_of() takes. */
+void pf_append_key(struct pf_buffer *keys, struct pf_slice key, bool is_arg);
+struct pf_outline *pf_outline_of(struct pf_outlines *outlines, struct pf_arena *arena,
+                                 struct pf_slice keys);
+void pf_outlines_release(struct pf_outlines *outlines);

@@ -1,0 +1,274 @@
+#include "import/trace/frame.h"
+
+#include "import/trace/mend.h"
+
+enum {
+    HEADER_LIMIT = 1 << 20, /* of a member that is kept, and of the wait for traceEvents */
+    ALWAYS_RETRIED = 64 * 1024,
+};
+
+/* Each step reads from the start of `rest` and returns how many bytes it took, or this. */
+static const size_t NEEDS_MORE = SIZE_MAX;
+
+static unsigned long long offset_of(const struct pf_framer *framer, struct pf_slice rest)
+{
+    return framer->offset + (size_t)(rest.bytes - framer->pending.bytes);
+}
+
+static size_t lose_track(struct pf_framer *framer, struct pf_slice rest, const char *what)
+{
+    if (!framer->is_lost)
+        pf_import_skip(framer->import, "byte %llu: skipped %s", offset_of(framer, rest), what);
+    framer->is_lost = true;
+    framer->state = PF_AMONG_EVENTS;
+    return 1;
+}
+
+static size_t enter_header(struct pf_framer *framer)
+{
+    pf_build_document(framer->builder);
+    framer->state = PF_AMONG_MEMBERS;
+    framer->lacks_events = true;
+    framer->is_lost = false;
+    return 1;
+}
+
+static enum pf_verdict scan_rewritten(struct pf_framer *framer, struct pf_event *event)
+{
+    return pf_scan(framer->scanner, pf_buffer_padded(&framer->rewritten), event);
+}
+
+static bool mend(struct pf_framer *framer, struct pf_mending *mending, struct pf_event *event)
+{
+    framer->rewritten.size = 0;
+    mending->out = &framer->rewritten;
+    return pf_mend(mending) && scan_rewritten(framer, event) == PF_SOUND;
+}
+
+static size_t take_event(struct pf_framer *framer, struct pf_slice rest,
+                         const struct pf_event *event, size_t size)
+{
+    if (pf_event_has(event, PF_ROLE_PH)) {
+        framer->is_trace = true;
+        framer->is_lost = false;
+        pf_build(framer->builder, event, offset_of(framer, rest));
+    } else if (framer->is_lost) {
+        return 1; /* a part of the damaged event */
+    } else if (event->outline->count && !framer->in_array) {
+        return enter_header(framer);
+    } else if (event->outline->count) {
+        pf_import_skip(framer->import, "byte %llu: skipped an event that has no ph",
+                       offset_of(framer, rest));
+    }
+    return size;
+}
+
+static size_t read_object(struct pf_framer *framer, struct pf_slice rest)
+{
+    struct pf_event event;
+    enum pf_verdict verdict = pf_scan(framer->scanner, rest, &event);
+    if (verdict == PF_SOUND)
+        return take_event(framer, rest, &event, event.text.size);
+    if (verdict == PF_HEADER)
+        return enter_header(framer);
+
+    struct pf_mending mending = {.text = rest};
+    bool is_event = pf_looks_like_event(&mending), waits = !framer->is_at_end;
+    bool may_be_header = !is_event && !framer->in_array && !framer->is_lost;
+    if (waits && (mending.needs_more ||
+                  (verdict == PF_UNFINISHED && (!may_be_header || rest.size < HEADER_LIMIT))))
+        return NEEDS_MORE;
+    if (may_be_header && (verdict != PF_REFUSED || !framer->is_trace))
+        return enter_header(framer);
+    if (verdict == PF_TOO_DEEP)
+        pf_fail("%s: byte %llu: an event nests deeper than the limit of %d",
+                framer->import->facts.file, offset_of(framer, rest), PF_JSON_DEPTH_LIMIT);
+    if (framer->is_lost && !is_event)
+        return 1;
+
+    bool is_mended = mend(framer, &mending, &event);
+    if (waits && mending.needs_more)
+        return NEEDS_MORE;
+    if (is_mended) {
+        framer->import->facts.mended += mending.was_broken && pf_event_has(&event, PF_ROLE_PH);
+        return take_event(framer, rest, &event, mending.size);
+    }
+    if (verdict == PF_UNFINISHED) {
+        pf_import_cut(framer->import, "byte %llu: the file ends inside this event",
+                      offset_of(framer, rest));
+        framer->is_lost = true;
+    } else if (framer->last_byte != ':') { /* else it is a value of the last damaged event */
+        framer->is_lost = false;
+    }
+    return lose_track(framer, rest, "an event that is not valid JSON");
+}
+
+static size_t among_events(struct pf_framer *framer, struct pf_slice rest)
+{
+    switch (rest.bytes[0]) {
+    case '{':
+        return read_object(framer, rest);
+    case '[':
+        framer->in_array = true;
+        return 1;
+    case ']':
+        if (framer->is_lost && framer->last_byte != '}')
+            return 1;
+        framer->in_array = false;
+        framer->state = PF_AMONG_MEMBERS;
+        return 1;
+    case '}': /* of a header that was repeated */
+        return 1;
+    default:
+        if (rest.size < 3 && !framer->is_at_end)
+            return NEEDS_MORE;
+        return pf_slice_starts(rest, "\xef\xbb\xbf")
+                   ? 3
+                   : lose_track(framer, rest, "text that is no event");
+    }
+}
+
+static bool is_kept(struct pf_slice key)
+{
+    return pf_slice_is(key, "otherData") || pf_slice_is(key, "metadata") ||
+           pf_slice_is(key, "distributedInfo") || pf_slice_is(key, "baseTimeNanoseconds");
+}
+
+/* As the metadata event that says the same. */
+static void keep_member(struct pf_framer *framer, struct pf_slice rest, struct pf_slice key,
+                        struct pf_slice value)
+{
+    struct pf_buffer text = {0};
+    struct pf_event event;
+    pf_append_format(&text, "{\"ph\":\"M\",\"name\":\"%.*s\",\"args\":", PF_SHOW(key));
+    pf_append(&text, value);
+    pf_append_byte(&text, '}');
+    struct pf_mending mending = {.text = pf_buffer_padded(&text)};
+    if (pf_scan(framer->scanner, mending.text, &event) == PF_SOUND ||
+        mend(framer, &mending, &event))
+        pf_build_member(framer->builder, &event, offset_of(framer, rest));
+    else
+        pf_import_skip(framer->import, "byte %llu: skipped %.*s, which is not valid JSON",
+                       offset_of(framer, rest), PF_SHOW(key));
+    free(text.bytes);
+}
+
+static size_t read_member(struct pf_framer *framer, struct pf_slice rest)
+{
+    const char *end = rest.bytes + rest.size, *key_end = pf_skip(&(struct pf_skipper){0}, rest);
+    const char *value = key_end ? key_end : end;
+    while (*value == ':' || pf_is_json_space(*value))
+        value++;
+    if (value == end)
+        return NEEDS_MORE;
+    if (!memchr(key_end, ':', (size_t)(value - key_end)))
+        return lose_track(framer, rest, "text that is no event");
+
+    struct pf_slice key = {rest.bytes + 1, (size_t)(key_end - rest.bytes) - 2};
+    if (pf_slice_is(key, "traceEvents") && *value == '[') {
+        framer->is_trace = framer->builder->is_in_object = true;
+        framer->lacks_events = false;
+        framer->state = PF_AMONG_EVENTS;
+        return (size_t)(value - rest.bytes);
+    }
+    struct pf_slice values = {value, (size_t)(end - value)};
+    bool is_word = *value != '"' && *value != '[' && *value != '{';
+    framer->skipper = (struct pf_skipper){0};
+    const char *value_end =
+        is_word ? value + strcspn(value, ",}") : pf_skip(&framer->skipper, values);
+    if (is_word ? value_end == end : !value_end && is_kept(key) && values.size <= HEADER_LIMIT)
+        return NEEDS_MORE;
+    if (!value_end) {
+        framer->state = PF_SKIPPING_MEMBER;
+        return rest.size;
+    }
+    values.size = (size_t)(value_end - value);
+    if (is_kept(key) && values.size <= HEADER_LIMIT)
+        keep_member(framer, rest, key, values);
+    return (size_t)(value_end - rest.bytes);
+}
+
+static size_t among_members(struct pf_framer *framer, struct pf_slice rest)
+{
+    if (rest.bytes[0] == '"')
+        return read_member(framer, rest);
+    if (rest.bytes[0] == '}' && framer->lacks_events && framer->is_trace)
+        pf_import_skip(framer->import,
+                       "byte %llu: skipped an object that has neither ph nor traceEvents",
+                       offset_of(framer, rest));
+    else if (framer->lacks_events && !framer->is_trace)
+        framer->has_stranger = true;
+    framer->lacks_events = false;
+    framer->state = PF_AMONG_EVENTS;
+    return 0;
+}
+
+static size_t step(struct pf_framer *framer, struct pf_slice rest)
+{
+    if (framer->state == PF_SKIPPING_MEMBER) {
+        const char *end = pf_skip(&framer->skipper, rest);
+        framer->state = end ? PF_AMONG_MEMBERS : PF_SKIPPING_MEMBER;
+        return end ? (size_t)(end - rest.bytes) : rest.size;
+    }
+    if (pf_is_json_space(rest.bytes[0]) || rest.bytes[0] == ',')
+        return 1;
+    size_t taken =
+        framer->state == PF_AMONG_EVENTS ? among_events(framer, rest) : among_members(framer, rest);
+    if (taken && taken != NEEDS_MORE)
+        framer->last_byte = rest.bytes[taken - 1];
+    return taken;
+}
+
+static void read_pending(struct pf_framer *framer)
+{
+    struct pf_slice rest = pf_buffer_padded(&framer->pending);
+    for (size_t taken; rest.size && (taken = step(framer, rest)) != NEEDS_MORE;)
+        rest = pf_slice_from(rest, taken);
+    if (rest.size > PF_EVENT_LIMIT)
+        pf_fail("%s: byte %llu: an event is longer than the limit of %d MiB",
+                framer->import->facts.file, offset_of(framer, rest), PF_EVENT_LIMIT >> 20);
+    framer->offset = offset_of(framer, rest);
+    pf_buffer_drop(&framer->pending, framer->pending.size - rest.size);
+    /* A long event is read anew at each try, so the tries must grow rarer. */
+    framer->size_to_retry = rest.size < ALWAYS_RETRIED ? 0 : PF_MIN(2 * rest.size, PF_EVENT_LIMIT);
+}
+
+static void add_text(struct pf_framer *framer, const char *start, const char *end)
+{
+    pf_append(&framer->pending, (struct pf_slice){start, (size_t)(end - start)});
+    if (framer->pending.size > framer->size_to_retry)
+        read_pending(framer);
+}
+
+void pf_frame(struct pf_framer *framer, struct pf_slice text, const struct pf_series *series)
+{
+    const char *at = series->text.bytes;
+    add_text(framer, text.bytes, at);
+    if (series->events.count && !framer->pending.size && framer->state == PF_AMONG_EVENTS) {
+        for (const struct pf_event *event = series->events.items,
+                                   *end = event + series->events.count;
+             event < end; event++)
+            pf_build(framer->builder, event, framer->offset + (size_t)(event->text.bytes - at));
+        framer->is_trace = true;
+        framer->is_lost = false;
+        framer->last_byte = '}';
+        framer->offset += series->text.size;
+        at += series->text.size;
+    }
+    add_text(framer, at, text.bytes + text.size);
+}
+
+void pf_frame_finish(struct pf_framer *framer)
+{
+    struct pf_import *import = framer->import;
+    framer->is_at_end = true;
+    read_pending(framer);
+    if (framer->has_stranger && !framer->is_trace)
+        pf_import_cut(import, "it is JSON, but not a trace: it has no traceEvents");
+    else if (framer->has_stranger)
+        pf_import_skip(import, "skipped a first object that has neither ph nor traceEvents");
+    if (framer->pending.size || framer->state == PF_SKIPPING_MEMBER || framer->lacks_events)
+        pf_import_cut(import, "the file ends inside the object around its events");
+    free(framer->pending.bytes);
+    free(framer->rewritten.bytes);
+}
