@@ -212,6 +212,8 @@ int pf_main(const struct pf_tool *tool, int argc, char **argv)
     pf_terminal_start(tool->name);
     if (!read_command_line(&run, argc, argv))
         return PF_FINE;
+    if (tool->prepare)
+        tool->prepare(&run);
     if (tool->output <= PF_SUMMARY)
         open_output(&run);
     if (tool->begin)

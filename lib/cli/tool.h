@@ -61,6 +61,7 @@ struct pf_tool {
     bool stop_at_operand; /* the words after the first operand are not the tool's */
 
     /* All optional. A record is borrowed until the hook returns. */
+    void (*prepare)(struct pf_run *run); /* before the output is opened */
     void (*begin)(struct pf_run *run);
     void (*read)(struct pf_run *run); /* in place of reading the operands as record streams */
     void (*record)(struct pf_run *run, const struct pf_record *record);
