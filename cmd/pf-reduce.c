@@ -1,0 +1,46 @@
+#include "analysis/profile.h"
+#include "cli/tool.h"
+
+static struct pf_profile_options options;
+
+static void begin(struct pf_run *run)
+{
+    options.is_saved = pf_run_form_is(run, "records");
+    run->relies_on = pf_grouping_relies_on(options.grouping);
+    run->into = pf_profile_open(&options, run->spill, run->out);
+}
+
+static const struct pf_option option_table[] = {
+    {0, "by", "FIELDS", pf_set_string, &options.grouping.by,
+     "the keys, such as rank,name or path or args.KEY (name)"},
+    {0, "value", "FIELD", pf_set_string, &options.grouping.value,
+     "the number to measure, in every record that has it (dur)"},
+    {0, "stats", "LIST", pf_set_string, &options.stats,
+     "the columns: all, or some of count, total, self, sum, min, mean, max, stddev, median and "
+     "percentiles such as p99 (count,total,self,min,mean,max)"},
+    {0, "sort", "COLUMNS", pf_set_string, &options.sort,
+     "the order: statistics from the largest, keys from the smallest (total)"},
+    {'r', "reverse", NULL, pf_set_flag, &options.reverse, "reverse the order"},
+    {0, "top", "N", pf_set_count, &options.top, "keep only the first N rows"},
+    {0},
+};
+
+int main(int argc, char **argv)
+{
+    static const struct pf_tool tool = {
+        .name = "pf-reduce",
+        .summary = "give statistics by name, or by any other key",
+        .about = "Prints a row for each group of spans. Its total is the time that the group "
+                 "covers on each thread, so recursion counts once; self leaves out the time in "
+                 "callees; sum adds up the durations. Percentiles are within 1%.\n\n"
+                 "What -b writes can be merged: pf-reduce over such parts prints what one run over "
+                 "all the data would. It keeps their --by, --value and --stats, and may regroup by "
+                 "fewer keys.",
+        .example = "pf-parse run/ | pf-nest | pf-reduce --by rank,name --top 20",
+        .options = option_table,
+        .output = PF_SUMMARY,
+        .spills = true,
+        .begin = begin,
+    };
+    return pf_main(&tool, argc, argv);
+}

@@ -1,0 +1,67 @@
+/* What is known of a group of numbers. Figures merge, in any order, to the same result. */
+#pragma once
+
+#include "model/value.h"
+
+enum pf_figures_flag {
+    PF_NOT_TIMES = 1,
+    PF_HAS_REALS = 2,
+    /* What a tally of calls does not tell. */
+    PF_LACKS_SELF = 4,
+    PF_LACKS_SPREAD = 8,
+    PF_LACKS_RANGE = 16,
+};
+
+struct pf_figures {
+    int64_t count;
+    pf_int sum, min, max; /* of the whole numbers */
+    pf_int total, self;
+    unsigned flags;
+    struct pf_detail *detail; /* real numbers and the spread, in the caller's arena */
+};
+
+#define PF_NO_MIN ((pf_int)1 << 120)
+#define PF_NO_FIGURES ((struct pf_figures){.min = PF_NO_MIN, .max = -PF_NO_MIN})
+
+static inline void pf_figures_add_whole(struct pf_figures *figures, pf_int number)
+{
+    figures->count++;
+    figures->sum += number;
+    figures->min = PF_MIN(figures->min, number);
+    figures->max = PF_MAX(figures->max, number);
+}
+
+void pf_figures_add(struct pf_figures *figures, struct pf_value number, struct pf_arena *arena);
+/* Call with every number too, if the deviation or a percentile will be asked for. */
+void pf_figures_add_to_spread(struct pf_figures *figures, struct pf_value number,
+                              struct pf_arena *arena);
+
+enum pf_statistic {
+    PF_STAT_COUNT,
+    PF_STAT_TOTAL,
+    PF_STAT_SELF,
+    PF_STAT_SUM,
+    PF_STAT_MIN,
+    PF_STAT_MEAN,
+    PF_STAT_MAX,
+    PF_STAT_STDDEV, /* of the whole population */
+    PF_STAT_PERCENTILE,
+};
+
+/* Both give PF_NONE for what is not known. A percentile is the least number that `percent` of all
+ * do not exceed. */
+struct pf_value pf_figures_get(const struct pf_figures *figures, enum pf_statistic statistic);
+struct pf_value pf_figures_percentile(const struct pf_figures *figures, double percent);
+
+/* Figures as fields of a row. Those without detail need only the first few. */
+#define PF_SAVED_FIELDS                                                                          \
+    ".flags,.count,.sum,.min,.max,.total,.self,.real_sum,.real_sum_low,.real_min,.real_max,"     \
+    ".squares,.squares_low,.sketch"
+enum { PF_SAVED_BRIEF = 7, PF_SAVED_ALL = 14 };
+
+/* Fills `count` values, which is one of those two. */
+void pf_figures_save(const struct pf_figures *figures, struct pf_value *saved, size_t count,
+                     struct pf_pool *pool);
+/* Adds saved figures, with their spread if that is wanted. */
+void pf_figures_merge(struct pf_figures *figures, const struct pf_value *saved, size_t count,
+                      bool with_spread, struct pf_arena *arena);

@@ -1,0 +1,289 @@
+#include "analysis/profile.h"
+
+#include "base/number.h"
+#include "store/order.h"
+
+#define USUAL_STATS "count,total,self,min,mean,max"
+#define ALL_STATS "count,total,self,sum,min,mean,max,stddev,p50,p90,p99"
+
+enum { SKETCH_POOL_SIZE = 1 << 20 };
+
+struct column {
+    enum pf_statistic statistic;
+    double percent;
+    struct pf_slice name;
+};
+
+struct profile {
+    struct pf_consumer consumer, *out;
+    struct pf_profile_options options;
+    struct pf_spill spill;
+    struct pf_reducer *reducer;
+
+    PF_LIST(struct column) columns;
+    struct pf_order order;
+    struct pf_consumer *ordering;
+    struct pf_pool *pool, *sketches;
+    const struct pf_shape *shape;
+    struct pf_value *values;
+    size_t rows;
+};
+
+/* Adds the labels of a saved profile to its rows, once they are in order. */
+struct labeller {
+    struct pf_consumer consumer, *out;
+    const struct pf_shape *shape;
+    struct pf_value *values;
+};
+
+static const char *const statistic_names[PF_STAT_PERCENTILE] = {
+    "count", "total", "self", "sum", "min", "mean", "max", "stddev",
+};
+
+static bool parse_column(struct pf_slice name, struct column *column)
+{
+    name.size -= pf_slice_ends(name, "_us") ? strlen("_us") : 0;
+    *column = (struct column){.name = name, .percent = 50};
+    while (column->statistic < PF_STAT_PERCENTILE &&
+           !pf_slice_is(name, statistic_names[column->statistic]))
+        column->statistic++;
+    return column->statistic < PF_STAT_PERCENTILE || pf_slice_is(name, "median") ||
+           (pf_slice_starts(name, "p") && pf_parse_real(pf_slice_from(name, 1), &column->percent) &&
+            column->percent >= 0 && column->percent <= 100);
+}
+
+static bool take_column(struct pf_slice *list, struct column *column)
+{
+    struct pf_slice name;
+    if (!pf_slice_split(list, ',', &name))
+        return false;
+    if (!parse_column(name, column))
+        pf_misuse("'%.*s' is no statistic; there are count, total, self, sum, min, mean, max, "
+                  "stddev, median and percentiles such as p99",
+                  PF_SHOW(name));
+    return true;
+}
+
+static bool is_named_list(const char *stats)
+{
+    return stats && strcmp(stats, "all") != 0;
+}
+
+static struct pf_slice stats_list(const char *stats)
+{
+    return pf_slice_of(is_named_list(stats) ? stats : stats ? ALL_STATS : USUAL_STATS);
+}
+
+static bool needs_spread(const struct pf_profile_options *options)
+{
+    bool needs = options->is_saved;
+    struct column column;
+    for (struct pf_slice rest = stats_list(options->stats); take_column(&rest, &column);)
+        needs |= column.statistic >= PF_STAT_STDDEV;
+    for (struct pf_slice rest = pf_slice_of(options->sort ? options->sort : ""), name;
+         pf_slice_split(&rest, ',', &name);)
+        needs |= parse_column(name, &column) && column.statistic >= PF_STAT_STDDEV;
+    return needs;
+}
+
+static bool has_column(const struct profile *profile, struct pf_slice name)
+{
+    for (size_t i = 0; i < profile->columns.count; i++)
+        if (pf_slice_equal(profile->columns.items[i].name, name))
+            return true;
+    return false;
+}
+
+/* Returns the name under which the figure is shown. */
+static struct pf_slice add_column(struct profile *profile, struct column column)
+{
+    const struct pf_reducer *reducer = profile->reducer;
+    if (column.statistic == PF_STAT_SELF && reducer->lacks_self) {
+        if (!reducer->measures_spans)
+            pf_misuse("%s has no self time; leave out --value, or ask for sum", reducer->value);
+        pf_fail_unnested("self");
+    }
+    if (column.statistic == PF_STAT_TOTAL && reducer->total_flaw)
+        parse_column(pf_slice_of("sum"), &column);
+    if (!has_column(profile, column.name))
+        PF_PUSH(profile->columns) = column;
+    return column.name;
+}
+
+static void choose_columns(struct profile *profile, const char *stats)
+{
+    struct column column;
+    for (struct pf_slice rest = stats_list(stats); take_column(&rest, &column);) {
+        if (column.statistic == PF_STAT_TOTAL)
+            pf_reducer_total(profile->reducer);
+        if (column.statistic != PF_STAT_SELF || !profile->reducer->lacks_self ||
+            is_named_list(stats))
+            add_column(profile, column);
+    }
+}
+
+static bool is_key(const struct pf_fields *keys, const struct pf_field *field)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        if (strcmp(keys->items[i].name, field->name) == 0)
+            return true;
+    return false;
+}
+
+static struct pf_slice leading_column(const struct profile *profile)
+{
+    if (has_column(profile, pf_slice_of("total")))
+        return pf_slice_of("total");
+    return has_column(profile, pf_slice_of("sum")) ? pf_slice_of("sum")
+                                                   : profile->columns.items[0].name;
+}
+
+/* A figure to sort by becomes a column. The keys settle ties. */
+static void choose_order(struct profile *profile)
+{
+    const struct pf_fields *keys = &profile->reducer->keys;
+    const char *sort = profile->options.sort;
+    bool reverse = profile->options.reverse;
+    if (!sort)
+        pf_order_add(&profile->order, leading_column(profile), !reverse);
+    for (struct pf_slice rest = {sort, sort ? strlen(sort) : 0}, name;
+         pf_slice_split(&rest, ',', &name);) {
+        struct pf_field field;
+        struct column column;
+        pf_field_init(&field, name);
+        if (is_key(keys, &field))
+            pf_order_add(&profile->order, name, reverse);
+        else if (parse_column(name, &column))
+            pf_order_add(&profile->order, add_column(profile, column), !reverse);
+        else
+            pf_misuse("cannot sort by '%s': it is neither a statistic nor a key", field.name);
+        pf_field_release(&field);
+    }
+    for (size_t i = 0; i < keys->count; i++)
+        pf_order_add(&profile->order, pf_slice_of(keys->items[i].name), false);
+    profile->order.top = profile->options.top;
+}
+
+static const struct pf_shape *make_shape(struct profile *profile, const char *hidden)
+{
+    const struct pf_fields *keys = &profile->reducer->keys;
+    struct pf_buffer names = {0};
+    for (size_t i = 0; i < profile->columns.count; i++)
+        pf_append_format(&names, "%.*s,", PF_SHOW(profile->columns.items[i].name));
+    for (size_t i = 0; i < keys->count; i++) {
+        if (has_column(profile, pf_slice_of(keys->items[i].name)))
+            pf_misuse("%s would be both a key and a statistic; leave it out with --stats",
+                      keys->items[i].name);
+        pf_append_format(&names, "%s%s", i ? "," : "", keys->items[i].name);
+    }
+    pf_append_string(&names, hidden);
+    const struct pf_shape *shape = pf_pool_columns(profile->pool, pf_buffer_string(&names));
+    free(names.bytes);
+    return shape;
+}
+
+static void put_row(void *context, const struct pf_group *group)
+{
+    struct profile *profile = context;
+    struct pf_value *value = profile->values;
+    for (size_t i = 0; i < profile->columns.count; i++) {
+        const struct column *column = &profile->columns.items[i];
+        *value++ = column->statistic == PF_STAT_PERCENTILE
+                       ? pf_figures_percentile(&group->figures, column->percent)
+                       : pf_figures_get(&group->figures, column->statistic);
+    }
+    for (size_t i = 0; i < profile->reducer->keys.count; i++)
+        *value++ = group->keys[i];
+    if (profile->options.is_saved) {
+        if (pf_pool_size(profile->sketches) > SKETCH_POOL_SIZE)
+            pf_pool_clear(profile->sketches);
+        pf_figures_save(&group->figures, value, PF_SAVED_ALL, profile->sketches);
+    }
+    struct pf_record row = pf_row(profile->shape, profile->values);
+    pf_put(profile->ordering, &row);
+    profile->rows++;
+}
+
+static void label_row(struct pf_consumer *consumer, const struct pf_record *row)
+{
+    struct labeller *labeller = (struct labeller *)consumer;
+    memcpy(labeller->values, row->values, row->shape->count * sizeof *row->values);
+    struct pf_record labelled = pf_row(labeller->shape, labeller->values);
+    pf_put(labeller->out, &labelled);
+}
+
+static void set_labels(struct profile *profile, const char *stats)
+{
+    const struct pf_reducer *reducer = profile->reducer;
+    size_t top = profile->options.top;
+    const char *labels[PF_SAVED_LABEL_COUNT] = {
+        [PF_SAVED_BY] = reducer->by,
+        [PF_SAVED_VALUE] = reducer->value,
+        [PF_SAVED_STATS] = stats,
+        [PF_SAVED_SELF_FLAW] = reducer->lacks_self ? "not nested" : NULL,
+        [PF_SAVED_TOTAL_FLAW] = reducer->total_flaw,
+        [PF_SAVED_TRIMMED] = top && profile->rows > top ? "--top" : NULL,
+    };
+    for (size_t i = 0; i < PF_SAVED_LABEL_COUNT; i++)
+        profile->values[profile->shape->count + i] =
+            pf_text(pf_pool_string(profile->pool, labels[i] ? labels[i] : ""));
+}
+
+static void put_rows(struct profile *profile)
+{
+    bool is_saved = profile->options.is_saved;
+    const char *stats = profile->options.stats;
+    stats = stats ? stats : profile->reducer->saved_stats;
+    choose_columns(profile, stats);
+    choose_order(profile);
+    profile->shape = make_shape(profile, is_saved ? "," PF_SAVED_FIELDS : "");
+    profile->values =
+        pf_allocate(profile->shape->count + PF_SAVED_LABEL_COUNT, sizeof(struct pf_value));
+    struct labeller labeller = {{label_row, NULL},
+                                profile->out,
+                                make_shape(profile, "," PF_SAVED_FIELDS "," PF_SAVED_LABELS),
+                                profile->values};
+    profile->ordering = pf_ordering_open(&profile->order, profile->spill,
+                                         is_saved ? &labeller.consumer : profile->out);
+    pf_groups_drain(profile->reducer->groups, put_row, profile);
+    set_labels(profile, stats);
+    pf_close(profile->ordering);
+}
+
+static void put(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct profile *profile = (struct profile *)consumer;
+    if (PF_UNLIKELY(record->kind == PF_MARK) && profile->options.is_saved)
+        pf_put(profile->out, record);
+    pf_put(&profile->reducer->consumer, record);
+}
+
+static void close_profile(struct pf_consumer *consumer)
+{
+    struct profile *profile = (struct profile *)consumer;
+    if (pf_reducer_finish(profile->reducer))
+        put_rows(profile);
+    pf_close(&profile->reducer->consumer);
+    pf_order_release(&profile->order);
+    pf_pool_free(profile->pool);
+    pf_pool_free(profile->sketches);
+    free(profile->columns.items);
+    free(profile->values);
+    free(profile);
+}
+
+struct pf_consumer *pf_profile_open(const struct pf_profile_options *options, struct pf_spill spill,
+                                    struct pf_consumer *out)
+{
+    bool wants_spread = needs_spread(options);
+    struct profile *profile = PF_NEW(struct profile);
+    *profile = (struct profile){.consumer = {put, close_profile},
+                                .out = out,
+                                .options = *options,
+                                .spill = pf_spill_share(spill, 2),
+                                .reducer = pf_reducer_new(options->grouping, pf_spill_share(spill, 2)),
+                                .pool = pf_pool_new(),
+                                .sketches = pf_pool_new()};
+    profile->reducer->wants_spread = wants_spread;
+    return &profile->consumer;
+}

@@ -1,0 +1,20 @@
+/* A profile: one row of figures for each group of spans. */
+#pragma once
+
+#include "analysis/reducer.h"
+
+/* All may be zero. */
+struct pf_profile_options {
+    struct pf_grouping grouping;
+    const char *stats; /* the columns: "count,sum,p99" or "all" */
+    const char *sort;  /* columns: figures fall, and keys rise */
+    bool reverse;
+    size_t top;
+    bool is_saved; /* the rows carry what a later merge needs, and marks pass on */
+};
+
+/* Takes records and marks, and puts the rows when it is closed. By default they have `count total
+ * self min mean max` and then the keys, longest total first. Where `total` is not known, `sum`
+ * takes its place; where `self` is not, it is left out. */
+struct pf_consumer *pf_profile_open(const struct pf_profile_options *options, struct pf_spill spill,
+                                    struct pf_consumer *out);

@@ -1,0 +1,335 @@
+#include "analysis/reducer.h"
+
+#include <math.h>
+
+#include "model/mark.h"
+
+enum { TRACK_POOL_SIZE = 256 * 1024 };
+
+unsigned pf_grouping_relies_on(struct pf_grouping grouping)
+{
+    struct pf_fields keys = pf_fields_parse(grouping.by ? grouping.by : "name");
+    pf_field_init(&PF_PUSH(keys), pf_slice_of(grouping.value ? grouping.value : "dur"));
+    unsigned facts = pf_fields_rely_on(&keys);
+    pf_fields_release(&keys);
+    return facts;
+}
+
+static bool is_of_track(const struct pf_field *key)
+{
+    return key->builtin >= PF_FIELD_FILE && key->builtin <= PF_FIELD_TID;
+}
+
+static bool is_of_path(const struct pf_field *key)
+{
+    return key->builtin == PF_FIELD_NAME ||
+           (key->builtin >= PF_FIELD_DEPTH && key->builtin <= PF_FIELD_PATH);
+}
+
+static bool has_key(const struct pf_fields *keys, const char *name)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        if (strcmp(keys->items[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+/* Keeps the first reason. */
+static void lose_total(struct pf_reducer *reducer, const char *reason, const char *detail)
+{
+    if (reducer->total_flaw)
+        return;
+    struct pf_buffer flaw = {0};
+    pf_append_format(&flaw, "%s%s", reason, detail);
+    reducer->total_flaw = flaw.bytes;
+}
+
+static void lose_nesting(struct pf_reducer *reducer)
+{
+    reducer->lacks_self = true;
+    lose_total(reducer, "the spans are not nested (put pf-nest in front)", "");
+}
+
+static void measure(struct pf_reducer *reducer, const char *value)
+{
+    pf_field_release(&reducer->measured);
+    pf_field_init(&reducer->measured, pf_slice_of(value));
+    reducer->value = reducer->measured.name;
+    reducer->measures_spans = reducer->measured.builtin == PF_FIELD_DUR;
+}
+
+static void start(struct pf_reducer *reducer, const char *by)
+{
+    reducer->by = pf_copy_string(pf_slice_of(reducer->asked.by ? reducer->asked.by : by));
+    reducer->keys = pf_fields_parse(reducer->by);
+    reducer->key_values = pf_allocate(reducer->keys.count, sizeof(struct pf_value));
+    reducer->groups = pf_groups_new(reducer->keys.count, reducer->spill);
+    reducer->lacks_self = !reducer->measures_spans;
+    reducer->label = PF_FIELD_NAME;
+    for (size_t i = 0; i < reducer->keys.count; i++) {
+        const struct pf_field *key = &reducer->keys.items[i];
+        if (is_of_track(key))
+            reducer->track_mask = UINT64_MAX;
+        else if (!is_of_path(key))
+            reducer->label = PF_FIELD_OTHER;
+        else if (key->builtin != PF_FIELD_NAME && reducer->label == PF_FIELD_NAME)
+            reducer->label = PF_FIELD_PATH;
+    }
+}
+
+/* 2.0 and 2 are one key. */
+static struct pf_value as_key(struct pf_value value)
+{
+    bool is_whole =
+        value.type == PF_REAL && fabs(value.real) < 0x1p63 && value.real == trunc(value.real);
+    return is_whole ? pf_integer((int64_t)value.real) : value;
+}
+
+static struct pf_group *find_group(struct pf_reducer *reducer, const struct pf_record *record)
+{
+    if (!reducer->groups)
+        start(reducer, "name");
+    if (pf_groups_are_full(reducer->groups)) {
+        pf_groups_spill(reducer->groups, reducer->track_number, reducer->now);
+        memset(reducer->memos, 0, sizeof reducer->memos);
+    }
+    for (size_t i = 0; i < reducer->keys.count; i++)
+        reducer->key_values[i] = as_key(pf_field_get(&reducer->keys.items[i], record));
+    return pf_groups_find(reducer->groups, reducer->key_values);
+}
+
+PF_INLINE struct pf_group *group_of_span(struct pf_reducer *reducer, const struct pf_record *span)
+{
+    bool by_path = reducer->label == PF_FIELD_PATH;
+    if (reducer->label == PF_FIELD_OTHER || (by_path && !span->path))
+        return find_group(reducer, span);
+    uint64_t label = by_path ? span->path->atom.serial : span->name->atom.serial;
+    uint64_t track = reducer->track_serial & reducer->track_mask;
+    struct pf_reducer_memo *memo = &reducer->memos[label % PF_REDUCER_MEMOS];
+    if (PF_UNLIKELY(memo->label != label || memo->track != track))
+        *memo = (struct pf_reducer_memo){label, track, find_group(reducer, span)};
+    return memo->group;
+}
+
+/* Tracks come whole, one after the other, so a count of them tells each from all before it. */
+static void enter_track(struct pf_reducer *reducer, const struct pf_track *track)
+{
+    if (!reducer->groups)
+        start(reducer, "name");
+    reducer->track_serial = track->atom.serial;
+    if (!track->is_nested) {
+        lose_nesting(reducer);
+    } else if (reducer->loose_cause) {
+        lose_total(reducer, "the records were ", reducer->loose_cause);
+    } else if (pf_adopt_track(reducer->tracks, track) != reducer->track) {
+        if (pf_pool_size(reducer->tracks) > TRACK_POOL_SIZE)
+            pf_pool_clear(reducer->tracks);
+        reducer->track = pf_adopt_track(reducer->tracks, track);
+        reducer->track_number++;
+        reducer->now = INT64_MIN;
+    }
+}
+
+static void add_to_spread(struct pf_reducer *reducer, struct pf_group *group,
+                          struct pf_value number)
+{
+    pf_figures_add_to_spread(&group->figures, number, &reducer->groups->arena);
+    /* Sketches grow though no group is new, and only a search makes room. */
+    if (PF_UNLIKELY(pf_groups_are_full(reducer->groups)))
+        memset(reducer->memos, 0, sizeof reducer->memos);
+}
+
+PF_INLINE void add_span(struct pf_reducer *reducer, const struct pf_record *span)
+{
+    if (PF_UNLIKELY(span->track->atom.serial != reducer->track_serial))
+        enter_track(reducer, span->track);
+    if (PF_UNLIKELY(!reducer->total_flaw && span->ts < reducer->now))
+        lose_total(reducer, "the records were ", "out of order");
+    reducer->now = span->ts;
+
+    struct pf_group *group = group_of_span(reducer, span);
+    int64_t covered = group->track == reducer->track_number ? group->covered_until : INT64_MIN;
+    int64_t from = PF_MAX(span->ts, covered), until = PF_MAX(span->ts + span->dur, covered);
+    group->track = reducer->track_number;
+    group->covered_until = until;
+    group->figures.total += until - from;
+    group->figures.self += span->self;
+    pf_figures_add_whole(&group->figures, span->dur);
+    if (reducer->wants_spread)
+        add_to_spread(reducer, group, pf_time(span->dur));
+}
+
+static void add_tally(struct pf_reducer *reducer, const struct pf_record *tally)
+{
+    struct pf_value count = pf_record_get(tally, "count"), sum = pf_record_get(tally, "sum"),
+                    min = pf_record_get(tally, "min"), max = pf_record_get(tally, "max");
+    if (count.type != PF_INTEGER || sum.type != PF_TIME)
+        pf_fail("the tally of '%.*s' has no count or no sum", PF_SHOW(pf_text_slice(tally->name)));
+    bool has_range = min.type == PF_TIME && max.type == PF_TIME && count.integer;
+    struct pf_figures figures = {
+        .count = (int64_t)count.integer,
+        .sum = sum.integer,
+        .total = sum.integer,
+        .min = has_range ? min.integer : PF_NO_MIN,
+        .max = has_range ? max.integer : -PF_NO_MIN,
+        .flags = PF_LACKS_SELF | PF_LACKS_SPREAD | (has_range || !count.integer ? 0 : PF_LACKS_RANGE),
+    };
+    struct pf_value saved[PF_SAVED_BRIEF];
+    pf_figures_save(&figures, saved, PF_SAVED_BRIEF, NULL);
+    pf_figures_merge(&find_group(reducer, tally)->figures, saved, PF_SAVED_BRIEF, false, NULL);
+    if (!tally->track->is_nested) {
+        reducer->lacks_self = true;
+        lose_total(reducer, "", "");
+    }
+}
+
+static void add_value(struct pf_reducer *reducer, const struct pf_record *record)
+{
+    struct pf_value number;
+    if (!pf_to_number(pf_field_get(&reducer->measured, record), &number) ||
+        (number.type == PF_REAL && !isfinite(number.real)))
+        return;
+    struct pf_group *group = find_group(reducer, record);
+    pf_figures_add(&group->figures, number, &reducer->groups->arena);
+    if (reducer->wants_spread)
+        pf_figures_add_to_spread(&group->figures, number, &reducer->groups->arena);
+    reducer->lacks_self = true;
+    lose_total(reducer, "", "");
+}
+
+/* Groups that differ only by their tracks cover separate time, so their totals add up. */
+static void check_keys(struct pf_reducer *reducer, const struct pf_record *row, const char *by)
+{
+    struct pf_fields saved = pf_fields_parse(by);
+    if (!reducer->asked.by && strcmp(by, reducer->by) != 0)
+        pf_fail("one profile is by %s and another by %s; name the keys that they share with --by",
+                reducer->by, by);
+    for (size_t i = 0; i < reducer->keys.count; i++) {
+        const char *name = reducer->keys.items[i].name;
+        if (pf_shape_find(row->shape, pf_slice_of(name)) < 0)
+            pf_fail("a saved profile is by %s and has no %s; make it with pf-reduce -b --by %s", by,
+                    name, reducer->by);
+    }
+    for (const struct pf_field *key = saved.items; key < saved.items + saved.count; key++)
+        if (!has_key(&reducer->keys, key->name) && !is_of_track(key) &&
+            !(is_of_path(key) && has_key(&reducer->keys, "path")))
+            lose_total(reducer, "groups that may overlap in time were joined across ", key->name);
+    pf_fields_release(&saved);
+}
+
+static void admit_saved(struct pf_reducer *reducer, const struct pf_record *row,
+                        const char *const *labels)
+{
+    if (*labels[PF_SAVED_TRIMMED])
+        pf_fail("a profile that --top has trimmed cannot be merged; give --top to the last stage");
+    if (strcmp(labels[PF_SAVED_VALUE], reducer->value) != 0)
+        pf_fail("a profile of %s cannot be merged with one of %s", labels[PF_SAVED_VALUE],
+                reducer->value);
+    if (!reducer->groups)
+        start(reducer, labels[PF_SAVED_BY]);
+    if (!reducer->saved_stats && *labels[PF_SAVED_STATS]) {
+        reducer->saved_stats = pf_copy_string(pf_slice_of(labels[PF_SAVED_STATS]));
+        reducer->wants_spread = true;
+    }
+    reducer->lacks_self |= *labels[PF_SAVED_SELF_FLAW] != 0;
+    if (*labels[PF_SAVED_TOTAL_FLAW] || reducer->lacks_self)
+        lose_total(reducer, labels[PF_SAVED_TOTAL_FLAW], "");
+    check_keys(reducer, row, labels[PF_SAVED_BY]);
+}
+
+/* False for a row that is to be measured like any other record. */
+static bool merge_row(struct pf_reducer *reducer, const struct pf_record *row)
+{
+    struct pf_saved_row saved;
+    if (!pf_read_saved_row(&reducer->layout, row, &saved))
+        return false;
+    if (!reducer->asked.value && !reducer->groups)
+        measure(reducer, saved.labels[PF_SAVED_VALUE]);
+    if (reducer->asked.value && !reducer->measures_spans &&
+        strcmp(saved.labels[PF_SAVED_VALUE], reducer->value) != 0)
+        return false;
+    if (!saved.is_like_last)
+        admit_saved(reducer, row, saved.labels);
+    struct pf_group *group = find_group(reducer, row);
+    pf_figures_merge(&group->figures, saved.figures, PF_SAVED_ALL, reducer->wants_spread,
+                     &reducer->groups->arena);
+    return true;
+}
+
+static void heed_mark(struct pf_reducer *reducer, const struct pf_record *mark)
+{
+    /* A saved row tells of its own total, whatever its order. Only spans need to heed this. */
+    if (pf_is_mark(mark, PF_MARK_LOOSE) && !reducer->loose_cause)
+        reducer->loose_cause = pf_copy_string(pf_slice_of(pf_loose_cause(mark)));
+    if (pf_is_mark(mark, PF_MARK_FILE)) /* the same file may come again */
+        reducer->track = NULL;
+    reducer->track_serial = 0;
+}
+
+static void add_other(struct pf_reducer *reducer, const struct pf_record *record)
+{
+    if (record->kind == PF_MARK)
+        heed_mark(reducer, record);
+    else if (record->kind == PF_ROW && merge_row(reducer, record))
+        return;
+    else if (record->kind == PF_TALLY && reducer->measures_spans)
+        add_tally(reducer, record);
+    else
+        add_value(reducer, record);
+}
+
+static void put(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct pf_reducer *reducer = (struct pf_reducer *)consumer;
+    if (PF_LIKELY(record->kind == PF_SPAN && reducer->measures_spans && !pf_is_unpaired(record)))
+        add_span(reducer, record);
+    else
+        add_other(reducer, record);
+}
+
+static void close_reducer(struct pf_consumer *consumer)
+{
+    struct pf_reducer *reducer = (struct pf_reducer *)consumer;
+    if (reducer->groups)
+        pf_groups_free(reducer->groups);
+    pf_fields_release(&reducer->keys);
+    pf_field_release(&reducer->measured);
+    pf_pool_free(reducer->tracks);
+    free(reducer->key_values);
+    free(reducer->by);
+    free(reducer->saved_stats);
+    free(reducer->total_flaw);
+    free(reducer->loose_cause);
+    free(reducer);
+}
+
+struct pf_reducer *pf_reducer_new(struct pf_grouping grouping, struct pf_spill spill)
+{
+    struct pf_reducer *reducer = PF_NEW(struct pf_reducer);
+    reducer->consumer = (struct pf_consumer){put, close_reducer};
+    reducer->asked = grouping;
+    reducer->spill = spill;
+    reducer->tracks = pf_pool_new();
+    measure(reducer, grouping.value ? grouping.value : "dur");
+    return reducer;
+}
+
+bool pf_reducer_finish(struct pf_reducer *reducer)
+{
+    if (reducer->groups) {
+        pf_fields_require(&reducer->keys);
+    } else if (reducer->measures_spans) {
+        pf_note("the input has no spans");
+    } else {
+        pf_field_require(&reducer->measured);
+        pf_note("no record has a number in %s", reducer->value);
+    }
+    return reducer->groups;
+}
+
+enum pf_statistic pf_reducer_total(const struct pf_reducer *reducer)
+{
+    if (reducer->total_flaw && *reducer->total_flaw)
+        pf_note("%s, so sum takes the place of total", reducer->total_flaw);
+    return reducer->total_flaw ? PF_STAT_SUM : PF_STAT_TOTAL;
+}

@@ -1,0 +1,64 @@
+/* Gathers figures by key from spans, tallies and the rows of saved profiles. Profiles, trees,
+ * imbalance and differences are all made from its groups. */
+#pragma once
+
+#include "analysis/groups.h"
+#include "analysis/saved.h"
+#include "model/field.h"
+
+/* Where one is NULL, it is that of the saved profile in the input, or else the default. */
+struct pf_grouping {
+    const char *by;    /* fields: "rank,name"; by default "name" */
+    const char *value; /* the field to measure; by default "dur" */
+};
+
+/* The pf_late_fact bits that would change the figures. */
+unsigned pf_grouping_relies_on(struct pf_grouping grouping);
+
+enum { PF_REDUCER_MEMOS = 4096 };
+
+struct pf_reducer {
+    struct pf_consumer consumer; /* closing it frees the reducer, without a result */
+    bool wants_spread;           /* set before the first record, for deviations and percentiles */
+
+    /* Known once there is something to measure. */
+    struct pf_groups *groups; /* NULL until then */
+    char *by, *value;
+    char *saved_stats; /* the columns that the first saved profile asked for, or NULL */
+    struct pf_fields keys;
+
+    bool lacks_self;  /* not all was nested, or the value is not `dur` */
+    char *total_flaw; /* NULL, or why `total` is not known: a clause, or empty if it is plain */
+
+    /* private */
+    struct pf_grouping asked;
+    struct pf_spill spill;
+    struct pf_field measured;
+    bool measures_spans;
+    struct pf_value *key_values;
+    struct pf_saved_layout layout;
+
+    struct pf_pool *tracks;
+    const struct pf_track *track;
+    uint64_t track_serial, track_number;
+    int64_t now;
+    char *loose_cause;
+
+    /* Where a span's name or path and its track decide its keys, they lead straight to a group. */
+    enum pf_builtin label;
+    uint64_t track_mask;
+    struct pf_reducer_memo {
+        uint64_t label, track;
+        struct pf_group *group;
+    } memos[PF_REDUCER_MEMOS];
+};
+
+/* The strings of `grouping` must outlive the reducer. */
+struct pf_reducer *pf_reducer_new(struct pf_grouping grouping, struct pf_spill spill);
+
+/* Call after the last record. It is a misuse if no record had one of the fields. If there was
+ * nothing to measure, it says so and returns false. */
+bool pf_reducer_finish(struct pf_reducer *reducer);
+
+/* PF_STAT_TOTAL where that is known; else PF_STAT_SUM, with a note of the reason. */
+enum pf_statistic pf_reducer_total(const struct pf_reducer *reducer);

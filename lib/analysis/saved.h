@@ -1,0 +1,35 @@
+/* The hidden fields that make a profile's row mergeable: PF_SAVED_FIELDS, and then these texts. */
+#pragma once
+
+#include "analysis/figures.h"
+#include "model/record.h"
+
+#define PF_SAVED_LABELS ".by,.value,.stats,.self_flaw,.total_flaw,.trimmed"
+
+/* An empty text is a no. */
+enum pf_saved_label {
+    PF_SAVED_BY,
+    PF_SAVED_VALUE,
+    PF_SAVED_STATS,
+    PF_SAVED_SELF_FLAW,
+    PF_SAVED_TOTAL_FLAW,
+    PF_SAVED_TRIMMED,
+    PF_SAVED_LABEL_COUNT,
+};
+
+/* Where the last row had them. Zeroed is fit for use. */
+struct pf_saved_layout {
+    uint64_t shape;
+    size_t end; /* 0 if it has none */
+    uint64_t labels[PF_SAVED_LABEL_COUNT];
+};
+
+struct pf_saved_row {
+    const struct pf_value *figures; /* PF_SAVED_ALL values */
+    const char *labels[PF_SAVED_LABEL_COUNT];
+    bool is_like_last; /* it has the shape and the labels of the row before */
+};
+
+/* False if `row` is not from a saved profile. */
+bool pf_read_saved_row(struct pf_saved_layout *layout, const struct pf_record *row,
+                       struct pf_saved_row *saved);

@@ -1,0 +1,20 @@
+/* Percentiles within 1%, from counts in buckets of logarithmic width. Sketches merge exactly, so
+ * the order of the numbers does not matter. Zeroed is empty. */
+#pragma once
+
+#include "base/buffer.h"
+
+struct pf_sketch {
+    struct pf_bucket *buckets; /* a hash table in the caller's arena */
+    uint32_t capacity, used;
+};
+
+void pf_sketch_add(struct pf_sketch *sketch, double number, struct pf_arena *arena);
+
+/* Near the number at `place`, from 1, in rising order. */
+double pf_sketch_at(const struct pf_sketch *sketch, int64_t place);
+
+/* As text: "BUCKET:COUNT " for each, in rising order, with BUCKET as the step from the last. */
+void pf_append_sketch(struct pf_buffer *buffer, const struct pf_sketch *sketch);
+/* Adds what such a text holds. False if it is something else. */
+bool pf_sketch_merge(struct pf_sketch *sketch, struct pf_slice text, struct pf_arena *arena);
