@@ -23,6 +23,11 @@ void pf_append_path(struct pf_buffer *buffer, const struct pf_path *path)
     buffer->size += size;
 }
 
+void pf_fail_too_deep(void)
+{
+    pf_fail("calls nest deeper than the limit of %d", PF_DEPTH_LIMIT);
+}
+
 ptrdiff_t pf_shape_find(const struct pf_shape *shape, struct pf_slice name)
 {
     for (size_t i = 0; i < shape->count; i++)

@@ -89,6 +89,8 @@ static inline bool pf_text_equal(const struct pf_text *a, const struct pf_text *
 /* The names from the root down, joined by semicolons. */
 void pf_append_path(struct pf_buffer *buffer, const struct pf_path *path);
 
+_Noreturn void pf_fail_too_deep(void);
+
 /* The place of a field, or -1. */
 ptrdiff_t pf_shape_find(const struct pf_shape *shape, struct pf_slice name);
 

@@ -109,7 +109,7 @@ static const struct pf_path *own_path(struct pf_pool *pool, const struct pf_path
         if (path->parent == parent && path->name == name)
             return path;
     if (parent && parent->depth + 1 >= PF_DEPTH_LIMIT)
-        pf_fail("calls nest deeper than the limit of %d", PF_DEPTH_LIMIT);
+        pf_fail_too_deep();
     struct pf_path *path = add(pool, PF_ATOM_PATH, hash, sizeof *path);
     *path = (struct pf_path){path->atom, parent, name, parent ? parent->depth + 1 : 0};
     return path;
