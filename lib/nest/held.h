@@ -50,7 +50,8 @@ static inline uint64_t pf_order_of_dur(int64_t dur)
 /* An edge is this header, and then the packed record, unless it is an end without args. */
 struct pf_edge {
     uint32_t is_end : 1;
-    uint32_t name : 31; /* of its hash; 0 if it has none */
+    uint32_t is_open : 1;
+    uint32_t name : 30; /* of its hash; 0 if it has none */
 };
 
 void pf_held_init(struct pf_held *held, struct pf_spool *spool, size_t atom_budget);

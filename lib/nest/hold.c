@@ -70,8 +70,8 @@ static void watch_order(struct pf_held_track *track, const struct pf_record *spa
 static void hold_edge(struct pf_held *held, const struct pf_record *event, struct pf_key key)
 {
     struct pf_buffer *payload = pf_sorter_begin(held->edges);
-    struct pf_edge edge = {event->kind == PF_END,
-                           event->name->size ? (event->name->atom.hash | 1) & INT32_MAX : 0};
+    struct pf_edge edge = {event->kind == PF_END, event->is_open,
+                           event->name->size ? (event->name->atom.hash | 1) % (1 << 30) : 0};
     pf_append(payload, (struct pf_slice){(const char *)&edge, sizeof edge});
     if (!edge.is_end || event->shape->count)
         pf_pack(held->pack, event, payload);

@@ -71,9 +71,10 @@ PF_INLINE void pop(struct pairing *pairing, const struct pf_key *end, enum pf_en
     pairing->records.size = begin->offset;
 }
 
-static void close_by(struct pairing *pairing, const struct pf_key *end, uint32_t name,
+static void close_by(struct pairing *pairing, const struct pf_key *end, struct pf_edge edge,
                      struct pf_slice record)
 {
+    uint32_t name = edge.name;
     size_t height = name ? *bucket_of(pairing, name) : pairing->stack.count;
     while (name && height && pairing->stack.items[height - 1].name != name)
         height = pairing->stack.items[height - 1].previous;
@@ -83,7 +84,7 @@ static void close_by(struct pairing *pairing, const struct pf_key *end, uint32_t
     }
     while (PF_UNLIKELY(pairing->stack.count > height))
         pop(pairing, end, PF_CUT_OFF, (struct pf_slice){0});
-    pop(pairing, end, PF_FINISHED, record);
+    pop(pairing, end, edge.is_open ? PF_CUT_OFF : PF_FINISHED, record);
 }
 
 static void end_track(struct pairing *pairing)
@@ -108,7 +109,7 @@ void pf_pair(struct pf_held *held)
             end_track(pairing);
         track = item->key.major;
         if (edge.is_end)
-            close_by(pairing, &item->key, edge.name, record);
+            close_by(pairing, &item->key, edge, record);
         else
             push(pairing, (struct pf_key){track, item->key.middle, begins++}, edge.name, record);
     }

@@ -159,6 +159,8 @@ PF_INLINE const char *read_times(struct pf_builder *builder, const struct pf_eve
                    "compact mode; verbose mode has no such fault)";
         record->is_open = !is_read || record->dur < 0;
         record->dur = PF_MAX(record->dur, 0);
+    } else if (PF_UNLIKELY(pf_event_has(event, PF_ROLE_OPEN))) {
+        record->is_open = record->kind == PF_END;
     }
     if (clock->base && !pf_is_void(record))
         record->ts += clock->base;

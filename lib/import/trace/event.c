@@ -15,8 +15,8 @@ const struct pf_token *pf_event_arg(const struct pf_event *event, const char *ke
 
 enum pf_role pf_role_of(struct pf_slice key)
 {
-    static const char *const keys[PF_ROLES] = {"ph", "name", "cat", "pid",  "tid",
-                                               "ts", "dur",  "id",  "scope"};
+    static const char *const keys[PF_ROLES] = {"ph", "name", "cat", "pid",   "tid",
+                                               "ts", "dur",  "id",  "scope", "open"};
     enum pf_role role = 0;
     while (role < PF_ROLES && !pf_slice_is(key, keys[role]))
         role++;

@@ -14,7 +14,8 @@ enum pf_role {
     PF_ROLE_DUR,
     PF_ROLE_ID,
     PF_ROLE_SCOPE,
-    PF_ROLES, /* a member that pf does not use */
+    PF_ROLE_OPEN, /* pf's own export has it on the end that it gave to an open span */
+    PF_ROLES,     /* a member that pf does not use */
 };
 
 struct pf_arg {

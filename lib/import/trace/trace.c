@@ -34,7 +34,7 @@ static bool recognises(const char *path, struct pf_slice start)
         return is_array || is_object || holds(start, "\n{") || holds(start, "\n[");
     /* What tells may lie further on, behind a long member. */
     return (is_array && is_empty_array) ||
-           (!is_whole_file && (is_object || (is_array && holds(start, "\"args\""))));
+           (!is_whole_file && (is_object || (is_array && holds(start, "\"args\":"))));
 }
 
 static bool fetch(void *context)
