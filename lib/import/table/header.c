@@ -1,0 +1,126 @@
+#include "import/table/header.h"
+
+#include <ctype.h>
+
+#include "base/lines.h"
+#include "base/number.h"
+
+enum { TITLES_ALLOWED = 8, WORDS_IN_A_NAME = 5 };
+
+struct pf_slice pf_header_name(const struct pf_sample_row *header, size_t column)
+{
+    struct pf_slice name = header->cells[column];
+    return column == 0 && pf_slice_starts(name, "# ") ? pf_without_blanks(pf_slice_from(name, 1))
+                                                      : name;
+}
+
+/* It reaches as far as the usual row, and no further than that row's separators do. */
+static bool spans_table(const struct pf_sample *sample, const struct pf_sample_row *row)
+{
+    return row->extent >= sample->usual.extent && row->extent <= sample->usual.count;
+}
+
+static bool is_all_numbers(const struct pf_sample_row *row)
+{
+    return row->numbers == row->filled;
+}
+
+static bool is_data(const struct pf_sample *sample, const struct pf_sample_row *row)
+{
+    return row->numbers && spans_table(sample, row) && row->filled >= sample->usual.filled &&
+           !pf_slice_starts(row->cells[0], "#");
+}
+
+/* The fullest row of words above the first data. Of equals the first, as the others may be data
+ * without numbers; but the last if it stands apart, or if the data is numbers alone. */
+static const struct pf_sample_row *row_of_names(const struct pf_sample *sample, size_t data)
+{
+    const struct pf_sample_row *best = NULL;
+    for (size_t i = 0; i < data; i++) {
+        const struct pf_sample_row *row = &sample->rows.items[i];
+        if (row->numbers || !spans_table(sample, row))
+            continue;
+        bool leads_data = i + 1 == data && data < sample->rows.count &&
+                          (row->follows_blank || is_all_numbers(&sample->usual));
+        if (!best || row->filled + leads_data > best->filled)
+            best = row;
+    }
+    return best;
+}
+
+/* As in "name,2023,2024": a word or a gap where the next row has a number, but not in the first two
+ * places if both are numbers, which makes the row a pair of ranks with a bad value. */
+static bool heads_numbers(const struct pf_sample_row *row, const struct pf_sample_row *next)
+{
+    if (row->count > 1 && pf_looks_like_number(row->cells[0]) &&
+        pf_looks_like_number(row->cells[1]))
+        return false;
+    for (size_t i = 0; i < PF_MIN(row->count, next->count); i++)
+        if (!pf_looks_like_number(row->cells[i]) && pf_looks_like_number(next->cells[i]))
+            return true;
+    return false;
+}
+
+struct pf_table_start pf_find_table_start(const struct pf_sample *sample)
+{
+    const struct pf_sample_row *rows = sample->rows.items;
+    size_t data = 0, count = sample->rows.count;
+    while (data < count && !is_data(sample, &rows[data]))
+        data++;
+    const struct pf_sample_row *header = row_of_names(sample, data);
+    if (!header && data + 1 < count && heads_numbers(&rows[data], &rows[data + 1]))
+        header = &rows[data];
+    if (header)
+        return (struct pf_table_start){header, (size_t)(header - rows) + 1};
+    /* Numbers above the first whole row are a broken row, and no title. */
+    size_t body = 0;
+    while (body < data && !is_all_numbers(&rows[body]))
+        body++;
+    return (struct pf_table_start){NULL, body};
+}
+
+static bool is_name(struct pf_slice cell, size_t most_words)
+{
+    size_t words = 1;
+    for (size_t i = 0; i < cell.size; i++)
+        words += cell.bytes[i] == ' ';
+    unsigned char first = cell.size ? (unsigned char)cell.bytes[0] : '_';
+    return words <= most_words && !pf_slice_ends(cell, ":") &&
+           (isalpha(first) || first >= 0x80 || first == '_' || first == '#' ||
+            pf_looks_like_number(cell));
+}
+
+/* The first line of a log is no header, if a word of it comes again in its column. */
+static bool heads_own_column(const struct pf_sample *sample, struct pf_table_start start)
+{
+    for (size_t i = start.body; i < sample->rows.count; i++) {
+        const struct pf_sample_row *row = &sample->rows.items[i];
+        size_t shared = PF_MIN(row->count, start.header->extent), same = 0;
+        for (size_t j = 0; j < shared; j++)
+            same += pf_slice_equal(row->cells[j], start.header->cells[j]);
+        if (same && same < shared)
+            return true;
+    }
+    return false;
+}
+
+bool pf_is_surely_table(const struct pf_sample *sample, struct pf_table_start start)
+{
+    const struct pf_sample_row *usual = &sample->usual;
+    size_t body = sample->rows.count - start.body, fitting = 0, with_numbers = 0;
+    for (size_t i = start.body; i < sample->rows.count; i++) {
+        const struct pf_sample_row *row = &sample->rows.items[i];
+        fitting += row->count == usual->count;
+        with_numbers += row->count == usual->count && row->numbers;
+    }
+    if (!body || 2 * fitting < body || start.body > PF_MAX(fitting, TITLES_ALLOWED))
+        return false;
+    if (!start.header)
+        return is_all_numbers(usual) && usual->extent > 1 &&
+               (usual->extent == PF_UNNAMED_WIDTH || sample->dialect.separator != ' ');
+    bool has_numbers = 2 * with_numbers >= body;
+    for (size_t i = 0; i < start.header->extent; i++)
+        if (!is_name(pf_header_name(start.header, i), has_numbers ? WORDS_IN_A_NAME : 1))
+            return false;
+    return has_numbers || (fitting == body && usual->count > 1 && !heads_own_column(sample, start));
+}
