@@ -1,0 +1,8 @@
+/* The lines of pyLOM's cr_info report, as formats for printf(). */
+#pragma once
+
+#define PF_CR_HEADING "\ncr_info:\n"
+#define PF_CR_MERGED_HEADING "\ncr_info (mpi size: %lld):\n"
+/* The name, the count, and in seconds the least, greatest, mean and sum. */
+#define PF_CR_ROW "name %-30s n %9lld tmin %e tmax %e tavg %e tsum %e\n"
+#define PF_CR_END "\n"
