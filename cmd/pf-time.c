@@ -1,0 +1,48 @@
+#include "cli/child.h"
+#include "cli/tool.h"
+#include "export/steplog.h"
+
+static const char *log_path;
+
+static void time_step(struct pf_run *run)
+{
+    const char *name = pf_run_take_operand(run, "the step's name");
+    if (!run->operand_count)
+        pf_misuse("the command is missing: pf-time NAME -- COMMAND...");
+    if (!log_path)
+        log_path = getenv(PF_TRACE_VARIABLE);
+    if (!log_path || !*log_path)
+        pf_misuse("no trace file: add --log FILE, or set " PF_TRACE_VARIABLE);
+
+    struct pf_logged_step *step = pf_step_begin(log_path, name);
+    int status = pf_child_run(run->operands);
+    run->status = pf_child_exit_code(status);
+    if (!pf_step_end(step, run->status) && run->status == PF_FINE)
+        run->status = PF_FAILED;
+    pf_child_repeat_signal(status);
+}
+
+static const struct pf_option option_table[] = {
+    {0, "log", "FILE", pf_set_string, &log_path,
+     "the trace file to append to ($" PF_TRACE_VARIABLE ")"},
+    {0},
+};
+
+int main(int argc, char **argv)
+{
+    static const struct pf_tool tool = {
+        .name = "pf-time",
+        .summary = "time a step of a job script",
+        .operands = "NAME -- COMMAND...",
+        .about =
+            "Runs the command, and appends a span called NAME to a trace file that pf-parse "
+            "reads. Signals go on to the command, and pf-time ends as the command did.\n\n"
+            "A step within a step is its child, and needs no --log. Steps that run at the same "
+            "time may share the file, and show as threads.",
+        .example = "pf-time --log job.pfw solve -- srun ./solver input.nml",
+        .options = option_table,
+        .output = PF_NO_OUTPUT,
+        .read = time_step,
+    };
+    return pf_main(&tool, argc, argv);
+}
