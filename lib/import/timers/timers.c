@@ -1,15 +1,189 @@
+#include "import/timers/timers.h"
+
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+#include "base/lines.h"
 #include "import/formats.h"
+#include "import/timers/ledger.h"
+#include "import/timers/tag.h"
+
+/* One output of one rank, or all that has no tag. */
+struct writer {
+    uint64_t key;
+    struct pf_buffer line; /* so far, while other writers cut in */
+    struct pf_cr_report report;
+    bool has_heading;
+    bool is_in_report; /* the empty line that ends it has not come */
+};
+
+struct log {
+    struct pf_import *import;
+    struct pf_lines lines;
+    PF_LIST(struct writer) writers;
+    struct pf_index index;
+    size_t held; /* bytes in the writers */
+    struct pf_cr_ledger ledger;
+    bool has_report;
+};
+
+static struct writer *writer_of(struct log *log, const struct pf_tagged_text *piece)
+{
+    uint64_t key = (uint64_t)piece->rank << 1 | piece->is_stderr, hash = pf_hash_mix(key, 0);
+    for (struct pf_probe probe = pf_probe(&log->index, hash); pf_probe_next(&probe);)
+        if (log->writers.items[probe.item].key == key)
+            return &log->writers.items[probe.item];
+    struct pf_cr_report report = {.writer = (uint32_t)log->writers.count, .rank = piece->rank};
+    pf_index_add(&log->index, hash, log->writers.count);
+    PF_PUSH(log->writers) = (struct writer){.key = key, .report = report};
+    log->held += 2 * sizeof(struct writer);
+    return &PF_LAST(log->writers);
+}
+
+static void end_report(struct log *log, struct writer *writer)
+{
+    pf_cr_enter(&log->ledger, &writer->report);
+    if (log->ledger.reports.count > PF_CR_REPORT_LIMIT)
+        pf_fail("%s: it holds more than %d separate timer reports; split it into several files",
+                log->import->facts.file, PF_CR_REPORT_LIMIT);
+}
+
+/* Other output, even an empty line, can come between two rows. So a report lasts until its writer
+ * prints a heading, or a name for the second time. */
+static void add_row(struct log *log, struct writer *writer, const struct pf_cr_item *row)
+{
+    struct pf_cr_tally tally = row->tally;
+    if (tally.count == 1 && !tally.min)
+        tally.min = tally.max;
+    if (!tally.count || pf_cr_add_row(&log->ledger, &writer->report, row->name, tally))
+        return;
+    writer->report.is_mixed = writer->has_heading;
+    end_report(log, writer);
+    writer->report.is_mixed = writer->has_heading;
+    pf_cr_add_row(&log->ledger, &writer->report, row->name, tally);
+}
+
+static void take_item(struct log *log, struct writer *writer, const struct pf_cr_item *item)
+{
+    if (item->kind == PF_CR_IS_BROKEN_ROW) {
+        if (!writer->is_in_report)
+            return;
+        writer->report.may_lack_rows = true;
+        pf_import_skip(
+            log->import,
+            "line %llu: a timer's row is cut short or garbled; it should end in n, tmin, "
+            "tmax, tavg and tsum, each with a number",
+            (unsigned long long)log->lines.number);
+        return;
+    }
+    log->has_report = writer->is_in_report = true;
+    if (item->kind == PF_CR_IS_ROW) {
+        add_row(log, writer, item);
+        return;
+    }
+    end_report(log, writer);
+    writer->has_heading = true;
+    writer->report.ranks = item->ranks;
+}
+
+static void take_line(struct log *log, struct writer *writer, struct pf_slice line)
+{
+    line = pf_without_blanks(line);
+    if (!line.size && writer->report.rows.count)
+        writer->is_in_report = false;
+    for (struct pf_cr_item item; pf_cr_next_item(&line, &item);)
+        take_item(log, writer, &item);
+}
+
+static void take_held_line(struct log *log, struct writer *writer)
+{
+    take_line(log, writer, pf_buffer_slice(&writer->line));
+    log->held -= writer->line.size;
+    free(writer->line.bytes);
+    writer->line = (struct pf_buffer){0};
+}
+
+static void take_piece(struct log *log, const struct pf_tagged_text *piece)
+{
+    struct writer *writer = writer_of(log, piece);
+    if (piece->ends_line && !writer->line.size) {
+        take_line(log, writer, piece->text);
+    } else {
+        pf_append(&writer->line, piece->text);
+        log->held += piece->text.size;
+        if (piece->ends_line)
+            take_held_line(log, writer);
+    }
+    if (log->held + log->ledger.size + pf_pool_size(log->ledger.pool) >
+        log->import->options->spill.memory)
+        pf_fail("%s: its timer reports need more memory than --mem allows",
+                log->import->facts.file);
+}
+
+bool pf_read_timer_log(struct pf_import *import)
+{
+    struct log log = {import, pf_lines_of(import->source), .ledger.pool = pf_pool_new()};
+    for (struct pf_slice line; pf_lines_next(&log.lines, &line);)
+        for (struct pf_tagged_text piece = {0}; !piece.ends_line; take_piece(&log, &piece))
+            pf_take_tagged_text(&line, &piece);
+    if (log.lines.is_too_long && log.has_report)
+        pf_import_cut(import, "line %llu is longer than %d MiB",
+                      (unsigned long long)log.lines.number + 1, PF_LINE_LIMIT >> 20);
+
+    for (size_t i = 0; i < log.writers.count; i++) {
+        struct writer *writer = &log.writers.items[i];
+        if (writer->line.bytes)
+            take_held_line(&log, writer);
+        writer->report.may_lack_rows |= writer->is_in_report;
+        end_report(&log, writer);
+    }
+    pf_cr_put_all(&log.ledger, import);
+    pf_lines_release(&log.lines);
+    free(log.writers.items);
+    free(log.index.slots);
+    return log.has_report;
+}
+
+static bool shows_report(struct pf_slice text)
+{
+    struct pf_cr_item item;
+    if (!memmem(text.bytes, text.size, "tsum", strlen("tsum")))
+        return false;
+    for (struct pf_slice line; pf_slice_split(&text, '\n', &line);)
+        while (pf_cr_next_item(&line, &item))
+            if (item.kind == PF_CR_IS_ROW)
+                return true;
+    return false;
+}
+
+/* A job that prints columns of numbers looks like a table for as long as it runs, and only then
+ * reports its timers. A pipe cannot be read twice to find out. */
+static bool hides_report(const char *path, struct pf_slice start)
+{
+    struct stat status;
+    if (start.size < PF_FORMAT_PEEK || fnmatch("*.[ct]sv*", basename(path), FNM_CASEFOLD) == 0 ||
+        stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        !pf_table_format.recognises(path, start))
+        return false;
+    struct pf_source *source = pf_source_open(path);
+    struct pf_slice window;
+    while (!shows_report(window = pf_source_peek(source, PF_FORMAT_PEEK)) &&
+           window.size >= PF_FORMAT_PEEK)
+        pf_source_skip(source, window.size - PF_FORMAT_PEEK / 16);
+    bool is_found = shows_report(window);
+    pf_source_close(source);
+    return is_found;
+}
 
 static bool recognises(const char *path, struct pf_slice start)
 {
-    (void)path;
-    (void)start;
-    return false;
+    return shows_report(start) || hides_report(path, start);
 }
 
 static void read_file(struct pf_import *import)
 {
-    pf_fail("%s: the timers reader is not written yet", import->facts.file);
+    if (!pf_read_timer_log(import))
+        pf_import_cut(import, "it holds no cr_info report");
 }
 
 const struct pf_format pf_timers_format = {
