@@ -1,0 +1,120 @@
+#include "query/where.h"
+
+#include "base/number.h"
+#include "model/aside.h"
+#include "query/expression.h"
+#include "query/literal.h"
+
+struct setting {
+    struct pf_field target;
+    const struct pf_text *name;
+    struct pf_expression expression;
+};
+
+struct where {
+    struct pf_consumer consumer, *out;
+    struct pf_expression condition;
+    PF_LIST(struct setting) settings;
+    struct pf_pool *names;
+    struct pf_draft draft;
+    struct pf_buffer scratch;
+};
+
+/* Of an event's standard fields, only the labels can change without breaking another. */
+static void relabel(struct where *where, const struct setting *setting, struct pf_value value,
+                    struct pf_record *event)
+{
+    enum pf_builtin builtin = setting->target.builtin;
+    if (builtin != PF_FIELD_NAME && builtin != PF_FIELD_CAT)
+        pf_misuse("--set cannot change an event's %s; choose another name", setting->target.name);
+    if (builtin == PF_FIELD_NAME && event->track->is_nested)
+        pf_fail("--set name would leave paths with the old names; put pf-where before pf-nest, or "
+                "choose another name");
+    if (value.type == PF_NONE || event->kind == PF_META)
+        return;
+    *(builtin == PF_FIELD_NAME ? &event->name : &event->cat) =
+        pf_pool_text(where->draft.pool, pf_value_slice(value, &where->scratch));
+}
+
+static void apply_settings(struct where *where, struct pf_record *record)
+{
+    pf_draft_start(&where->draft);
+    pf_draft_merge(&where->draft, record);
+    for (size_t i = 0; i < where->settings.count; i++) {
+        struct setting *setting = &where->settings.items[i];
+        struct pf_value value = pf_evaluate(&setting->expression, record);
+        if (setting->target.builtin != PF_FIELD_OTHER && pf_is_event(record)) {
+            relabel(where, setting, value, record);
+        } else {
+            pf_draft_put(&where->draft, setting->name, value);
+            pf_draft_finish(&where->draft, record);
+        }
+    }
+}
+
+static void select_record(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct where *where = (struct where *)consumer;
+    if (record->kind == PF_MARK || pf_holds(&where->condition, record))
+        pf_put(where->out, record);
+    else if (record->kind == PF_META)
+        pf_put_aside(where->out, record);
+}
+
+static void set_and_select(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct pf_record changed = *record;
+    if (record->kind != PF_MARK)
+        apply_settings((struct where *)consumer, &changed);
+    select_record(consumer, &changed);
+}
+
+static void close_where(struct pf_consumer *consumer)
+{
+    struct where *where = (struct where *)consumer;
+    for (size_t i = 0; i < where->settings.count; i++) {
+        pf_expression_require(&where->settings.items[i].expression);
+        pf_expression_release(&where->settings.items[i].expression);
+        pf_field_release(&where->settings.items[i].target);
+    }
+    pf_expression_require(&where->condition);
+    pf_expression_release(&where->condition);
+    pf_draft_release(&where->draft);
+    pf_pool_free(where->names);
+    free(where->settings.items);
+    free(where->scratch.bytes);
+    free(where);
+}
+
+static struct setting *add_setting(struct where *where, const char *source)
+{
+    struct pf_slice name = {source, (size_t)(pf_word_end(source, true) - source)};
+    size_t equals = name.size + strspn(source + name.size, " ");
+    if (!name.size || pf_is_digit(*source) || pf_is_hidden(name) || pf_slice_is(name, "args") ||
+        source[equals] != '=')
+        pf_misuse("--set takes NAME=EXPR, such as second=int(offset/1s), not '%s'", source);
+    struct setting *setting = &PF_PUSH(where->settings);
+    *setting = (struct setting){.name = pf_pool_text(where->names, name)};
+    pf_field_init_exact(&setting->target, name);
+    pf_expression_init(&setting->expression, source, equals + 1, false);
+    return setting;
+}
+
+struct pf_consumer *pf_where_open(const struct pf_where_options *options, struct pf_consumer *out,
+                                  unsigned *relies_on)
+{
+    struct where *where = PF_NEW(struct where);
+    *where = (struct where){
+        .consumer = {options->setting_count ? set_and_select : select_record, close_where},
+        .out = out,
+        .names = pf_pool_new()};
+    pf_expression_init(&where->condition, options->condition ? options->condition : "1", 0, true);
+    where->condition.keeps_pairs = options->keeps_pairs;
+    *relies_on = pf_expression_relies_on(&where->condition);
+    for (size_t i = 0; i < options->setting_count; i++) {
+        struct setting *setting = add_setting(where, options->settings[i]);
+        setting->expression.keeps_pairs = options->keeps_pairs;
+        *relies_on |= pf_expression_relies_on(&setting->expression);
+    }
+    return &where->consumer;
+}
