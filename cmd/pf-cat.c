@@ -3,6 +3,13 @@
 
 static const char *field_names;
 static struct pf_fields fields;
+static bool compress, standalone;
+
+static void prepare(struct pf_run *run)
+{
+    run->compress = compress;
+    run->standalone = standalone;
+}
 
 static void begin(struct pf_run *run)
 {
@@ -25,6 +32,9 @@ static void end(struct pf_run *run)
 static const struct pf_option option_table[] = {
     {'f', "fields", "FIELDS", pf_set_string, &field_names,
      "keep only these fields, in this order: name,dur,args.size"},
+    {'z', "compress", NULL, pf_set_flag, &compress, "compress the output with zstd"},
+    {0, "standalone", NULL, pf_set_flag, &standalone,
+     "make each line whole in itself, for tail, split, shuf and parallel --pipe"},
     {0},
 };
 
@@ -37,6 +47,7 @@ int main(int argc, char **argv)
         .example = "pf-parse x.pfw | pf-nest | pf-cat --fields name,ts,dur --to csv",
         .options = option_table,
         .output = PF_FILTER,
+        .prepare = prepare,
         .begin = begin,
         .end = end,
     };
