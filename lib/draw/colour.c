@@ -1,0 +1,65 @@
+#include "draw/colour.h"
+
+#include <math.h>
+
+#include "base/hash.h"
+
+/* Any number would do. With this one, the commonest SWIFT tasks and MPI calls lie well apart. */
+enum { NAME_SALT = 1 };
+
+/* Björn Ottosson's Oklab, in which equal steps look equal, to linear sRGB. False if the screen
+ * has no such colour. */
+static bool to_linear(double lightness, double a, double b, double linear[3])
+{
+    double l = pow(lightness + 0.3963377774 * a + 0.2158037573 * b, 3);
+    double m = pow(lightness - 0.1055613458 * a - 0.0638541728 * b, 3);
+    double s = pow(lightness - 0.0894841775 * a - 1.2914855480 * b, 3);
+    linear[0] = 4.0767416621 * l - 3.3077115913 * m + 0.2309699292 * s;
+    linear[1] = -1.2684380046 * l + 2.6097574011 * m - 0.3413193965 * s;
+    linear[2] = -0.0041960863 * l - 0.7034186147 * m + 1.7076147010 * s;
+    return fmin(linear[0], fmin(linear[1], linear[2])) >= 0 &&
+           fmax(linear[0], fmax(linear[1], linear[2])) <= 1;
+}
+
+/* `lightness` is strictly between 0 and 1. Chroma gives way where the screen cannot show it. */
+static pf_colour mix(double lightness, double chroma, double hue_degrees)
+{
+    double linear[3], hue = hue_degrees * M_PI / 180;
+    while (!to_linear(lightness, chroma * cos(hue), chroma * sin(hue), linear))
+        chroma *= 0.97;
+    pf_colour colour = 0;
+    for (int i = 0; i < 3; i++) {
+        double level =
+            linear[i] <= 0.0031308 ? 12.92 * linear[i] : 1.055 * pow(linear[i], 1 / 2.4) - 0.055;
+        colour = colour << 8 | (pf_colour)lround(255 * level);
+    }
+    return colour;
+}
+
+pf_colour pf_colour_of_name(const struct pf_text *name)
+{
+    uint64_t bits = pf_hash_mix(pf_hash_mix(name->atom.hash, NAME_SALT), 0);
+    double hue = (double)(bits & 0xffff) / 0x10000 * 360;
+    double light = (double)(bits >> 16 & 0xff) / 0xff, vivid = (double)(bits >> 24 & 0xff) / 0xff;
+    /* Dark yellow is mud, so the hues near it start lighter. */
+    double darkest = 0.50 + 0.18 * pow(fmax(cos((hue - 100) * M_PI / 180), 0), 2);
+    return mix(darkest + (0.87 - darkest) * light, 0.08 + 0.09 * vivid, hue);
+}
+
+pf_colour pf_colour_of_size(double share)
+{
+    return mix(0.89 - 0.61 * share, 0.15 + 0.03 * sin(M_PI * share), 100 - 175 * share);
+}
+
+pf_colour pf_colour_of_change(double share)
+{
+    double size = fabs(share);
+    return mix(0.94 - 0.54 * size, 0.17 * sin(0.65 * M_PI * size), share < 0 ? 255 : 27);
+}
+
+pf_colour pf_colour_for_text_on(pf_colour ground)
+{
+    double luma = 0.299 * pf_colour_channel(ground, 0) + 0.587 * pf_colour_channel(ground, 1) +
+                  0.114 * pf_colour_channel(ground, 2);
+    return luma > 135 ? PF_INK : PF_PAPER;
+}

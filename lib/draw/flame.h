@@ -1,0 +1,36 @@
+/* A flame graph: each call is a frame as wide as its total, on top of its caller. */
+#pragma once
+
+#include "analysis/tree.h"
+#include "draw/canvas.h"
+
+enum { PF_FLAME_LEVELS = 500 }; /* stated in docs/limits.md */
+
+struct pf_frame {
+    const struct pf_node *node;
+    double left, width; /* as parts of the whole */
+};
+
+/* Release with free(frames.items). */
+struct pf_frames {
+    struct pf_frame *items; /* parents first */
+    size_t count, capacity;
+    size_t levels;
+    bool is_cut; /* there are calls deeper than PF_FLAME_LEVELS */
+};
+
+/* Asks the tree for no more than a graph can show whose narrowest frame is this part of it. */
+void pf_flame_prepare(struct pf_tree *tree, double least_share);
+
+struct pf_frames pf_flame_frames(const struct pf_tree *tree);
+
+/* "12.3 ms (4.5%), self 1.00 ms, 7 calls" */
+void pf_append_frame_figures(struct pf_buffer *out, const struct pf_tree *tree,
+                             const struct pf_node *node);
+
+/* The part of the whole that is too narrow to see in this picture. */
+double pf_flame_least_share(const struct pf_picture *picture);
+
+/* Appends the picture's file to `out`. */
+void pf_flame_draw(const struct pf_tree *tree, const struct pf_picture *picture,
+                   struct pf_buffer *out);

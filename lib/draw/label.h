@@ -1,0 +1,18 @@
+/* Users' text, made fit for a picture or a page. */
+#pragma once
+
+#include "base/buffer.h"
+
+enum { PF_LABEL_LIMIT = 400 }; /* bytes, past which a label ends in an ellipsis */
+
+#define PF_ELLIPSIS "…"
+
+/* Valid UTF-8, with no control characters and none of the noncharacters that cairo and XML
+ * refuse. */
+void pf_append_label(struct pf_buffer *buffer, struct pf_slice text);
+
+/* A label for the content or a quoted attribute of an SVG or HTML element. */
+void pf_append_markup(struct pf_buffer *buffer, struct pf_slice text);
+
+/* The longest start of valid UTF-8 that has at most `size` bytes. */
+struct pf_slice pf_text_start(struct pf_slice text, size_t size);

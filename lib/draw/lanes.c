@@ -1,0 +1,265 @@
+#include "draw/lanes.h"
+
+#include "model/aside.h"
+#include "model/field.h"
+
+enum { MEMORY_SHARE = 16 };
+
+/* The latest span at one depth of the lane in hand. */
+struct pf_caller {
+    int64_t end;
+    pf_paint paint;
+};
+
+static uint32_t group_of(struct pf_lanes *all, const struct pf_track *track)
+{
+    uint64_t hash = pf_hash_mix(track->file->atom.hash, (uint64_t)track->rank);
+    for (struct pf_probe probe = pf_probe(&all->group_index, hash); pf_probe_next(&probe);) {
+        const struct pf_lane_group *group = &all->groups.items[probe.item];
+        if (group->file == track->file && group->rank == track->rank)
+            return probe.item;
+    }
+    pf_index_add(&all->group_index, hash, all->groups.count);
+    PF_PUSH(all->groups) = (struct pf_lane_group){.file = track->file,
+                                                  .rank = track->rank,
+                                                  .rank_is_place = track->rank_is_place,
+                                                  .origin = track->origin};
+    return (uint32_t)all->groups.count - 1;
+}
+
+static uint32_t lane_of(struct pf_lanes *all, const struct pf_track *track)
+{
+    if (track->is_async) {
+        struct pf_track shared = *track;
+        shared.tid = (struct pf_id){.word = pf_pool_string(all->pool, "async")};
+        track = pf_pool_track(all->pool, &shared);
+    } else {
+        track = pf_adopt_track(all->pool, track);
+    }
+    size_t number = pf_pool_number(all->pool, &track->atom);
+    if (PF_UNLIKELY(number == all->lanes.count)) {
+        if (number == PF_LANE_LIMIT)
+            pf_fail("there are more threads than the limit of %d; choose some with pf-where",
+                    PF_LANE_LIMIT);
+        struct pf_lane lane = {.track = track,
+                               .group = group_of(all, track),
+                               .least_depth = UINT32_MAX,
+                               .first = PF_TIME_LIMIT,
+                               .last = -PF_TIME_LIMIT};
+        PF_PUSH(all->lanes) = lane;
+    }
+    return (uint32_t)number;
+}
+
+/* A parent counts only if it is drawn too: a filter may have dropped it. */
+static pf_paint find_parent(struct pf_lanes *all, const struct pf_bar *bar)
+{
+    if (all->stack_lane != bar->lane)
+        all->stack.count = 0;
+    all->stack_lane = bar->lane;
+    while (all->stack.count < bar->depth)
+        PF_PUSH(all->stack) = (struct pf_caller){INT64_MIN, PF_NO_PARENT};
+    all->stack.count = bar->depth;
+    bool is_held = bar->depth && bar->start < PF_LAST(all->stack).end;
+    pf_paint parent = is_held ? PF_LAST(all->stack).paint : PF_NO_PARENT;
+    PF_PUSH(all->stack) = (struct pf_caller){bar->end, bar->paint};
+    return parent;
+}
+
+static void take_span(struct pf_lanes *all, const struct pf_record *span)
+{
+    struct pf_bar bar = {.lane = lane_of(all, span->track),
+                         .parent = PF_NO_PARENT,
+                         .start = span->ts,
+                         .end = span->ts + span->dur,
+                         .busy = (uint64_t)span->dur};
+    struct pf_lane *lane = &all->lanes.items[bar.lane];
+    struct pf_lane_group *group = &all->groups.items[lane->group];
+    int64_t limit = all->options.limit;
+    group->is_unnested |= !span->path;
+    lane->is_shown = true;
+    lane->first = PF_MIN(lane->first, bar.start);
+    lane->last = PF_MAX(lane->last, bar.end);
+    all->span_count++;
+    if (limit && bar.start - lane->first >= limit)
+        return;
+
+    bar.paint = pf_names_add(&all->names, span->name, (double)(span->path ? span->self : span->dur));
+    if (span->path && !group->has_step) {
+        bar.depth = (uint32_t)span->path->depth;
+        bar.parent = find_parent(all, &bar);
+    }
+    lane->least_depth = PF_MIN(lane->least_depth, bar.depth);
+    lane->greatest_depth = PF_MAX(lane->greatest_depth, bar.depth);
+    if (all->options.expand > 1) {
+        lane->roots += bar.depth == lane->least_depth;
+        bar.turn = (lane->roots - 1) % (uint32_t)all->options.expand;
+    }
+    /* No picture of this lane can show less time than this, so none has finer pixels. */
+    int64_t least_shown = limit ? limit : lane->last - lane->first;
+    pf_bars_add(&all->bars, &bar, group->rank, (uint64_t)least_shown / all->options.columns);
+}
+
+static void take_step(struct pf_lanes *all, const struct pf_track *track, struct pf_step step)
+{
+    uint32_t number = lane_of(all, track);
+    struct pf_lane_group *group = &all->groups.items[all->lanes.items[number].group];
+    all->lanes.items[number].is_shown = group->has_step = true;
+    group->step = step;
+}
+
+static void take_thread_name(struct pf_lanes *all, const struct pf_record *metadata)
+{
+    struct pf_value name = pf_record_get(metadata, PF_ARGS "name");
+    if (pf_text_is(metadata->name, "thread_name") && name.type == PF_TEXT) {
+        uint32_t number = lane_of(all, metadata->track);
+        all->lanes.items[number].name = pf_adopt_text(all->pool, name.text);
+    }
+}
+
+/* Only the end of a file tells whether its spans have steps. */
+static void check_nesting(struct pf_lanes *all)
+{
+    for (; all->checked_groups < all->groups.count; all->checked_groups++) {
+        const struct pf_lane_group *group = &all->groups.items[all->checked_groups];
+        if (group->is_unnested && !group->has_step)
+            pf_fail_unnested("a timeline");
+    }
+}
+
+/* A rank whose file is empty still gets its picture. */
+static void take_file(struct pf_lanes *all, const struct pf_file_facts *facts)
+{
+    if (facts->is_nested && !facts->spans && all->checked_groups == all->groups.count)
+        group_of(all, &(struct pf_track){.file = pf_pool_string(all->pool, facts->file),
+                                         .rank = facts->rank,
+                                         .rank_is_place = facts->rank_is_place});
+    check_nesting(all);
+}
+
+static void take_mark(struct pf_lanes *all, const struct pf_record *mark)
+{
+    struct pf_file_facts facts;
+    struct pf_record metadata;
+    struct pf_pool *pool = pf_pool_new(); /* in the lanes' own, each track is a lane */
+    if (pf_read_file_mark(mark, &facts))
+        take_file(all, &facts);
+    else if (pf_read_aside(mark, pool, &metadata))
+        take_thread_name(all, &metadata);
+    pf_pool_free(pool);
+}
+
+static void take(struct pf_consumer *input, const struct pf_record *record)
+{
+    struct pf_lanes *all = (struct pf_lanes *)input;
+    struct pf_step step;
+    if (pf_is_unpaired(record))
+        pf_fail_unnested("a timeline");
+    else if (record->kind == PF_SPAN && (record->ts || record->dur))
+        take_span(all, record);
+    else if (pf_read_step(record, &step))
+        take_step(all, record->track, step);
+    else if (record->kind == PF_META)
+        take_thread_name(all, record);
+    else if (record->kind == PF_MARK)
+        take_mark(all, record);
+}
+
+/* Numbers come before words. */
+static int compare_ids(struct pf_id a, struct pf_id b)
+{
+    if (a.word && b.word)
+        return strverscmp(a.word->bytes, b.word->bytes);
+    return a.word || b.word ? !b.word - !a.word : PF_COMPARE(a.number, b.number);
+}
+
+static int compare_lanes(const void *a, const void *b, void *lanes)
+{
+    const struct pf_lane *x = (struct pf_lane *)lanes + *(const uint32_t *)a;
+    const struct pf_lane *y = (struct pf_lane *)lanes + *(const uint32_t *)b;
+    int order = PF_COMPARE(x->group, y->group);
+    order = order ? order : compare_ids(x->track->pid, y->track->pid);
+    order = order ? order : compare_ids(x->track->tid, y->track->tid);
+    return order ? order : PF_COMPARE(x, y);
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    const struct pf_lane_group *x = a, *y = b;
+    return x->rank != y->rank ? PF_COMPARE(x->rank, y->rank)
+                              : strverscmp(x->file->bytes, y->file->bytes);
+}
+
+static int by_step_and_rank(const void *a, const void *b)
+{
+    const struct pf_lane_group *x = a, *y = b;
+    if (x->has_step != y->has_step)
+        return x->has_step - y->has_step;
+    return x->has_step && x->file != y->file ? strverscmp(x->file->bytes, y->file->bytes)
+                                             : by_rank(a, b);
+}
+
+void pf_lanes_sort_by_rank(struct pf_lanes *all)
+{
+    qsort(all->groups.items, all->groups.count, sizeof *all->groups.items, by_rank);
+}
+
+struct pf_selection pf_select_next_rank(struct pf_selection *rest)
+{
+    struct pf_selection taken = {rest->groups, 1};
+    while (taken.count < rest->count && taken.groups[taken.count].rank == taken.groups->rank)
+        taken.count++;
+    *rest = (struct pf_selection){rest->groups + taken.count, rest->count - taken.count};
+    return taken;
+}
+
+static void arrange(struct pf_consumer *input)
+{
+    struct pf_lanes *all = (struct pf_lanes *)input;
+    check_nesting(all);
+    size_t count = 0;
+    all->order = pf_allocate(all->lanes.count + 1, sizeof *all->order);
+    for (uint32_t i = 0; i < all->lanes.count; i++)
+        if (all->lanes.items[i].is_shown)
+            all->order[count++] = i;
+    all->shown_count = count;
+    qsort_r(all->order, count, sizeof *all->order, compare_lanes, all->lanes.items);
+
+    for (size_t i = 0; i < count; i++) {
+        const struct pf_lane *lane = &all->lanes.items[all->order[i]];
+        struct pf_lane_group *group = &all->groups.items[lane->group];
+        if (!group->lane_count++) {
+            group->lanes = &all->order[i];
+            group->first = group->has_step ? group->step.start : lane->first;
+            group->last = group->has_step ? group->step.end : lane->last;
+        }
+        group->first = PF_MIN(group->first, lane->first);
+        group->last = PF_MAX(group->last, lane->last);
+    }
+    if (all->groups.count)
+        qsort(all->groups.items, all->groups.count, sizeof *all->groups.items, by_step_and_rank);
+}
+
+struct pf_lanes *pf_lanes_new(const struct pf_lanes_options *options)
+{
+    struct pf_lanes *all = PF_NEW(struct pf_lanes);
+    all->input = (struct pf_consumer){take, arrange};
+    all->options = *options;
+    all->pool = pf_pool_new();
+    all->names.pool = pf_pool_new();
+    all->bars.spool = pf_spool_new(pf_spill_share(options->spill, MEMORY_SHARE));
+    return all;
+}
+
+void pf_lanes_free(struct pf_lanes *all)
+{
+    pf_names_release(&all->names);
+    pf_bars_release(&all->bars);
+    pf_pool_free(all->pool);
+    free(all->lanes.items);
+    free(all->groups.items);
+    free(all->group_index.slots);
+    free(all->order);
+    free(all->stack.items);
+    free(all);
+}

@@ -1,0 +1,76 @@
+/* Gathers what a timeline shows: a lane for each thread, a group of lanes for each rank of each
+ * file, and their spans as bars. */
+#pragma once
+
+#include "draw/bars.h"
+#include "model/step.h"
+
+enum { PF_LANE_LIMIT = 1000000, PF_EXPAND_LIMIT = 100 }; /* stated in docs/limits.md */
+
+struct pf_lane {
+    const struct pf_track *track; /* the async tracks of a process share one lane */
+    const struct pf_text *name;   /* may be NULL */
+    uint32_t group, roots; /* `group` holds until closing sorts the groups */
+    uint32_t least_depth, greatest_depth;
+    int64_t first, last; /* `first` is above `last` if it has no spans */
+    bool is_shown;       /* it has spans, or a step */
+};
+
+struct pf_lane_group {
+    const struct pf_text *file;
+    int64_t rank;
+    bool rank_is_place, has_step, is_unnested;
+    struct pf_step step;
+    int64_t origin;
+
+    /* After closing. */
+    int64_t first, last;
+    const uint32_t *lanes; /* the numbers of those shown, in order */
+    size_t lane_count;
+};
+
+struct pf_lanes_options {
+    size_t columns; /* the most pixels across that a picture will have */
+    size_t expand;  /* strips to a lane, which its outermost spans take in turn */
+    int64_t limit;  /* the length of time to show; 0 for all */
+    struct pf_spill spill;
+};
+
+struct pf_lanes {
+    struct pf_consumer input; /* takes records and marks; closing it releases nothing */
+    struct pf_lanes_options options;
+    PF_LIST(struct pf_lane) lanes;
+    PF_LIST(struct pf_lane_group) groups; /* after closing: by rank, but steps by file first */
+    struct pf_names names;
+    struct pf_bars bars;
+    uint64_t span_count;
+    size_t shown_count; /* of lanes, after closing */
+
+    /* private */
+    struct pf_pool *pool;
+    struct pf_index group_index;
+    uint32_t *order;
+    size_t checked_groups;
+    uint32_t stack_lane;
+    PF_LIST(struct pf_caller) stack;
+};
+
+/* Takes nested spans, and un-nested ones if they have steps. */
+struct pf_lanes *pf_lanes_new(const struct pf_lanes_options *options);
+void pf_lanes_free(struct pf_lanes *all);
+
+/* Some groups of a pf_lanes, in the order in which to draw them. */
+struct pf_selection {
+    const struct pf_lane_group *groups;
+    size_t count;
+};
+
+static inline struct pf_selection pf_select_all(const struct pf_lanes *all)
+{
+    return (struct pf_selection){all->groups.items, all->groups.count};
+}
+
+/* Brings the groups of each rank together, steps too, for pf_select_next_rank(). */
+void pf_lanes_sort_by_rank(struct pf_lanes *all);
+/* Takes the groups of one rank off the front of `rest`, which is not empty. */
+struct pf_selection pf_select_next_rank(struct pf_selection *rest);

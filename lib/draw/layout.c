@@ -1,0 +1,91 @@
+#include "draw/layout.h"
+
+#include <math.h>
+
+/* Heights in dots. */
+enum {
+    THINNEST_LEVEL = 4,
+    LABELLED_LANE = 14,
+    ROOMY_ROW = 18,
+    TALLEST_ROW = 48,
+    MODEST_PLOT = 300,
+};
+
+struct plan {
+    const struct pf_lanes *all;
+    struct pf_selection selection;
+    uint32_t most_levels;
+    double row, least_lane, lane_gap, group_gap;
+};
+
+static uint32_t depths_of(const struct pf_lane *lane)
+{
+    return lane->least_depth < lane->greatest_depth ? lane->greatest_depth - lane->least_depth + 1
+                                                    : 1;
+}
+
+/* Returns the height, and fills `layout` unless that is NULL. */
+static double stack_lanes(const struct plan *plan, struct pf_layout *layout)
+{
+    double y = plan->lane_gap;
+    for (size_t g = 0; g < plan->selection.count; g++) {
+        const struct pf_lane_group *group = &plan->selection.groups[g];
+        y += group->lane_count && y > plan->lane_gap ? plan->group_gap : 0;
+        for (size_t i = 0; i < group->lane_count; i++) {
+            uint32_t depths = depths_of(&plan->all->lanes.items[group->lanes[i]]);
+            uint32_t levels = PF_MIN(depths, plan->most_levels);
+            size_t rows = levels * plan->all->options.expand;
+            double height = PF_MAX((double)rows * plan->row, plan->least_lane);
+            if (layout) {
+                layout->places[group->lanes[i]] =
+                    (struct pf_lane_place){group, y, height, levels, levels < depths};
+                layout->row_count += rows;
+            }
+            y += height + plan->lane_gap;
+        }
+    }
+    return y;
+}
+
+static void choose_gaps(struct plan *plan, double per_lane, double per_group)
+{
+    plan->lane_gap = per_lane >= 28 ? 4 : per_lane >= 16 ? 2 : per_lane >= 6 ? 1 : 0;
+    plan->group_gap = per_group >= 60 ? 8 : per_group >= 30 ? 3 : per_group >= 12 ? 1 : 0;
+    plan->least_lane = per_lane >= LABELLED_LANE + 6 ? LABELLED_LANE : 0;
+}
+
+static void fit_rows(struct plan *plan, double room)
+{
+    plan->row = THINNEST_LEVEL;
+    while (plan->most_levels > 1 && stack_lanes(plan, NULL) > room)
+        plan->most_levels -= PF_MAX(plan->most_levels / 8, 1);
+    double low = 0, high = room;
+    while (high - low > 1e-5 * high) {
+        plan->row = (low + high) / 2;
+        *(stack_lanes(plan, NULL) > room ? &high : &low) = plan->row;
+    }
+    plan->row = low;
+}
+
+struct pf_layout pf_layout_lanes(const struct pf_lanes *lanes, struct pf_selection selection,
+                                 double room, bool is_exact)
+{
+    struct pf_layout layout = {.places = pf_allocate(lanes->lanes.count + 1, sizeof *layout.places),
+                               .height = is_exact ? room : 2 * TALLEST_ROW};
+    for (size_t g = 0; g < selection.count; g++)
+        layout.lane_count += selection.groups[g].lane_count;
+    if (!layout.lane_count)
+        return layout;
+
+    struct plan plan = {lanes, selection, (uint32_t)room, .row = ROOMY_ROW};
+    choose_gaps(&plan, room / (double)layout.lane_count, room / (double)selection.count);
+    if (!is_exact)
+        room = fmin(room, fmax(stack_lanes(&plan, NULL), MODEST_PLOT) + 1);
+    fit_rows(&plan, room);
+    if (!is_exact && plan.row >= 2)
+        plan.row = fmin(floor(plan.row), TALLEST_ROW);
+    double height = stack_lanes(&plan, &layout);
+    layout.height = is_exact ? room : ceil(height);
+    layout.group_gap = plan.group_gap;
+    return layout;
+}

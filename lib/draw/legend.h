@@ -1,0 +1,50 @@
+/* The names that a picture shows, and their legend. */
+#pragma once
+
+#include "draw/canvas.h"
+#include "model/pool.h"
+
+/* A name's number in a pf_names. A name that found no room there is PF_UNLISTED plus its colour. */
+typedef uint32_t pf_paint;
+
+enum { PF_UNLISTED = 1 << 24 };
+
+struct pf_name {
+    const struct pf_text *text;
+    pf_colour colour;
+    double weight; /* the heaviest names get into the legend */
+};
+
+/* Zeroed but for `pool`, it is empty. */
+struct pf_names {
+    struct pf_pool *pool;
+    PF_LIST(struct pf_name) list;
+    bool has_unlisted;
+};
+
+void pf_names_release(struct pf_names *names);
+pf_paint pf_names_add(struct pf_names *names, const struct pf_text *text, double weight);
+
+static inline pf_colour pf_names_colour(const struct pf_names *names, pf_paint paint)
+{
+    return paint < PF_UNLISTED ? names->list.items[paint].colour : paint - PF_UNLISTED;
+}
+
+static inline struct pf_slice pf_names_text(const struct pf_names *names, pf_paint paint)
+{
+    return paint < PF_UNLISTED ? pf_text_slice(names->list.items[paint].text) : pf_slice_of("");
+}
+
+/* Zeroed is no legend; release with free(legend.entries). */
+struct pf_legend {
+    struct pf_name *entries;
+    size_t count, rows;
+    size_t left_out;
+    bool left_out_is_least;
+    double column_width, width, height;
+};
+
+/* Takes the heaviest names that fit. */
+struct pf_legend pf_legend_plan(struct pf_canvas *canvas, const struct pf_names *names,
+                                double width, double greatest_height);
+void pf_legend_draw(struct pf_canvas *canvas, const struct pf_legend *legend, double x, double y);

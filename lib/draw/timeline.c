@@ -1,0 +1,269 @@
+#include "draw/timeline.h"
+
+#include <math.h>
+
+#include "base/units.h"
+#include "draw/gutter.h"
+#include "draw/raster.h"
+
+enum {
+    TALLEST_PLOT = 1000,
+    LEGEND_ROWS = 6,
+    LEGEND_GAP = 10,
+    /* Bars at least this large are drawn as shapes, up to a number that keeps the file small. */
+    LEAST_SHAPE = 4,
+    MOST_SHAPES = 8000,
+};
+
+static int64_t zero_of(const struct pf_time_scale *scale, const struct pf_lane_group *group)
+{
+    return group->has_step ? 0 : scale->zero == PF_ZERO_OF_FILE ? group->origin : scale->run_start;
+}
+
+static struct pf_range range_of(struct pf_selection selection,
+                                     const struct pf_time_scale *scale)
+{
+    struct pf_range range = {INFINITY, -INFINITY};
+    for (const struct pf_lane_group *group = selection.groups;
+         group < selection.groups + selection.count; group++) {
+        if (group->lane_count) {
+            range.from = fmin(range.from, (double)(group->first - zero_of(scale, group)));
+            range.to = fmax(range.to, (double)(group->last - zero_of(scale, group)));
+        }
+    }
+    return range.from <= range.to ? range : (struct pf_range){0, 0};
+}
+
+struct pf_time_scale pf_timeline_scale(const struct pf_lanes *lanes, struct pf_selection selection,
+                                       enum pf_zero zero)
+{
+    struct pf_time_scale scale = {.zero = PF_ZERO_OF_RUN, .run_start = PF_TIME_LIMIT};
+    for (size_t g = 0; g < selection.count; g++)
+        if (selection.groups[g].lane_count && !selection.groups[g].has_step)
+            scale.run_start = PF_MIN(scale.run_start, selection.groups[g].origin);
+    scale.range = range_of(selection, &scale);
+    scale.caption = scale.run_start == PF_TIME_LIMIT ? "Time since the start of the step" : "Time";
+
+    struct pf_time_scale apart = {.zero = PF_ZERO_OF_FILE,
+                                  .caption = "Time since the start of each file"};
+    apart.range = range_of(selection, &apart);
+    bool lie_apart = scale.range.to > 3 * apart.range.to && scale.range.to > scale.range.from;
+    if (scale.run_start != PF_TIME_LIMIT &&
+        (zero == PF_ZERO_OF_FILE || (zero == PF_ZERO_THAT_FITS && lie_apart)))
+        scale = apart;
+
+    struct pf_range *range = &scale.range;
+    if (lanes->options.limit)
+        range->to = range->from + (double)lanes->options.limit;
+    /* Even an instant needs some width, and more than the rounding of its place. */
+    range->to = fmax(range->to, range->from + fmax(1, 1e-12 * fabs(range->from)));
+    return scale;
+}
+
+static double width_of(const struct pf_picture *picture)
+{
+    return round((picture->width ? picture->width : PF_TIMELINE_INCHES) * PF_DOTS_PER_INCH);
+}
+
+size_t pf_timeline_columns(const struct pf_picture *picture)
+{
+    return (size_t)ceil(width_of(picture) * pf_picture_pixels_per_dot(picture));
+}
+
+struct shape {
+    struct pf_box box;
+    pf_paint paint;
+    uint64_t duration;
+};
+
+struct drawing {
+    struct pf_lanes *all;
+    const struct pf_timeline *timeline;
+    struct pf_canvas *canvas;
+    struct pf_layout layout;
+    struct pf_box plot;
+    struct pf_raster raster;
+    double pixels_per_dot, pixels_per_ns, narrowest_shape;
+    PF_LIST(struct shape) shapes;
+};
+
+/* Pixel rows. Rows of lanes that are thinner than a pixel share one. */
+struct rows {
+    size_t top, height;
+};
+
+static struct rows rows_of(const struct drawing *drawing, const struct pf_lane_place *place,
+                           size_t row)
+{
+    double height = place->height / (double)(place->levels * drawing->all->options.expand);
+    size_t top = (size_t)((place->top + (double)row * height) * drawing->pixels_per_dot + 1e-6);
+    size_t end =
+        (size_t)((place->top + (double)(row + 1) * height) * drawing->pixels_per_dot + 1e-6);
+    top = PF_MIN(top, drawing->raster.height - 1);
+    return (struct rows){top, end > top ? end - top : 1};
+}
+
+static struct pf_box box_of(const struct drawing *drawing, struct rows rows, double from, double to)
+{
+    double dot = drawing->pixels_per_dot;
+    return (struct pf_box){drawing->plot.x + from / dot, drawing->plot.y + (double)rows.top / dot,
+                           (to - from) / dot, (double)rows.height / dot};
+}
+
+static double pixel_of(const struct drawing *drawing, const struct pf_lane_group *group, int64_t ts)
+{
+    const struct pf_time_scale *scale = &drawing->timeline->scale;
+    return ((double)(ts - zero_of(scale, group)) - scale->range.from) * drawing->pixels_per_ns;
+}
+
+/* A lane gets a tint, so that an idle one shows. */
+static void prepare_lane(struct drawing *drawing, const struct pf_lane_place *place)
+{
+    size_t count = place->levels * drawing->all->options.expand;
+    struct rows whole = rows_of(drawing, place, 0), last = whole;
+    for (size_t row = 0; row < count; row++) {
+        last = rows_of(drawing, place, row);
+        pf_raster_claim(&drawing->raster, last.top, last.height);
+    }
+    whole.height = last.top + last.height - whole.top;
+    if (drawing->layout.height >= LEAST_SHAPE * (double)drawing->layout.lane_count)
+        pf_canvas_fill(drawing->canvas, box_of(drawing, whole, 0, (double)drawing->raster.width),
+                       PF_TINT);
+}
+
+static void paint_bar(void *context, const struct pf_bar *bar)
+{
+    struct drawing *drawing = context;
+    const struct pf_lane_place *place = &drawing->layout.places[bar->lane];
+    if (!place->group)
+        return;
+    const struct pf_lane *lane = &drawing->all->lanes.items[bar->lane];
+    uint32_t depth = bar->depth - lane->least_depth, level = PF_MIN(depth, place->levels - 1);
+    struct rows rows = rows_of(drawing, place, bar->turn * place->levels + level);
+    double from = pixel_of(drawing, place->group, bar->start);
+    double to = pixel_of(drawing, place->group, bar->end);
+
+    /* A shape would hide whatever shares its row. */
+    bool has_own_row = !lane->track->is_async && !(place->is_folded && level == place->levels - 1);
+    if (to - from >= drawing->narrowest_shape && has_own_row &&
+        drawing->shapes.count < MOST_SHAPES) {
+        struct pf_box box = box_of(drawing, rows, from, fmin(to, (double)drawing->raster.width));
+        if (box.height >= LEAST_SHAPE && box.width > 0) {
+            PF_PUSH(drawing->shapes) = (struct shape){box, bar->paint, bar->busy};
+            return;
+        }
+    }
+    const struct pf_names *names = &drawing->all->names;
+    double amount = (double)bar->busy * drawing->pixels_per_ns;
+    pf_raster_paint(&drawing->raster, rows.top, from, to, amount,
+                    pf_names_colour(names, bar->paint));
+    if (depth > level && bar->parent != PF_NO_PARENT)
+        pf_raster_paint(&drawing->raster, rows.top, from, to, -amount,
+                        pf_names_colour(names, bar->parent));
+}
+
+static void draw_shapes(struct drawing *drawing)
+{
+    const double parting = 0.6; /* between neighbours of one colour */
+    const struct pf_names *names = &drawing->all->names;
+    struct pf_buffer detail = {0};
+    for (size_t i = 0; i < drawing->shapes.count; i++) {
+        struct shape *shape = &drawing->shapes.items[i];
+        struct pf_slice name = pf_names_text(names, shape->paint);
+        shape->box.width -= fmin(parting, shape->box.width / 10);
+        pf_canvas_bar(drawing->canvas, shape->box, pf_names_colour(names, shape->paint), name);
+        detail.size = 0;
+        pf_append_string(&detail, ": ");
+        pf_append_duration(&detail, shape->duration);
+        pf_canvas_tooltip(drawing->canvas, shape->box, name, pf_buffer_string(&detail));
+    }
+    free(detail.bytes);
+    free(drawing->shapes.items);
+}
+
+static void draw_step_bounds(struct drawing *drawing)
+{
+    struct pf_selection selection = drawing->timeline->selection;
+    struct pf_box plot = drawing->plot;
+    double top = plot.y;
+    for (const struct pf_lane_group *group = selection.groups;
+         group < selection.groups + selection.count; group++) {
+        if (!group->has_step)
+            continue;
+        const struct pf_lane_place *last =
+            &drawing->layout.places[group->lanes[group->lane_count - 1]];
+        double bottom = plot.y + round(last->top + last->height + drawing->layout.group_gap / 2);
+        bottom = fmin(bottom, plot.y + plot.height);
+        int64_t bounds[] = {group->step.start, group->step.end};
+        for (size_t i = 0; i < PF_COUNT(bounds) && bottom > top; i++) {
+            double x = pixel_of(drawing, group, bounds[i]) / drawing->pixels_per_dot;
+            if (x <= plot.width + 0.5)
+                pf_canvas_dashes(drawing->canvas, plot.x + x, top, bottom);
+        }
+        top = bottom;
+    }
+}
+
+static void draw_plot(struct drawing *drawing)
+{
+    const struct pf_timeline *timeline = drawing->timeline;
+    struct pf_selection selection = timeline->selection;
+    struct pf_range range = timeline->scale.range;
+    double dot = drawing->pixels_per_dot = pf_picture_pixels_per_dot(&timeline->picture);
+    drawing->raster = pf_raster_new((size_t)ceil(drawing->plot.width * dot),
+                                    (size_t)ceil(drawing->plot.height * dot));
+    drawing->pixels_per_ns = drawing->plot.width * dot / (range.to - range.from);
+    drawing->narrowest_shape =
+        dot * fmax(LEAST_SHAPE, (double)drawing->layout.row_count * drawing->plot.width / 2 /
+                                    MOST_SHAPES);
+
+    int64_t lowest_rank = INT64_MAX, highest_rank = INT64_MIN;
+    for (const struct pf_lane_group *group = selection.groups;
+         group < selection.groups + selection.count; group++) {
+        lowest_rank = PF_MIN(lowest_rank, group->rank);
+        highest_rank = PF_MAX(highest_rank, group->rank);
+        for (size_t i = 0; i < group->lane_count; i++)
+            prepare_lane(drawing, &drawing->layout.places[group->lanes[i]]);
+    }
+    pf_draw_time_axis(drawing->canvas, drawing->plot, range, timeline->scale.caption);
+    pf_bars_visit(&drawing->all->bars, lowest_rank, highest_rank, paint_bar, drawing);
+    pf_raster_finish(&drawing->raster, drawing->canvas,
+                     box_of(drawing, (struct rows){0, drawing->raster.height}, 0,
+                            (double)drawing->raster.width));
+    draw_shapes(drawing);
+    draw_step_bounds(drawing);
+}
+
+void pf_timeline_draw(struct pf_lanes *lanes, const struct pf_timeline *timeline,
+                      struct pf_buffer *out)
+{
+    struct pf_picture picture = timeline->picture;
+    struct pf_canvas *canvas = pf_canvas_new(&picture);
+    struct drawing drawing = {lanes, timeline, .canvas = canvas};
+    double width = width_of(&picture), height = round(picture.height * PF_DOTS_PER_INCH);
+    picture.width = width / PF_DOTS_PER_INCH;
+    pf_picture_check(&picture);
+
+    struct pf_legend legend = {0};
+    double legend_x = 3 * PF_MARGIN, top = pf_canvas_top(canvas);
+    if (timeline->has_legend)
+        legend = pf_legend_plan(canvas, &lanes->names, width - legend_x - PF_MARGIN,
+                                height ? height / 4 : LEGEND_ROWS * PF_LINE_HEIGHT);
+    double plot_top = top + (legend.count ? legend.height + LEGEND_GAP : 0);
+    double trim = plot_top + PF_AXIS_HEIGHT + PF_MARGIN;
+    drawing.layout =
+        pf_layout_lanes(lanes, timeline->selection, height ? height - trim : TALLEST_PLOT, height);
+    double left = PF_MARGIN + pf_draw_gutter(canvas, lanes, timeline->selection, &drawing.layout,
+                                             floor(width / 4), NULL);
+    drawing.plot =
+        (struct pf_box){left, plot_top, width - left - 2 * PF_MARGIN, drawing.layout.height};
+
+    pf_canvas_start(canvas, width, trim + drawing.plot.height);
+    pf_legend_draw(canvas, &legend, fmin(left, width - PF_MARGIN - legend.width), top);
+    pf_draw_gutter(canvas, lanes, timeline->selection, &drawing.layout, floor(width / 4),
+                   &drawing.plot);
+    draw_plot(&drawing);
+    pf_canvas_finish(canvas, out);
+    free(legend.entries);
+    free(drawing.layout.places);
+}

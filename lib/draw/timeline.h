@@ -1,0 +1,39 @@
+/* A Gantt chart of gathered lanes. */
+#pragma once
+
+#include "draw/axis.h"
+#include "draw/layout.h"
+
+#define PF_TIMELINE_INCHES 16
+
+/* What the time axis counts from. A step always counts from its own start. */
+enum pf_zero {
+    PF_ZERO_THAT_FITS, /* the run's start, unless the files lie far apart in time */
+    PF_ZERO_OF_RUN,
+    PF_ZERO_OF_FILE,
+};
+
+struct pf_time_scale {
+    struct pf_range range;
+    enum pf_zero zero; /* as decided */
+    int64_t run_start;
+    const char *caption;
+};
+
+/* The scale that holds the selection. Pictures that share one can be compared. */
+struct pf_time_scale pf_timeline_scale(const struct pf_lanes *lanes, struct pf_selection selection,
+                                       enum pf_zero zero);
+
+/* For pf_lanes_options. */
+size_t pf_timeline_columns(const struct pf_picture *picture);
+
+struct pf_timeline {
+    struct pf_picture picture;
+    struct pf_selection selection;
+    struct pf_time_scale scale;
+    bool has_legend;
+};
+
+/* Appends the picture's file to `out`. */
+void pf_timeline_draw(struct pf_lanes *lanes, const struct pf_timeline *timeline,
+                      struct pf_buffer *out);
