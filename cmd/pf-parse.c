@@ -1,9 +1,14 @@
 #include "base/units.h"
 #include "cli/tool.h"
 #include "import/formats.h"
+#include "import/ranks.h"
+#include "import/share.h"
 
 static struct pf_import_options options = {.device = -1};
-static const char *rank_from;
+static const char *rank_from, *files_from;
+static struct pf_shard shard;
+static struct pf_inputs inputs;
+static struct pf_import_tally tally;
 
 static void set_unit(const struct pf_option *option, const char *text)
 {
@@ -12,22 +17,54 @@ static void set_unit(const struct pf_option *option, const char *text)
         pf_reject(option, text, option->argument);
 }
 
-static void parse(struct pf_run *run)
+static void set_shard(const struct pf_option *option, const char *text)
 {
-    struct pf_inputs inputs = {0};
-    size_t count;
-    char **paths = pf_run_inputs(run, &count);
+    if (strcmp(text, "auto") != 0 && !pf_parse_shard(text, &shard))
+        pf_reject(option, text, "auto, or I/N with I from 0 to N-1");
+    if (strcmp(text, "auto") == 0 && !pf_shard_from_launcher(&shard))
+        pf_misuse("--shard auto finds no task number; start pf-parse with srun, mpirun or flux "
+                  "run, or pass --shard I/N");
+}
+
+static void list_inputs(struct pf_run *run)
+{
+    size_t count = run->operand_count;
+    char **paths = files_from ? run->operands : pf_run_inputs(run, &count);
     for (size_t i = 0; i < count; i++)
         pf_inputs_add(&inputs, paths[i], &options);
-    pf_inputs_rank(&inputs, rank_from);
+    if (files_from)
+        pf_inputs_add_listed(&inputs, files_from, &options);
+    pf_inputs_settle(&inputs);
+    pf_rank_inputs(&inputs, rank_from, &options);
+    if (shard.count)
+        pf_take_share(&inputs, &shard);
+}
+
+static void parse(struct pf_run *run)
+{
     options.spill = run->spill;
     run->relies_on = 0; /* text output makes its own check */
-    pf_import_all(&inputs, &options, &run->input);
+    if (shard.count)
+        pf_put_shard_mark(run->out, PF_MARK_SHARD_START, shard);
+    tally = pf_import_all(&inputs, &options, &run->input);
+    if (shard.count)
+        pf_put_shard_mark(run->out, PF_MARK_SHARD_END, shard);
+}
+
+static void finish(struct pf_run *run)
+{
+    (void)run;
+    pf_tell_import_tally(&tally);
     pf_inputs_release(&inputs);
 }
 
 static const struct pf_option option_table[] = {
     {0, "args", "KEYS", pf_set_string, &options.args, "the args to keep: KEY,KEY or none (all)"},
+    {0, "files-from", "LIST", pf_set_string, &files_from,
+     "also read the files that LIST names, one a line; - is standard input"},
+    {0, "shard", "I/N", set_shard, NULL,
+     "read only share I, from 0, of N equal shares of the files; auto takes I and N from Slurm, "
+     "Open MPI, MPICH or Flux"},
     {0, "rank-from", "REGEX", pf_set_string, &rank_from,
      "take each file's rank from what REGEX captures in its name"},
     {0, "unit", "ns|us|ms|s", set_unit, NULL,
@@ -49,17 +86,21 @@ int main(int argc, char **argv)
         .name = "pf-parse",
         .summary = "turn traces and other performance data into records",
         .operands = "[FILE|DIR]...",
-        .about = "Reads Trace Event JSON (PerfFlowAspect, DFTracer, Kineto, Chrome and others), "
-                 "CSV and TSV "
-                 "tables, SWIFT task dumps, MindData profiles and timer reports: plain, zstd or "
-                 "gzip. Files are "
-                 "read one at a time, in the natural order of their names.\n\n"
-                 "What cannot be read is skipped and told, and the status is then 3.",
+        .about =
+            "Reads Trace Event JSON (PerfFlowAspect, DFTracer, Kineto, Chrome and others), CSV and "
+            "TSV tables, SWIFT task dumps, MindData profiles and timer reports: plain, zstd or "
+            "gzip. Files are read one at a time, in the natural order of their names.\n\n"
+            "A file's rank is what --rank-from captures, else what the file states, else the "
+            "number in a name like rank-3, r3 or trace-3-of-8, else its place in the list.\n\n"
+            "What cannot be read is skipped and told, and the status is then 3.",
         .example = "pf-parse run/ | pf-nest | pf-reduce",
         .options = option_table,
         .output = PF_FILTER,
         .spills = true,
+        .is_source = true,
+        .begin = list_inputs,
         .read = parse,
+        .end = finish,
     };
     return pf_main(&tool, argc, argv);
 }

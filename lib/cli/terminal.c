@@ -12,11 +12,15 @@
 
 #define WIPE_LINE "\r\033[K"
 
+enum { NOTE_LIMIT = 20 };
+
 static const char *tool;
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static volatile sig_atomic_t progress_is_shown;
 static bool shows_progress;
 static int64_t next_progress;
+static bool limits_notes;
+static size_t limited_notes;
 
 static int64_t now(void)
 {
@@ -32,7 +36,7 @@ static void wipe_progress(void)
     progress_is_shown = false;
 }
 
-static void note(const char *message)
+static void print(const char *message)
 {
     /* Room for any message at its most escaped, so that reporting never allocates. */
     static char valid_room[20 * 1024], line_room[20 * 1024];
@@ -48,11 +52,35 @@ static void note(const char *message)
     pthread_mutex_unlock(&lock);
 }
 
+static void note(const char *message)
+{
+    pthread_mutex_lock(&lock);
+    if (!limits_notes || ++limited_notes <= NOTE_LIMIT)
+        print(message);
+    pthread_mutex_unlock(&lock);
+}
+
+void pf_terminal_count_repeated_notes(void)
+{
+    limits_notes = true;
+}
+
+void pf_terminal_tell_every_note(void)
+{
+    char message[64];
+    snprintf(message, sizeof message, "and %zu more of such notes", limited_notes - NOTE_LIMIT);
+    if (limited_notes > NOTE_LIMIT)
+        print(message);
+    limits_notes = false;
+    limited_notes = 0;
+}
+
 /* Buffered output is dropped on purpose: the next stage must find an unfinished line. */
 static void stop(enum pf_status status, const char *message)
 {
     pthread_mutex_lock(&lock);
-    note(message);
+    pf_terminal_tell_every_note();
+    print(message);
     pf_pending_abandon_all();
     _exit((int)status);
 }

@@ -3,12 +3,11 @@
 #include <unistd.h>
 
 #include "base/units.h"
+#include "cli/input.h"
 #include "cli/manual.h"
 #include "cli/terminal.h"
 #include "export/jsonl.h"
 #include "export/table.h"
-#include "model/field.h"
-#include "stream/reader.h"
 #include "stream/writer.h"
 
 #define COMMON_FORMS "table|tsv|csv|jsonl|records"
@@ -47,6 +46,9 @@ static void list_options(struct command_line *line, struct pf_run *run)
         {tool->spills,
          {0, "tmp", "DIR", pf_set_string, &run->spill.folder,
           "where to spill ($TMPDIR, else /var/tmp)"}},
+        {!tool->is_source,
+         {0, "partial", NULL, pf_set_flag, &run->allows_partial,
+          "go on though a shard is missing, doubled or unfinished"}},
         {true, {'h', "help", NULL, pf_set_flag, &line->wants_help, "print this help"}},
         {true, {0, "version", NULL, pf_set_flag, &line->wants_version, "print the version"}},
         {true,
@@ -117,48 +119,6 @@ static void open_output(struct pf_run *run)
         run->out = pf_table_open(run->sink, PF_TABLE_CSV);
 }
 
-static void heed_mark(struct pf_run *run, const struct pf_record *mark)
-{
-    struct pf_file_facts facts;
-    if (pf_read_file_mark(mark, &facts)) {
-        /* Loose marks do not follow their files' events. */
-        pf_refuse_late_facts(&facts, run->has_events || run->loose_cause ? run->relies_on : 0);
-        run->has_events = false;
-        if (pf_file_is_damaged(&facts) && run->damaged_files++ == 0)
-            run->first_damaged = pf_copy_string(pf_slice_of(facts.file));
-    } else if (pf_is_mark(mark, PF_MARK_LOOSE) && !run->loose_cause) {
-        run->loose_cause = pf_copy_string(pf_slice_of(pf_loose_cause(mark)));
-    }
-    if (run->tool->mark)
-        run->tool->mark(run, mark);
-}
-
-static void take_input(struct pf_consumer *input, const struct pf_record *record)
-{
-    struct pf_run *run = (struct pf_run *)input;
-    const struct pf_tool *tool = run->tool;
-    if (pf_is_event(record)) {
-        run->has_events = true;
-        if (tool->needs_nesting && !record->track->is_nested)
-            pf_fail_unnested("this tool");
-    } else if (record->kind == PF_MARK) {
-        heed_mark(run, record);
-    }
-    if (tool->record && record->kind != PF_MARK)
-        tool->record(run, record);
-    else if (run->into)
-        pf_put(run->into, record);
-    else if (run->out)
-        pf_put(run->out, record);
-}
-
-void pf_run_read(struct pf_run *run, const char *path)
-{
-    struct pf_source *source = pf_source_open(path);
-    pf_read_stream(source, &run->input);
-    pf_source_close(source);
-}
-
 char **pf_run_inputs(struct pf_run *run, size_t *count)
 {
     static char dash[] = "-", *standard_input[] = {dash};
@@ -180,13 +140,14 @@ static void read_inputs(struct pf_run *run)
 {
     size_t count;
     char **paths = pf_run_inputs(run, &count);
-    for (size_t i = 0; i < count; i++)
-        pf_run_read(run, paths[i]);
+    pf_run_read_all(run, paths, count);
 }
 
 static int finish(struct pf_run *run)
 {
     bool passes_marks = pf_run_form_is(run, "records");
+    if (passes_marks)
+        pf_shard_ledger_put_ends(&run->shards, run->out);
     if (run->out)
         pf_close(run->out);
     if (run->sink)
@@ -197,6 +158,7 @@ static int finish(struct pf_run *run)
                 run->damaged_files, pf_plural((int64_t)run->damaged_files), run->first_damaged);
     free(run->first_damaged);
     free(run->loose_cause);
+    free(run->shards.items);
     return run->status == PF_FINE && run->damaged_files ? PF_DAMAGED : run->status;
 }
 
@@ -204,7 +166,7 @@ int pf_main(const struct pf_tool *tool, int argc, char **argv)
 {
     const char *folder = getenv("TMPDIR");
     struct pf_run run = {
-        .input.put = take_input,
+        .input.put = pf_take_input,
         .tool = tool,
         .spill = {256 * PF_MEBIBYTE, folder && *folder ? folder : "/var/tmp"},
         .relies_on = PF_LATE_ALL,
@@ -218,7 +180,9 @@ int pf_main(const struct pf_tool *tool, int argc, char **argv)
         open_output(&run);
     if (tool->begin)
         tool->begin(&run);
+    pf_terminal_count_repeated_notes();
     (tool->read ? tool->read : read_inputs)(&run);
+    pf_terminal_tell_every_note();
     if (tool->output != PF_FILTER)
         pf_terminal_end_progress();
     if (run.into)

@@ -6,6 +6,7 @@
 #include "cli/option.h"
 #include "model/mark.h"
 #include "store/spool.h"
+#include "stream/shard.h"
 
 enum pf_output {
     PF_FILTER,    /* puts records to `out`: a stream, or a table on a terminal */
@@ -41,7 +42,8 @@ struct pf_run {
     int status;        /* the driver sets PF_DAMAGED */
 
     /* private */
-    bool has_events;
+    bool has_events, allows_partial;
+    struct pf_shard_ledger shards;
     size_t damaged_files;
     char *first_damaged;
 };
@@ -58,6 +60,7 @@ struct pf_tool {
     const char *forms;    /* the tool's own values of --to: "folded|dot" */
     bool spills;          /* takes --mem and --tmp */
     bool needs_nesting;   /* fails on events that pf-nest has not seen */
+    bool is_source;       /* reads no records, so takes no --partial */
     bool stop_at_operand; /* the words after the first operand are not the tool's */
 
     /* All optional. A record is borrowed until the hook returns. */
@@ -71,8 +74,14 @@ struct pf_tool {
 
 int pf_main(const struct pf_tool *tool, int argc, char **argv);
 
-/* For a `read` hook: passes one record stream through the driver's checks to the tool. */
-void pf_run_read(struct pf_run *run, const char *path);
+/* For a `read` hook: passes record streams through the driver's checks to the tool. Each call reads
+ * one whole run, so it must bring all of that run's shards. */
+void pf_run_read_all(struct pf_run *run, char *const *paths, size_t count);
+
+static inline void pf_run_read(struct pf_run *run, const char *path)
+{
+    pf_run_read_all(run, (char *[]){(char *)path}, 1);
+}
 
 /* The operands, or "-" if there are none. A misuse if that would wait on a terminal. */
 char **pf_run_inputs(struct pf_run *run, size_t *count);

@@ -1,5 +1,7 @@
 #include "import/formats.h"
 
+#include <ctype.h>
+
 #include "stream/reader.h"
 
 /* The particular before the general: MindData's files are JSON and text, and a log may look like
@@ -8,10 +10,13 @@ static const struct pf_format *const formats[] = {
     &pf_minddata_format, &pf_trace_format, &pf_swift_format, &pf_timers_format, &pf_table_format,
 };
 
-struct tally {
-    size_t read, strangers;
-    const char *first_stranger;
-};
+struct pf_slice pf_peek_past_bom(struct pf_source *source)
+{
+    static const char bom[] = "\xef\xbb\xbf";
+    if (pf_slice_starts(pf_source_peek(source, strlen(bom)), bom))
+        pf_source_skip(source, strlen(bom));
+    return pf_source_peek(source, PF_FORMAT_PEEK);
+}
 
 bool pf_is_passed_over(const char *path, const struct pf_import_options *options)
 {
@@ -21,16 +26,6 @@ bool pf_is_passed_over(const char *path, const struct pf_import_options *options
     return false;
 }
 
-static const struct pf_format *format_of(const struct pf_import *import, struct pf_slice start)
-{
-    const char *wanted = import->options->format;
-    for (size_t i = 0; i < PF_COUNT(formats); i++)
-        if (wanted ? strcmp(wanted, formats[i]->name) == 0
-                   : formats[i]->recognises(import->input->path, start))
-            return formats[i];
-    return NULL;
-}
-
 static bool is_utf16(struct pf_slice start)
 {
     return pf_slice_starts(start, "\xff\xfe") || pf_slice_starts(start, "\xfe\xff") ||
@@ -38,33 +33,79 @@ static bool is_utf16(struct pf_slice start)
             !start.bytes[0] == !start.bytes[2] && !start.bytes[1] == !start.bytes[3]);
 }
 
+static const struct pf_format *format_of(const char *path, struct pf_slice start,
+                                         const char *wanted)
+{
+    if (!start.size || pf_is_stream(start) || is_utf16(start))
+        return NULL;
+    for (size_t i = 0; i < PF_COUNT(formats); i++)
+        if (wanted ? strcmp(wanted, formats[i]->name) == 0 : formats[i]->recognises(path, start))
+            return formats[i];
+    return NULL;
+}
+
 static const char *why_unknown(struct pf_slice start)
 {
+    if (!start.size)
+        return "it is empty";
     if (pf_is_stream(start))
         return "it holds records already; leave pf-parse out";
     if (is_utf16(start))
         return "it is UTF-16 text; convert it with iconv -f UTF-16 -t UTF-8";
+    while (start.size && isspace((unsigned char)start.bytes[0]))
+        start = pf_slice_from(start, 1);
+    if (pf_slice_starts(start, "[") || pf_slice_starts(start, "{"))
+        return "it is JSON, but not a trace: it has neither traceEvents nor events with a ph";
     return "it is in no format that pf-parse knows; --format names one";
 }
 
-static void import_file(struct pf_import *import, bool is_alone, struct tally *tally)
+/* Whether a file in no known format is a loss, or only shares a folder with the data. A crash
+ * leaves a rank's file empty or full of zeros, but config.json was never a trace. */
+static bool is_loss(const struct pf_input *input, struct pf_slice start)
 {
-    struct pf_slice start = pf_source_peek(import->source, PF_FORMAT_PEEK);
+    static const char *const extensions[] = {".pfw", ".json", ".jsonl", ".csv", ".tsv", ".dat"};
+    const char *name = basename(input->path);
+    bool is_data = false;
+    for (size_t i = 0; i < PF_COUNT(extensions); i++)
+        is_data |= strcasestr(name, extensions[i]) != NULL;
+    bool is_unreadable = !start.size || !start.bytes[0] || is_utf16(start);
+    return input->was_named || strcasestr(name, ".pfw") || (is_data && is_unreadable);
+}
+
+bool pf_seems_stranger(const struct pf_input *input, const struct pf_import_options *options)
+{
+    struct pf_source *source = pf_source_open(input->path);
+    struct pf_slice start = pf_peek_past_bom(source);
+    bool is_stranger = !format_of(input->path, start, options->format) && !is_loss(input, start);
+    pf_source_close(source);
+    return is_stranger;
+}
+
+static void count(struct pf_occurrences *occurrences, int64_t more, const struct pf_input *input)
+{
+    if (!occurrences->count)
+        occurrences->first_file = strcmp(input->path, "-") ? input->path : "standard input";
+    occurrences->count += more;
+}
+
+/* False if the file gave nothing, being damaged or a stranger. */
+static bool import_file(struct pf_import *import, bool is_alone, struct pf_import_tally *tally)
+{
+    const struct pf_input *input = import->input;
     struct pf_file_facts *facts = &import->facts;
-    const struct pf_format *format =
-        start.size && !pf_is_stream(start) ? format_of(import, start) : NULL;
+    struct pf_slice start = pf_peek_past_bom(import->source);
+    const struct pf_format *format = format_of(input->path, start, import->options->format);
+    const char *problem = format ? NULL : why_unknown(start);
     if (format) {
         facts->format = format->name;
         format->read(import);
-    } else if (start.size && !import->input->was_named && !is_utf16(start)) {
-        if (tally->strangers++ == 0)
-            tally->first_stranger = import->input->path;
-        return;
+    } else if (!is_loss(input, start)) {
+        count(&tally->strangers, 1, input);
+        return false;
     }
 
-    const char *problem = pf_source_problem(import->source);
-    if (!format && !problem)
-        problem = start.size ? why_unknown(start) : "it is empty";
+    if (pf_source_problem(import->source))
+        problem = pf_source_problem(import->source);
     if (problem && is_alone && !facts->records)
         pf_fail("%s: %s", facts->file, problem);
     if (problem)
@@ -72,30 +113,45 @@ static void import_file(struct pf_import *import, bool is_alone, struct tally *t
     if (facts->skipped > 1)
         pf_note("%s: %lld more like that were skipped", facts->file, (long long)facts->skipped - 1);
     facts->is_cut |= problem != NULL;
-    tally->read += facts->records || !pf_file_is_damaged(facts);
+    count(&tally->mended, facts->mended, input);
+    count(&tally->copies, facts->copies, input);
+    count(&tally->impossible_times, facts->impossible_times, input);
     pf_put_file_mark(import->out, facts);
+    return facts->records || !pf_file_is_damaged(facts);
 }
 
-void pf_import_all(const struct pf_inputs *inputs, const struct pf_import_options *options,
-                   struct pf_consumer *out)
+struct pf_import_tally pf_import_all(const struct pf_inputs *inputs,
+                                     const struct pf_import_options *options,
+                                     struct pf_consumer *out)
 {
-    struct tally tally = {0};
-    for (const struct pf_input *input = inputs->items; input < inputs->items + inputs->count;
-         input++) {
+    struct pf_import_tally tally = {0};
+    bool has_read = false;
+    for (size_t i = 0; i < inputs->count; i++) {
+        const struct pf_input *input = &inputs->items[i].input;
         struct pf_import import = {options, input, pf_source_open(input->path), out, {0}};
-        import.facts =
-            (struct pf_file_facts){.file = pf_source_name(import.source),
-                                   .format = "unknown",
-                                   .rank = input->rank,
-                                   .rank_is_place = input->rank_origin == PF_RANK_BY_PLACE,
-                                   .first = INT64_MAX,
-                                   .last = INT64_MIN};
-        import_file(&import, inputs->total == 1, &tally);
+        import.facts = pf_import_first_facts(&import);
+        has_read |= import_file(&import, inputs->total == 1, &tally);
         pf_source_close(import.source);
     }
-    if (tally.strangers)
-        pf_note("left out %zu file%s in no known format, first %s", tally.strangers,
-                pf_plural((int64_t)tally.strangers), tally.first_stranger);
-    if (!tally.read && inputs->count == inputs->total)
+    if (!has_read && inputs->count == inputs->total) {
+        pf_tell_import_tally(&tally);
         pf_fail("nothing could be read");
+    }
+    return tally;
+}
+
+static void tell(struct pf_occurrences occurrences, const char *verb, const char *noun,
+                 const char *why)
+{
+    if (occurrences.count)
+        pf_note("%s %lld %s%s %s, starting with %s", verb, (long long)occurrences.count, noun,
+                pf_plural(occurrences.count), why, occurrences.first_file);
+}
+
+void pf_tell_import_tally(const struct pf_import_tally *tally)
+{
+    tell(tally->strangers, "left out", "file", "in no known format");
+    tell(tally->mended, "mended", "event", "in broken JSON");
+    tell(tally->copies, "left out", "event", "that DFTracer wrote again after a fork");
+    tell(tally->impossible_times, "left out", "flow or async event", "with an impossible time");
 }

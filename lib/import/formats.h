@@ -8,9 +8,25 @@
 extern const struct pf_format pf_trace_format, pf_table_format, pf_swift_format, pf_minddata_format,
     pf_timers_format;
 
+/* Takes off a UTF-8 byte order mark, and peeks at what a format is recognised by. */
+struct pf_slice pf_peek_past_bom(struct pf_source *source);
+
 /* Whether some format leaves this file of a folder out. */
 bool pf_is_passed_over(const char *path, const struct pf_import_options *options);
 
+/* Whether this file of a folder starts in no known format, and its name does not promise one. */
+bool pf_seems_stranger(const struct pf_input *input, const struct pf_import_options *options);
+
+/* What is no damage, but worth one note for all files. The names are borrowed from the inputs. */
+struct pf_import_tally {
+    struct pf_occurrences {
+        int64_t count;
+        const char *first_file;
+    } strangers, mended, copies, impossible_times;
+};
+
 /* Puts each file's records, and then its mark. Fails if no file could be read. */
-void pf_import_all(const struct pf_inputs *inputs, const struct pf_import_options *options,
-                   struct pf_consumer *out);
+struct pf_import_tally pf_import_all(const struct pf_inputs *inputs,
+                                     const struct pf_import_options *options,
+                                     struct pf_consumer *out);
+void pf_tell_import_tally(const struct pf_import_tally *tally);

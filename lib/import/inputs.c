@@ -2,22 +2,43 @@
 
 #include <errno.h>
 #include <fts.h>
-#include <regex.h>
+#include <sys/stat.h>
 
-#include "base/number.h"
 #include "import/formats.h"
 
-static void add_file(struct pf_inputs *inputs, const char *path, bool was_named)
+struct pf_slice pf_unpacked_name(const char *path)
 {
-    PF_PUSH(*inputs) =
-        (struct pf_input){.path = pf_copy_string(pf_slice_of(path)), .was_named = was_named};
+    struct pf_slice name = pf_slice_of(path);
+    if (pf_slice_ends(name, ".gz") || pf_slice_ends(name, ".zst"))
+        name.size = (size_t)(strrchr(path, '.') - path);
+    return name;
+}
+
+static void add_file(struct pf_inputs *inputs, const char *path, bool was_named,
+                     const struct stat *status)
+{
+    PF_PUSH(*inputs) = (struct pf_listed_input){
+        .input = {.path = pf_copy_string(pf_slice_of(path)), .was_named = was_named},
+        .size = S_ISREG(status->st_mode) ? (uint64_t)status->st_size : 0,
+        .device = status->st_dev,
+        .inode = status->st_ino,
+        .has_hard_links = status->st_nlink > 1,
+    };
+}
+
+/* pf's own results are often saved beside the traces, even while other shards list the folder. */
+static bool is_wanted(const FTSENT *entry, const struct pf_import_options *options)
+{
+    return (entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE) &&
+           !pf_slice_ends(pf_unpacked_name(entry->fts_name), ".pf") &&
+           !pf_is_passed_over(entry->fts_path, options);
 }
 
 void pf_inputs_add(struct pf_inputs *inputs, const char *path,
                    const struct pf_import_options *options)
 {
     if (strcmp(path, "-") == 0) {
-        add_file(inputs, path, true);
+        add_file(inputs, path, true, &(struct stat){0});
         return;
     }
     size_t before = inputs->count;
@@ -25,62 +46,133 @@ void pf_inputs_add(struct pf_inputs *inputs, const char *path,
     if (!walk)
         pf_fail("%s: %s", path, strerror(errno));
     for (FTSENT *entry; (entry = fts_read(walk));) {
-        if (entry->fts_level && entry->fts_name[0] == '.')
+        bool was_named = entry->fts_level == FTS_ROOTLEVEL;
+        int kind = entry->fts_info;
+        if (!was_named && entry->fts_name[0] == '.')
             fts_set(walk, entry, FTS_SKIP);
-        else if (entry->fts_info == FTS_NS || entry->fts_info == FTS_DNR ||
-                 entry->fts_info == FTS_ERR)
+        else if (kind == FTS_NS || kind == FTS_DNR || kind == FTS_ERR)
             pf_fail("%s: %s", entry->fts_path, strerror(entry->fts_errno));
-        else if (!entry->fts_level && entry->fts_info != FTS_D && entry->fts_info != FTS_DP)
-            add_file(inputs, path, true);
-        else if (entry->fts_info == FTS_F && !pf_is_passed_over(entry->fts_path, options))
-            add_file(inputs, entry->fts_path, false);
+        else if (was_named ? kind != FTS_D && kind != FTS_DP : is_wanted(entry, options))
+            add_file(inputs, entry->fts_path, was_named, entry->fts_statp);
     }
     fts_close(walk);
     if (inputs->count == before)
         pf_fail("%s: the folder holds no files to read", path);
 }
 
-static int compare_names(const void *a, const void *b)
+void pf_inputs_add_listed(struct pf_inputs *inputs, const char *list,
+                          const struct pf_import_options *options)
 {
-    return strverscmp(((const struct pf_input *)a)->path, ((const struct pf_input *)b)->path);
-}
+    struct pf_source *source = pf_source_open(list);
+    struct pf_buffer names = {0};
+    size_t before = inputs->count;
+    pf_peek_past_bom(source);
+    while (pf_source_append(source, &names, PF_FORMAT_PEEK))
+        continue;
+    if (pf_source_problem(source))
+        pf_fail("%s: %s", pf_source_name(source), pf_source_problem(source));
 
-static bool captures_rank(const regex_t *pattern, size_t group, const char *name, int64_t *rank)
-{
-    regmatch_t groups[4];
-    if (regexec(pattern, name, PF_COUNT(groups), groups, 0) != 0 || groups[group].rm_so < 0)
-        return false;
-    struct pf_slice digits = {name + groups[group].rm_so,
-                              (size_t)(groups[group].rm_eo - groups[group].rm_so)};
-    return pf_parse_integer(digits, rank) && *rank >= 0 && *rank <= PF_RANK_LIMIT;
-}
-
-void pf_inputs_rank(struct pf_inputs *inputs, const char *rank_from)
-{
-    regex_t pattern;
-    if (regcomp(&pattern,
-                rank_from ? rank_from : "(^|[^a-z])(rank[-_.]?|r|trace-)([0-9]+)([^0-9a-z]|$)",
-                REG_EXTENDED | (rank_from ? 0 : REG_ICASE)))
-        pf_misuse("--rank-from takes a regular expression, not '%s'", rank_from);
-    qsort(inputs->items, inputs->count, sizeof *inputs->items, compare_names);
-    for (size_t place = 0; place < inputs->count; place++) {
-        struct pf_input *input = &inputs->items[place];
-        input->rank_origin = rank_from ? PF_RANK_BY_USER : PF_RANK_BY_NAME;
-        if (captures_rank(&pattern, rank_from ? pattern.re_nsub > 0 : 3,
-                          rank_from ? input->path : basename(input->path), &input->rank))
-            continue;
-        if (rank_from)
-            pf_misuse("%s: --rank-from captures no rank from this name", input->path);
-        input->rank = (int64_t)place;
-        input->rank_origin = PF_RANK_BY_PLACE;
+    char separator = memchr(names.bytes, 0, names.size) ? 0 : '\n';
+    for (struct pf_slice rest = pf_buffer_slice(&names), name;
+         pf_slice_split(&rest, separator, &name);) {
+        name.size -= separator && pf_slice_ends(name, "\r");
+        char *path = pf_copy_string(name);
+        if (name.size)
+            pf_inputs_add(inputs, path, options);
+        free(path);
     }
+    if (inputs->count == before)
+        pf_fail("%s: the list names no files", pf_source_name(source));
+    free(names.bytes);
+    pf_source_close(source);
+}
+
+static int by_name(const void *left, const void *right)
+{
+    const struct pf_input *a = left, *b = right;
+    int order = strverscmp(a->path, b->path);
+    return order ? order : b->was_named - a->was_named;
+}
+
+/* Hard links under different names are different files: archives store equal files so. */
+static int by_identity(const struct pf_listed_input *a, const struct pf_listed_input *b)
+{
+    if (a->device != b->device)
+        return PF_COMPARE(a->device, b->device);
+    if (a->inode != b->inode)
+        return PF_COMPARE(a->inode, b->inode);
+    return a->has_hard_links ? strcmp(basename(a->input.path), basename(b->input.path)) : 0;
+}
+
+static int by_identity_then_name(const void *a, const void *b)
+{
+    int order = by_identity(a, b);
+    return order ? order : by_name(a, b);
+}
+
+static bool start_alike(const char *path, const char *other_path)
+{
+    struct pf_source *one = pf_source_open(path), *other = pf_source_open(other_path);
+    bool are_alike =
+        pf_slice_equal(pf_source_peek(one, PF_FORMAT_PEEK), pf_source_peek(other, PF_FORMAT_PEEK));
+    pf_source_close(one);
+    pf_source_close(other);
+    return are_alike;
+}
+
+static int name_to_input(const void *name, const void *input)
+{
+    return strverscmp(name, ((const struct pf_input *)input)->path);
+}
+
+/* zstd leaves the original beside its copy, as does gzip -k. */
+static bool is_packed_copy(const struct pf_inputs *inputs, const struct pf_input *input)
+{
+    char *plain = pf_copy_string(pf_unpacked_name(input->path));
+    bool is_copy =
+        !input->was_named && strcmp(plain, input->path) != 0 &&
+        bsearch(plain, inputs->items, inputs->count, sizeof *inputs->items, name_to_input) &&
+        start_alike(plain, input->path);
+    free(plain);
+    return is_copy;
+}
+
+static void drop_repeats(struct pf_inputs *inputs, const char *why)
+{
+    size_t kept = 0, repeats = 0;
+    for (size_t i = 0; i < inputs->count; i++)
+        repeats += inputs->items[i].is_repeat;
+    for (size_t i = 0; i < inputs->count; i++) {
+        struct pf_listed_input item = inputs->items[i];
+        if (item.is_repeat && kept == i)
+            pf_note("left out %zu file%s %s, first %s", repeats, pf_plural((int64_t)repeats), why,
+                    item.input.path);
+        if (item.is_repeat)
+            free(item.input.path);
+        else
+            inputs->items[kept++] = item;
+    }
+    inputs->count = kept;
+}
+
+void pf_inputs_settle(struct pf_inputs *inputs)
+{
+    struct pf_listed_input *items = inputs->items;
+    qsort(items, inputs->count, sizeof *items, by_identity_then_name);
+    for (size_t i = 1; i < inputs->count; i++)
+        items[i].is_repeat = by_identity(&items[i - 1], &items[i]) == 0;
+    drop_repeats(inputs, "named a second time");
+
+    qsort(items, inputs->count, sizeof *items, by_name);
+    for (size_t i = 0; i < inputs->count; i++)
+        items[i].is_repeat = is_packed_copy(inputs, &items[i].input);
+    drop_repeats(inputs, "compressed from another in the folder");
     inputs->total = inputs->count;
-    regfree(&pattern);
 }
 
 void pf_inputs_release(struct pf_inputs *inputs)
 {
     for (size_t i = 0; i < inputs->count; i++)
-        free(inputs->items[i].path);
+        free(inputs->items[i].input.path);
     free(inputs->items);
 }

@@ -529,6 +529,7 @@ int main(int argc, char **argv)
         .example = "make-trace --ranks 64 --slow 17 --zstd --dir run",
         .options = options,
         .output = PF_DOCUMENT,
+        .is_source = true,
         .read = generate,
     };
     return pf_main(&tool, argc, argv);

@@ -1,0 +1,96 @@
+#include "cli/input.h"
+
+#include <sys/stat.h>
+
+#include "cli/terminal.h"
+#include "model/field.h"
+#include "stream/reader.h"
+
+static void heed_mark(struct pf_run *run, const struct pf_record *mark)
+{
+    struct pf_file_facts facts;
+    if (pf_read_file_mark(mark, &facts)) {
+        /* Loose marks do not follow their files' events. */
+        pf_refuse_late_facts(&facts, run->has_events || run->loose_cause ? run->relies_on : 0);
+        run->has_events = false;
+        if (pf_file_is_damaged(&facts) && run->damaged_files++ == 0)
+            run->first_damaged = pf_copy_string(pf_slice_of(facts.file));
+    } else if (pf_is_mark(mark, PF_MARK_LOOSE) && !run->loose_cause) {
+        run->loose_cause = pf_copy_string(pf_slice_of(pf_loose_cause(mark)));
+    }
+    if (run->tool->mark)
+        run->tool->mark(run, mark);
+}
+
+void pf_take_input(struct pf_consumer *input, const struct pf_record *record)
+{
+    struct pf_run *run = (struct pf_run *)input;
+    const struct pf_tool *tool = run->tool;
+    if (pf_is_event(record)) {
+        run->has_events = true;
+        if (tool->needs_nesting && !record->track->is_nested)
+            pf_fail_unnested("this tool");
+    } else if (record->kind == PF_MARK) {
+        if (pf_shard_ledger_enter(&run->shards, record))
+            return;
+        heed_mark(run, record);
+    }
+    if (tool->record && record->kind != PF_MARK)
+        tool->record(run, record);
+    else if (run->into)
+        pf_put(run->into, record);
+    else if (run->out)
+        pf_put(run->out, record);
+}
+
+/* Whether this is what a task that died has left of `> FILE`. */
+static bool is_unfinished(const char *path)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    struct pf_source *source = pf_source_open(path);
+    struct pf_slice start = pf_source_peek(source, 8);
+    bool may_be_stream = !start.size || pf_is_stream(start);
+    char chunk[16 * 1024], last = 0;
+    for (size_t got; may_be_stream && (got = pf_source_read(source, chunk, sizeof chunk));)
+        last = chunk[got - 1];
+    bool is_cut = last != '\n' || pf_source_problem(source);
+    pf_source_close(source);
+    return may_be_stream && is_cut;
+}
+
+/* Records carry their shard marks on to a later check, so one shard may be made into records, and a
+ * filter may join any. A filter may also list one shard. All else needs the whole run. */
+static void check_shards(struct pf_run *run)
+{
+    struct pf_buffer faults = {0};
+    bool is_merge = pf_shard_ledger_audit(&run->shards, &faults) > 1;
+    bool is_filter = run->tool->output == PF_FILTER, is_text = !pf_run_form_is(run, "records");
+    bool is_wrong = is_filter ? is_text && is_merge : is_text || is_merge;
+    if (faults.size && is_wrong && !run->allows_partial)
+        pf_fail("%s; name each task's finished output once, or add --partial",
+                pf_buffer_string(&faults));
+    if (faults.size && (is_wrong || is_text))
+        pf_note("the result is partial: %s", pf_buffer_string(&faults));
+    free(faults.bytes);
+}
+
+void pf_run_read_all(struct pf_run *run, char *const *paths, size_t count)
+{
+    size_t left_out = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (run->allows_partial && is_unfinished(paths[i])) {
+            pf_note("left out %s, which is unfinished", paths[i]);
+            left_out++;
+            continue;
+        }
+        struct pf_source *source = pf_source_open(paths[i]);
+        pf_read_stream(source, &run->input);
+        pf_source_close(source);
+    }
+    if (left_out == count)
+        pf_fail("no input is finished");
+    pf_terminal_tell_every_note();
+    check_shards(run);
+}
