@@ -27,12 +27,16 @@ struct log {
     bool has_report;
 };
 
+/* NULL if it is new and has nothing to say: a log that numbers its lines seems to have millions. */
 static struct writer *writer_of(struct log *log, const struct pf_tagged_text *piece)
 {
     uint64_t key = (uint64_t)piece->rank << 1 | piece->is_stderr, hash = pf_hash_mix(key, 0);
     for (struct pf_probe probe = pf_probe(&log->index, hash); pf_probe_next(&probe);)
         if (log->writers.items[probe.item].key == key)
             return &log->writers.items[probe.item];
+    struct pf_slice text = piece->text;
+    if (piece->ends_line && !pf_cr_next_item(&text, &(struct pf_cr_item){0}))
+        return NULL;
     struct pf_cr_report report = {.writer = (uint32_t)log->writers.count, .rank = piece->rank};
     pf_index_add(&log->index, hash, log->writers.count);
     PF_PUSH(log->writers) = (struct writer){.key = key, .report = report};
@@ -106,6 +110,8 @@ static void take_held_line(struct log *log, struct writer *writer)
 static void take_piece(struct log *log, const struct pf_tagged_text *piece)
 {
     struct writer *writer = writer_of(log, piece);
+    if (!writer)
+        return;
     if (piece->ends_line && !writer->line.size) {
         take_line(log, writer, piece->text);
     } else {
