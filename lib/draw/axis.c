@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { DOTS_PER_TICK = 70, DOTS_PER_DIGIT = 11 };
+enum { DOTS_PER_TICK = 80, DOTS_PER_DIGIT = 11 };
 
 double pf_round_step(double least)
 {

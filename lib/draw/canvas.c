@@ -272,12 +272,15 @@ void pf_canvas_text(struct pf_canvas *canvas, struct pf_slice text, struct pf_le
 }
 
 void pf_canvas_bar(struct pf_canvas *canvas, struct pf_box box, pf_colour colour,
-                   struct pf_slice name)
+                   struct pf_slice name, double least_width)
 {
-    enum { PADDING = 4, LEAST_ROOM = 24 };
+    enum { PADDING = 4 };
     double room = box.width - 2 * PADDING;
     pf_canvas_fill(canvas, box, colour);
-    if (room >= LEAST_ROOM && box.height > SMALL_FONT_SIZE)
+    if (room <= PADDING || box.height <= SMALL_FONT_SIZE)
+        return;
+    if (box.width >= least_width ||
+        pf_canvas_measure(canvas, name) * SMALL_FONT_SIZE / FONT_SIZE <= room)
         pf_canvas_text(canvas, name,
                        (struct pf_lettering){box.x + PADDING, floor(box.y + box.height / 2),
                                              .room = room, .is_small = true,

@@ -48,6 +48,8 @@ void pf_canvas_frame(struct pf_canvas *canvas, struct pf_box box, pf_colour colo
 /* A vertical line whose dashes keep step with those above and below it. */
 void pf_canvas_dashes(struct pf_canvas *canvas, double x, double top, double bottom);
 
+#define PF_OPAQUE UINT32_C(0xff000000)
+
 /* Rows of 0xAARRGGBB, with the colours multiplied by the opacity. */
 struct pf_image {
     uint32_t *pixels;
@@ -72,9 +74,9 @@ struct pf_lettering {
 void pf_canvas_text(struct pf_canvas *canvas, struct pf_slice text, struct pf_lettering how);
 double pf_canvas_measure(struct pf_canvas *canvas, struct pf_slice text);
 
-/* A filled box with its name inside, as far as that fits. */
+/* A filled box with its name inside: whole, or cut short if the box is `least_width` wide. */
 void pf_canvas_bar(struct pf_canvas *canvas, struct pf_box box, pf_colour colour,
-                   struct pf_slice name);
+                   struct pf_slice name, double least_width);
 
 /* What an SVG shows when the pointer rests on the box. `detail` is the program's own text. */
 void pf_canvas_tooltip(struct pf_canvas *canvas, struct pf_box box, struct pf_slice name,

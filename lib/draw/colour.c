@@ -5,7 +5,7 @@
 #include "base/hash.h"
 
 /* Any number would do. With this one, the commonest SWIFT tasks and MPI calls lie well apart. */
-enum { NAME_SALT = 1 };
+enum { NAME_SALT = 154186 };
 
 /* Björn Ottosson's Oklab, in which equal steps look equal, to linear sRGB. False if the screen
  * has no such colour. */

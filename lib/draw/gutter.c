@@ -1,8 +1,8 @@
 #include "draw/gutter.h"
 
+#include <inttypes.h>
 #include <math.h>
 
-#include "base/number.h"
 #include "draw/axis.h"
 
 enum { LEAST_PITCH = 14, GROUP_PITCH = 24, GAP = 7, CAPTION_WIDTH = PF_LINE_HEIGHT + 4 };
@@ -14,7 +14,7 @@ struct gutter {
     const struct pf_layout *layout;
     const struct pf_box *plot;
     struct pf_buffer text;
-    bool names_files, names_ranks;
+    bool names_files, names_ranks, shows_lanes;
 };
 
 /* One column of labels, set flush right. */
@@ -44,11 +44,6 @@ static const struct pf_lane *lane_at(const struct gutter *gutter, const struct p
     return &gutter->all->lanes.items[group->lanes[i]];
 }
 
-static bool same_id(struct pf_id a, struct pf_id b)
-{
-    return pf_value_same(pf_id_value(a), pf_id_value(b));
-}
-
 static void spell_lane(struct pf_buffer *text, const struct pf_lane *lane, bool with_pid)
 {
     if (with_pid) {
@@ -68,7 +63,7 @@ static void label_lanes(struct gutter *gutter, struct column *column)
             const struct pf_lane_place *place = &gutter->layout->places[group->lanes[i]];
             gutter->text.size = 0;
             spell_lane(&gutter->text, lane_at(gutter, group, i),
-                       !same_id(lane_at(gutter, group, 0)->track->pid,
+                       !pf_id_same(lane_at(gutter, group, 0)->track->pid,
                                 lane_at(gutter, group, group->lane_count - 1)->track->pid));
             put_label(gutter, column, place->top, place->top + place->height);
         }
@@ -88,7 +83,8 @@ static void label_groups(struct gutter *gutter, struct column *column, size_t gr
             pf_append_format(&gutter->text, "%s%s", basename(group->file->bytes),
                              gutter->names_ranks ? " · " : "");
         if (gutter->names_ranks)
-            pf_append_integer(&gutter->text, group->rank);
+            pf_append_format(&gutter->text, "%s%" PRId64, gutter->shows_lanes ? "rank " : "",
+                             group->rank);
         const struct pf_lane_place *places = gutter->layout->places;
         const struct pf_lane_place *last = &places[group->lanes[group->lane_count - 1]];
         double top = places[group->lanes[0]].top, bottom = last->top + last->height;
@@ -127,6 +123,7 @@ double pf_draw_gutter(struct pf_canvas *canvas, const struct pf_lanes *lanes,
     bool has_groups = group_count > 1;
     bool has_lanes = !has_groups || (layout->lane_count > group_count &&
                                      layout->height >= LEAST_PITCH * (double)layout->lane_count);
+    gutter.shows_lanes = has_lanes;
     struct column inner = {plot ? plot->x : 0, .room = greatest_width / (1 + has_groups)};
     if (has_lanes && layout->lane_count)
         label_lanes(&gutter, &inner);
@@ -135,9 +132,7 @@ double pf_draw_gutter(struct pf_canvas *canvas, const struct pf_lanes *lanes,
     if (has_groups)
         label_groups(&gutter, &outer, group_count);
 
-    static const char *const captions[2][3] = {{"", "Rank", "File"},
-                                               {"Thread", "Rank, thread", "File, thread"}};
-    const char *caption = captions[has_lanes][has_groups ? 1 + gutter.names_files : 0];
+    const char *caption = has_lanes ? "Thread" : gutter.names_files ? "File" : "Rank";
     if (plot)
         pf_canvas_text(canvas, pf_slice_of(caption),
                        (struct pf_lettering){PF_MARGIN + PF_LINE_HEIGHT / 2.0,

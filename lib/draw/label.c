@@ -1,6 +1,7 @@
 #include "draw/label.h"
 
 #include "base/text.h"
+#include "base/units.h"
 
 struct pf_slice pf_text_start(struct pf_slice text, size_t size)
 {
@@ -47,4 +48,14 @@ void pf_append_markup(struct pf_buffer *buffer, struct pf_slice text)
             pf_append_byte(buffer, label.bytes[i]);
     }
     free(label.bytes);
+}
+
+void pf_append_readable(struct pf_buffer *buffer, struct pf_value value)
+{
+    if (value.type == PF_TIME)
+        pf_append_duration(buffer, value.integer);
+    else if (value.type == PF_REAL)
+        pf_append_format(buffer, "%.6g", value.real);
+    else
+        pf_append_value(buffer, value);
 }

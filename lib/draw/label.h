@@ -1,7 +1,7 @@
 /* Users' text, made fit for a picture or a page. */
 #pragma once
 
-#include "base/buffer.h"
+#include "model/value.h"
 
 enum { PF_LABEL_LIMIT = 400 }; /* bytes, past which a label ends in an ellipsis */
 
@@ -16,3 +16,6 @@ void pf_append_markup(struct pf_buffer *buffer, struct pf_slice text);
 
 /* The longest start of valid UTF-8 that has at most `size` bytes. */
 struct pf_slice pf_text_start(struct pf_slice text, size_t size);
+
+/* A value as people read it: a time in its fitting unit, a real to six digits. Not yet a label. */
+void pf_append_readable(struct pf_buffer *buffer, struct pf_value value);

@@ -11,44 +11,55 @@ struct pf_caller {
     pf_paint paint;
 };
 
-static uint32_t group_of(struct pf_lanes *all, const struct pf_track *track)
+static uint32_t group_of(struct pf_lanes *all, const struct pf_text *file, int64_t rank)
 {
-    uint64_t hash = pf_hash_mix(track->file->atom.hash, (uint64_t)track->rank);
+    uint64_t hash = pf_hash_mix(file->atom.hash, (uint64_t)rank);
     for (struct pf_probe probe = pf_probe(&all->group_index, hash); pf_probe_next(&probe);) {
         const struct pf_lane_group *group = &all->groups.items[probe.item];
-        if (group->file == track->file && group->rank == track->rank)
+        if (group->file == file && group->rank == rank)
             return probe.item;
     }
     pf_index_add(&all->group_index, hash, all->groups.count);
-    PF_PUSH(all->groups) = (struct pf_lane_group){.file = track->file,
-                                                  .rank = track->rank,
-                                                  .rank_is_place = track->rank_is_place,
-                                                  .origin = track->origin};
+    PF_PUSH(all->groups) = (struct pf_lane_group){.file = file, .rank = rank};
     return (uint32_t)all->groups.count - 1;
 }
 
-static uint32_t lane_of(struct pf_lanes *all, const struct pf_track *track)
+static uint32_t find_lane(struct pf_lanes *all, const struct pf_track *track)
 {
-    if (track->is_async) {
-        struct pf_track shared = *track;
-        shared.tid = (struct pf_id){.word = pf_pool_string(all->pool, "async")};
-        track = pf_pool_track(all->pool, &shared);
-    } else {
-        track = pf_adopt_track(all->pool, track);
-    }
-    size_t number = pf_pool_number(all->pool, &track->atom);
-    if (PF_UNLIKELY(number == all->lanes.count)) {
-        if (number == PF_LANE_LIMIT)
-            pf_fail("there are more threads than the limit of %d; choose some with pf-where",
-                    PF_LANE_LIMIT);
-        struct pf_lane lane = {.track = track,
-                               .group = group_of(all, track),
-                               .least_depth = UINT32_MAX,
-                               .first = PF_TIME_LIMIT,
-                               .last = -PF_TIME_LIMIT};
-        PF_PUSH(all->lanes) = lane;
-    }
+    struct pf_track key = {.file = track->file,
+                           .rank = track->rank,
+                           .pid = track->pid,
+                           .tid = track->tid,
+                           .is_async = track->is_async};
+    if (track->is_async)
+        key.tid = (struct pf_id){.word = pf_pool_string(all->pool, "async")};
+    const struct pf_track *own = pf_pool_track(all->pool, &key);
+    size_t number = pf_pool_number(all->pool, &own->atom);
+    if (number == PF_LANE_LIMIT)
+        pf_fail("there are more threads than the limit of %d; choose some with pf-where",
+                PF_LANE_LIMIT);
+    if (number == all->lanes.count)
+        PF_PUSH(all->lanes) = (struct pf_lane){.track = own,
+                                               .group = group_of(all, own->file, own->rank),
+                                               .least_depth = UINT32_MAX,
+                                               .first = PF_TIME_LIMIT,
+                                               .last = -PF_TIME_LIMIT};
     return (uint32_t)number;
+}
+
+/* The lane of a track that has something to show. */
+static uint32_t show_lane(struct pf_lanes *all, const struct pf_track *track)
+{
+    struct pf_lane_memo *memo = &all->memos[track->atom.serial % PF_COUNT(all->memos)];
+    if (PF_UNLIKELY(memo->serial != track->atom.serial)) {
+        *memo = (struct pf_lane_memo){track->atom.serial, find_lane(all, track)};
+        struct pf_lane *lane = &all->lanes.items[memo->lane];
+        struct pf_lane_group *group = &all->groups.items[lane->group];
+        lane->is_shown = group->is_shown = true;
+        group->rank_is_place = track->rank_is_place;
+        group->origin = track->origin;
+    }
+    return memo->lane;
 }
 
 /* A parent counts only if it is drawn too: a filter may have dropped it. */
@@ -68,7 +79,7 @@ static pf_paint find_parent(struct pf_lanes *all, const struct pf_bar *bar)
 
 static void take_span(struct pf_lanes *all, const struct pf_record *span)
 {
-    struct pf_bar bar = {.lane = lane_of(all, span->track),
+    struct pf_bar bar = {.lane = show_lane(all, span->track),
                          .parent = PF_NO_PARENT,
                          .start = span->ts,
                          .end = span->ts + span->dur,
@@ -77,7 +88,6 @@ static void take_span(struct pf_lanes *all, const struct pf_record *span)
     struct pf_lane_group *group = &all->groups.items[lane->group];
     int64_t limit = all->options.limit;
     group->is_unnested |= !span->path;
-    lane->is_shown = true;
     lane->first = PF_MIN(lane->first, bar.start);
     lane->last = PF_MAX(lane->last, bar.end);
     all->span_count++;
@@ -102,9 +112,9 @@ static void take_span(struct pf_lanes *all, const struct pf_record *span)
 
 static void take_step(struct pf_lanes *all, const struct pf_track *track, struct pf_step step)
 {
-    uint32_t number = lane_of(all, track);
+    uint32_t number = show_lane(all, track);
     struct pf_lane_group *group = &all->groups.items[all->lanes.items[number].group];
-    all->lanes.items[number].is_shown = group->has_step = true;
+    group->has_step = true;
     group->step = step;
 }
 
@@ -112,7 +122,7 @@ static void take_thread_name(struct pf_lanes *all, const struct pf_record *metad
 {
     struct pf_value name = pf_record_get(metadata, PF_ARGS "name");
     if (pf_text_is(metadata->name, "thread_name") && name.type == PF_TEXT) {
-        uint32_t number = lane_of(all, metadata->track);
+        uint32_t number = find_lane(all, metadata->track);
         all->lanes.items[number].name = pf_adopt_text(all->pool, name.text);
     }
 }
@@ -130,10 +140,10 @@ static void check_nesting(struct pf_lanes *all)
 /* A rank whose file is empty still gets its picture. */
 static void take_file(struct pf_lanes *all, const struct pf_file_facts *facts)
 {
-    if (facts->is_nested && !facts->spans && all->checked_groups == all->groups.count)
-        group_of(all, &(struct pf_track){.file = pf_pool_string(all->pool, facts->file),
-                                         .rank = facts->rank,
-                                         .rank_is_place = facts->rank_is_place});
+    if (facts->is_nested && !facts->spans && strcmp(facts->format, "trace") == 0) {
+        uint32_t group = group_of(all, pf_pool_string(all->pool, facts->file), facts->rank);
+        all->groups.items[group].is_shown = true;
+    }
     check_nesting(all);
 }
 
@@ -236,8 +246,14 @@ static void arrange(struct pf_consumer *input)
         group->first = PF_MIN(group->first, lane->first);
         group->last = PF_MAX(group->last, lane->last);
     }
-    if (all->groups.count)
-        qsort(all->groups.items, all->groups.count, sizeof *all->groups.items, by_step_and_rank);
+
+    size_t kept = 0;
+    for (size_t i = 0; i < all->groups.count; i++)
+        if (all->groups.items[i].is_shown)
+            all->groups.items[kept++] = all->groups.items[i];
+    all->groups.count = kept;
+    if (kept)
+        qsort(all->groups.items, kept, sizeof *all->groups.items, by_step_and_rank);
 }
 
 struct pf_lanes *pf_lanes_new(const struct pf_lanes_options *options)

@@ -20,6 +20,7 @@ struct pf_lane_group {
     const struct pf_text *file;
     int64_t rank;
     bool rank_is_place, has_step, is_unnested;
+    bool is_shown; /* closing drops the others */
     struct pf_step step;
     int64_t origin;
 
@@ -49,6 +50,10 @@ struct pf_lanes {
     /* private */
     struct pf_pool *pool;
     struct pf_index group_index;
+    struct pf_lane_memo {
+        uint64_t serial; /* of a track */
+        uint32_t lane;
+    } memos[256];
     uint32_t *order;
     size_t checked_groups;
     uint32_t stack_lane;

@@ -10,6 +10,7 @@ enum {
     TALLEST_PLOT = 1000,
     LEGEND_ROWS = 6,
     LEGEND_GAP = 10,
+    NAMED_SHAPE = 110,
     /* Bars at least this large are drawn as shapes, up to a number that keeps the file small. */
     LEAST_SHAPE = 4,
     MOST_SHAPES = 8000,
@@ -171,7 +172,7 @@ static void draw_shapes(struct drawing *drawing)
         struct shape *shape = &drawing->shapes.items[i];
         struct pf_slice name = pf_names_text(names, shape->paint);
         shape->box.width -= fmin(parting, shape->box.width / 10);
-        pf_canvas_bar(drawing->canvas, shape->box, pf_names_colour(names, shape->paint), name);
+        pf_canvas_bar(drawing->canvas, shape->box, pf_names_colour(names, shape->paint), name, NAMED_SHAPE);
         detail.size = 0;
         pf_append_string(&detail, ": ");
         pf_append_duration(&detail, shape->duration);

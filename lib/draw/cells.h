@@ -1,0 +1,51 @@
+/* Gathers a matrix for a heat map, and sums it into as many bins as the picture has room for. */
+#pragma once
+
+#include "analysis/cell.h"
+#include "store/sorter.h"
+
+enum { PF_HEADING_LIMIT = 200000 }; /* stated in docs/limits.md */
+
+/* The rows, or the columns. */
+struct pf_side {
+    char *name;
+    size_t count;
+    /* Unless the side counts ranks or nodes. After closing, in the order in which to show them. */
+    PF_LIST(struct pf_heading {
+        struct pf_value value;
+        size_t arrival;
+    }) headings;
+
+    /* private */
+    struct pf_index index;
+    size_t *places; /* by arrival */
+};
+
+struct pf_cells {
+    struct pf_consumer input; /* takes what pf_matrix_open() puts; closing it releases nothing */
+    struct pf_matrix_facts facts;
+    struct pf_side rows, columns;
+    char *value_name;
+    bool holds_times;
+
+    /* private */
+    struct pf_pool *pool;
+    struct pf_spool *spool;
+    struct pf_sorter *held;
+};
+
+struct pf_cells *pf_cells_new(struct pf_spill spill);
+void pf_cells_free(struct pf_cells *cells);
+
+struct pf_binning {
+    size_t count, size; /* of the bins along one side; the last may be less than full */
+};
+
+static inline struct pf_binning pf_binning_of(const struct pf_side *side, size_t most_bins)
+{
+    size_t size = (side->count + most_bins - 1) / most_bins;
+    return (struct pf_binning){(side->count + size - 1) / size, size};
+}
+
+/* The sum in each bin, row after row. Release with free(). */
+double *pf_cells_sum(struct pf_cells *cells, struct pf_binning rows, struct pf_binning columns);
