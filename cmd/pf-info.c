@@ -1,0 +1,50 @@
+#include "analysis/health.h"
+#include "cli/tool.h"
+
+static bool only_problems, has_files;
+
+static void begin(struct pf_run *run)
+{
+    run->relies_on = PF_LATE_CLOCK | PF_LATE_UNIT;
+    run->into =
+        pf_health_open(only_problems ? PF_HEALTH_PROBLEMS_ONLY : PF_HEALTH_BY_RANK, run->out);
+}
+
+static void look_at_mark(struct pf_run *run, const struct pf_record *mark)
+{
+    (void)run;
+    has_files |= pf_is_mark(mark, PF_MARK_FILE);
+}
+
+static void end(struct pf_run *run)
+{
+    (void)run;
+    if (!has_files)
+        pf_fail("the input tells of no whole file; give it all that pf-parse wrote");
+}
+
+static const struct pf_option options[] = {
+    {'p', "problems", NULL, pf_set_flag, &only_problems,
+     "only the rows with a problem, the gravest first"},
+    {0},
+};
+
+int main(int argc, char **argv)
+{
+    static const struct pf_tool tool = {
+        .name = "pf-info",
+        .summary = "tell whether a run is whole",
+        .about =
+            "Prints a row for each file that pf-parse read: its rank, format, records, time range "
+            "and damage, and after pf-nest its tracks, open spans and overlaps. It points out "
+            "ranks that are missing, and files that are cut short, end early or are on another "
+            "clock.\n\nSaved summaries, such as those of pf-reduce -b, tell of their files too.",
+        .example = "pf-parse run/ | pf-nest | pf-info --problems",
+        .options = options,
+        .output = PF_SUMMARY,
+        .begin = begin,
+        .mark = look_at_mark,
+        .end = end,
+    };
+    return pf_main(&tool, argc, argv);
+}

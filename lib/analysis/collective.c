@@ -1,0 +1,56 @@
+#include "analysis/collective.h"
+
+/* Rooted collectives are not here: a rank may leave a broadcast before others have come. */
+#define SYNCHRONISING "(all_?reduce|all_?gather|all_?to_?all|reduce_?scatter|barrier)"
+#define NCCL_KERNEL "^nccl(Dev)?Kernel"
+#define DEFAULT_NAMES "^MPI_" SYNCHRONISING "([vw]|_block)?(_c|_)?($|[^a-z_])|" NCCL_KERNEL
+#define STEP_NAMES "step|iter|epoch"
+
+static void compile(regex_t *regex, const char *pattern, int flags)
+{
+    if (regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB | flags) != 0)
+        pf_misuse("--match takes a regular expression, not '%s'", pattern);
+}
+
+static bool finds(const regex_t *regex, const char *text)
+{
+    return regexec(regex, text, 0, NULL, 0) == 0;
+}
+
+void pf_call_matcher_init(struct pf_call_matcher *matcher, const char *pattern)
+{
+    *matcher = (struct pf_call_matcher){.is_default = !pattern};
+    compile(&matcher->name, pattern ? pattern : DEFAULT_NAMES, pattern ? 0 : REG_ICASE);
+    compile(&matcher->collective, SYNCHRONISING, REG_ICASE);
+    compile(&matcher->step, STEP_NAMES, REG_ICASE);
+    pf_field_init_exact(&matcher->collective_field, pf_slice_of(PF_ARGS "Collective name"));
+}
+
+void pf_call_matcher_release(struct pf_call_matcher *matcher)
+{
+    regfree(&matcher->name);
+    regfree(&matcher->collective);
+    regfree(&matcher->step);
+    pf_field_release(&matcher->collective_field);
+}
+
+bool pf_call_matches(struct pf_call_matcher *matcher, const struct pf_record *event)
+{
+    uint64_t serial = event->name->atom.serial;
+    struct pf_match_memo *memo = &matcher->memos[serial % PF_MATCHER_MEMOS];
+    if (memo->serial != serial)
+        *memo = (struct pf_match_memo){serial, finds(&matcher->name, event->name->bytes)};
+    /* Kineto repeats annotations on the GPU's track, and they would count twice. */
+    if (!memo->matches || pf_text_is(event->cat, "gpu_user_annotation"))
+        return false;
+    if (!matcher->is_default)
+        return true;
+    /* One NCCL kernel serves several collectives, so the arg is the better witness. */
+    struct pf_value stated = pf_field_get(&matcher->collective_field, event);
+    return finds(&matcher->collective, (stated.type == PF_TEXT ? stated.text : event->name)->bytes);
+}
+
+bool pf_is_step_name(const struct pf_call_matcher *matcher, const char *name)
+{
+    return finds(&matcher->step, name) && !finds(&matcher->collective, name);
+}
