@@ -9,6 +9,7 @@ struct pf_matrix_options {
     const char *row, *column, *value; /* the fields to pivot */
     int64_t ranks_per_node;           /* coarsens ranks to nodes, unless it is 0 */
     struct pf_spill spill;
+    int *status; /* if not NULL, set to PF_DAMAGED when rows are skipped */
 };
 
 /* When it is closed, it puts the matrix to `out` as cell.h says. Other marks go on at once. */

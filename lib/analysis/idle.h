@@ -1,0 +1,17 @@
+/* The time that each thread spends in no span. */
+#pragma once
+
+#include "model/record.h"
+#include "store/spool.h"
+
+struct pf_idle_options {
+    bool per_rank;  /* a row for each rank of each file, which sums its threads */
+    bool with_gaps; /* adds statistics of the gaps between spans */
+    struct pf_spill spill;
+    size_t *thread_count; /* if not NULL, set at the end */
+};
+
+/* Takes spans in any order, nested or not. When it is closed, it puts a row for each thread, by
+ * rank, file, pid and tid. A thread is watched for its step (model/step.h), else from the first to
+ * the last time in its file: `busy`, `before`, `between` and `after` add up to that. */
+struct pf_consumer *pf_idle_open(const struct pf_idle_options *options, struct pf_consumer *out);

@@ -1,0 +1,149 @@
+#include "analysis/matrix.h"
+
+#include "analysis/picker.h"
+#include "analysis/sums.h"
+
+/* What has been added, or what has been subtracted. */
+struct term {
+    int64_t size;           /* in its own ranks or nodes */
+    int64_t ranks_per_node; /* as it came */
+    bool has_facts;
+};
+
+struct matrix {
+    struct pf_consumer consumer;
+    struct pf_matrix_options options;
+    struct pf_consumer *out;
+    struct pf_picker picker;
+    struct pf_sums *sums; /* NULL before the first cell */
+    struct term terms[2], *term;
+    bool needs_ranks, has_labels, is_difference, holds_times;
+};
+
+static void start_sums(struct matrix *matrix, struct pf_cell first)
+{
+    bool is_coarse = matrix->options.ranks_per_node > 0;
+    /* In a table that starts with ranks, anything else is a fault, such as a row of totals. */
+    matrix->needs_ranks = is_coarse || (!matrix->picker.is_pivot && !matrix->has_labels &&
+                                        pf_make_rank(&first.src) && pf_make_rank(&first.dst));
+    matrix->holds_times = first.value.type == PF_TIME;
+    matrix->sums =
+        pf_sums_new(matrix->needs_ranks && !is_coarse ? PF_SUMS_OF_RANK_PAIRS : PF_SUMS_OF_ANY_KEYS,
+                    matrix->options.spill);
+}
+
+static void take_facts(struct matrix *matrix, const struct pf_matrix_facts *facts)
+{
+    struct term *term = matrix->term;
+    if ((term->has_facts || term->size) && term->ranks_per_node != facts->ranks_per_node)
+        pf_fail("the matrices were coarsened to nodes of different sizes, and do not add up");
+    *term = (struct term){PF_MAX(term->size, facts->size), facts->ranks_per_node, true};
+    matrix->is_difference |= facts->is_difference;
+    matrix->has_labels |= !facts->size && !matrix->sums && !matrix->options.ranks_per_node;
+    const char *const names[] = {facts->row_name, facts->column_name, facts->value_name};
+    for (size_t part = 0; part < PF_CELL_PARTS && !matrix->picker.has_fields; part++)
+        if (!matrix->picker.names[part])
+            matrix->picker.names[part] = pf_copy_string(pf_slice_of(names[part]));
+}
+
+static void take_mark(struct matrix *matrix, const struct pf_record *mark)
+{
+    struct pf_matrix_facts facts;
+    if (pf_read_matrix_mark(mark, &facts))
+        take_facts(matrix, &facts);
+    else
+        pf_picker_pass_mark(&matrix->picker, mark, matrix->out);
+}
+
+static void put(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct matrix *matrix = (struct matrix *)consumer;
+    struct pf_cell cell;
+    if (PF_UNLIKELY(record->kind == PF_MARK)) {
+        take_mark(matrix, record);
+        return;
+    }
+    if (!pf_pick(&matrix->picker, record, &cell))
+        return;
+    if (PF_UNLIKELY(!matrix->sums))
+        start_sums(matrix, cell);
+    if (!matrix->needs_ranks) {
+        matrix->has_labels |= !pf_make_rank(&cell.src);
+        matrix->has_labels |= !pf_make_rank(&cell.dst);
+    } else if (!pf_require_ranks(&matrix->picker, record, &cell)) {
+        return;
+    }
+    if (PF_UNLIKELY(matrix->holds_times != (cell.value.type == PF_TIME)))
+        pf_fail("some values are times and others are not, so they do not add up");
+    if (!matrix->has_labels) {
+        int64_t highest = PF_MAX((int64_t)cell.src.integer, (int64_t)cell.dst.integer);
+        matrix->term->size = PF_MAX(matrix->term->size, highest + 1);
+    }
+    if (matrix->options.ranks_per_node) {
+        cell.src.integer = (int64_t)cell.src.integer / matrix->options.ranks_per_node;
+        cell.dst.integer = (int64_t)cell.dst.integer / matrix->options.ranks_per_node;
+    }
+    if (matrix->term != matrix->terms && cell.value.type == PF_REAL)
+        cell.value.real = -cell.value.real;
+    else if (matrix->term != matrix->terms)
+        cell.value.integer = -cell.value.integer;
+    pf_sums_add(matrix->sums, &cell);
+}
+
+void pf_matrix_subtract(struct pf_consumer *consumer)
+{
+    struct matrix *matrix = (struct matrix *)consumer;
+    matrix->term = &matrix->terms[1];
+    matrix->is_difference = true;
+}
+
+static void compare_terms(const struct matrix *matrix)
+{
+    const struct term *first = &matrix->terms[0], *second = &matrix->terms[1];
+    if (first->ranks_per_node != second->ranks_per_node)
+        pf_fail("the matrices were not coarsened alike; subtract them first, and then coarsen");
+    if (first->size != second->size && !matrix->has_labels)
+        pf_note("the matrices differ in size, %lld and %lld; what one lacks counts as 0",
+                (long long)first->size, (long long)second->size);
+}
+
+static void put_facts(const struct matrix *matrix)
+{
+    char *const *names = matrix->picker.names;
+    int64_t size = PF_MAX(matrix->terms[0].size, matrix->terms[1].size);
+    int64_t before = matrix->terms[0].ranks_per_node, now = matrix->options.ranks_per_node;
+    struct pf_matrix_facts facts = {
+        .size = now && size ? (size - 1) / now + 1 : size,
+        .ranks_per_node =
+            before && now ? (int64_t)PF_MIN((pf_int)before * now, INT64_MAX) : before + now,
+        .is_difference = matrix->is_difference,
+        .row_name = names[PF_CELL_SRC] ? names[PF_CELL_SRC] : "src",
+        .column_name = names[PF_CELL_DST] ? names[PF_CELL_DST] : "dst",
+        .value_name = names[PF_CELL_VALUE] ? names[PF_CELL_VALUE] : "value",
+    };
+    if (matrix->has_labels)
+        facts.size = 0;
+    pf_put_matrix_mark(matrix->out, &facts);
+}
+
+static void close_matrix(struct pf_consumer *consumer)
+{
+    struct matrix *matrix = (struct matrix *)consumer;
+    pf_picker_finish(&matrix->picker, matrix->options.status, matrix->out);
+    if (matrix->term != matrix->terms)
+        compare_terms(matrix);
+    put_facts(matrix);
+    if (matrix->sums)
+        pf_sums_finish(matrix->sums, matrix->out);
+    pf_picker_release(&matrix->picker);
+    free(matrix);
+}
+
+struct pf_consumer *pf_matrix_open(const struct pf_matrix_options *options, struct pf_consumer *out)
+{
+    struct matrix *matrix = PF_NEW(struct matrix);
+    *matrix = (struct matrix){
+        .consumer = {put, close_matrix}, .options = *options, .out = out, .term = matrix->terms};
+    pf_picker_init(&matrix->picker, options->row, options->column, options->value);
+    return &matrix->consumer;
+}

@@ -1,0 +1,16 @@
+/* The cells of a matrix while they are summed, at any size. */
+#pragma once
+
+#include "analysis/cell.h"
+#include "store/spool.h"
+
+enum pf_sums_kind {
+    PF_SUMS_OF_RANK_PAIRS, /* which come about once each, so they are only sorted */
+    PF_SUMS_OF_ANY_KEYS,   /* which may come over and over, so they are summed as they come */
+};
+
+struct pf_sums *pf_sums_new(enum pf_sums_kind kind, struct pf_spill spill);
+void pf_sums_add(struct pf_sums *sums, const struct pf_cell *cell);
+
+/* Puts a row for each pair, in order, and releases `sums`. */
+void pf_sums_finish(struct pf_sums *sums, struct pf_consumer *out);
