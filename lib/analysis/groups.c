@@ -7,6 +7,7 @@
 enum { TABLE_SHARE = 4, PATHS_SHARE = 4, SPOOL_SHARE = 2 };
 /* While spilled groups are merged, the table holds about this much, and so stays in the cache. */
 enum { MERGING_SIZE = 128 * 1024 };
+enum { SHAPES_SIZE = 4096 };
 
 /* Spilled groups, as packed rows in the order of their keys' hash. */
 struct pf_overflow {
@@ -104,13 +105,10 @@ static const struct pf_shape *nameless_shape(struct pf_pool *pool, size_t count)
 
 static void open_overflow(struct pf_groups *groups)
 {
-    /* A path is long to spell out, but a name is quicker to spell than to look up. */
-    bool has_paths = groups->pool->atoms[PF_ATOM_PATH].count;
-    size_t kept = (has_paths ? groups->spill.memory / PATHS_SHARE : 0) + 4096;
     struct pf_overflow *overflow = groups->overflow = PF_NEW(struct pf_overflow);
     overflow->spool = pf_spool_new(pf_spill_share(groups->spill, SPOOL_SHARE));
     overflow->sorter = pf_sorter_new(overflow->spool, NULL);
-    overflow->pack = pf_pack_new(kept, false);
+    overflow->pack = pf_pack_new(SHAPES_SIZE, false);
     overflow->pool = pf_pool_new();
     overflow->brief = nameless_shape(overflow->pool, groups->key_count + PF_SAVED_BRIEF);
     overflow->detailed = nameless_shape(overflow->pool, groups->key_count + PF_SAVED_ALL);
@@ -131,10 +129,14 @@ static void store(struct pf_groups *groups, const struct pf_group *group)
     pf_sorter_add(overflow->sorter, (struct pf_key){hash >> 48, (uint32_t)hash, 0});
 }
 
-static void store_all(struct pf_groups *groups)
+static void store_all(struct pf_groups *groups, size_t stack_size)
 {
     if (!groups->overflow)
         open_overflow(groups);
+    /* A name is quicker to spell out than to look up. A path is not, least of all a deep one. */
+    size_t *kept = &groups->overflow->pack->encoder.budget;
+    if (groups->pool->atoms[PF_ATOM_PATH].count)
+        *kept = PF_MAX(*kept, groups->spill.memory / PATHS_SHARE + 2 * stack_size);
     for (size_t i = 0; i < groups->list.count; i++)
         store(groups, groups->list.items[i]);
 }
@@ -155,8 +157,8 @@ static void copy_cover(struct pf_groups *to, const struct pf_groups *from, uint6
 void pf_groups_spill(struct pf_groups *groups, uint64_t track, int64_t now)
 {
     struct pf_groups *running = pf_groups_new(groups->key_count, groups->spill);
-    store_all(groups);
     copy_cover(running, groups, track, now);
+    store_all(groups, pf_pool_size(running->pool));
     clear(groups);
     copy_cover(groups, running, track, now);
     /* A stack of calls too deep for the table must not cause a spill at every span. */
@@ -194,7 +196,7 @@ static void merge_stored(struct pf_groups *groups, pf_group_visitor *visit, void
 void pf_groups_drain(struct pf_groups *groups, pf_group_visitor *visit, void *context)
 {
     if (groups->overflow) {
-        store_all(groups);
+        store_all(groups, 0);
         clear(groups);
         merge_stored(groups, visit, context);
     }

@@ -15,8 +15,8 @@ struct pf_group {
 struct pf_groups {
     size_t key_count;
     struct pf_arena arena; /* for the groups, and for the details of their figures */
+    PF_LIST(struct pf_group *) list; /* those that are in memory */
     /* private */
-    PF_LIST(struct pf_group *) list;
     struct pf_index index;
     struct pf_pool *pool;
     size_t limit;

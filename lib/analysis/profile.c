@@ -122,14 +122,6 @@ static void choose_columns(struct profile *profile, const char *stats)
     }
 }
 
-static bool is_key(const struct pf_fields *keys, const struct pf_field *field)
-{
-    for (size_t i = 0; i < keys->count; i++)
-        if (strcmp(keys->items[i].name, field->name) == 0)
-            return true;
-    return false;
-}
-
 static struct pf_slice leading_column(const struct profile *profile)
 {
     if (has_column(profile, pf_slice_of("total")))
@@ -151,7 +143,7 @@ static void choose_order(struct profile *profile)
         struct pf_field field;
         struct column column;
         pf_field_init(&field, name);
-        if (is_key(keys, &field))
+        if (pf_has_key(keys, field.name))
             pf_order_add(&profile->order, name, reverse);
         else if (parse_column(name, &column))
             pf_order_add(&profile->order, add_column(profile, column), !reverse);

@@ -26,7 +26,7 @@ static bool is_of_path(const struct pf_field *key)
            (key->builtin >= PF_FIELD_DEPTH && key->builtin <= PF_FIELD_PATH);
 }
 
-static bool has_key(const struct pf_fields *keys, const char *name)
+bool pf_has_key(const struct pf_fields *keys, const char *name)
 {
     for (size_t i = 0; i < keys->count; i++)
         if (strcmp(keys->items[i].name, name) == 0)
@@ -170,6 +170,7 @@ static void add_tally(struct pf_reducer *reducer, const struct pf_record *tally)
         .count = (int64_t)count.integer,
         .sum = sum.integer,
         .total = sum.integer,
+        .self = sum.integer, /* at most */
         .min = has_range ? min.integer : PF_NO_MIN,
         .max = has_range ? max.integer : -PF_NO_MIN,
         .flags = PF_LACKS_SELF | PF_LACKS_SPREAD | (has_range || !count.integer ? 0 : PF_LACKS_RANGE),
@@ -211,8 +212,8 @@ static void check_keys(struct pf_reducer *reducer, const struct pf_record *row, 
                     name, reducer->by);
     }
     for (const struct pf_field *key = saved.items; key < saved.items + saved.count; key++)
-        if (!has_key(&reducer->keys, key->name) && !is_of_track(key) &&
-            !(is_of_path(key) && has_key(&reducer->keys, "path")))
+        if (!pf_has_key(&reducer->keys, key->name) && !is_of_track(key) &&
+            !(is_of_path(key) && pf_has_key(&reducer->keys, "path")))
             lose_total(reducer, "groups that may overlap in time were joined across ", key->name);
     pf_fields_release(&saved);
 }
@@ -316,20 +317,21 @@ struct pf_reducer *pf_reducer_new(struct pf_grouping grouping, struct pf_spill s
 
 bool pf_reducer_finish(struct pf_reducer *reducer)
 {
-    if (reducer->groups) {
-        pf_fields_require(&reducer->keys);
-    } else if (reducer->measures_spans) {
+    pf_fields_require(&reducer->keys);
+    if (reducer->groups || reducer->asked.is_quiet)
+        return reducer->groups;
+    if (reducer->measures_spans) {
         pf_note("the input has no spans");
     } else {
         pf_field_require(&reducer->measured);
         pf_note("no record has a number in %s", reducer->value);
     }
-    return reducer->groups;
+    return false;
 }
 
 enum pf_statistic pf_reducer_total(const struct pf_reducer *reducer)
 {
-    if (reducer->total_flaw && *reducer->total_flaw)
+    if (reducer->total_flaw && *reducer->total_flaw && !reducer->asked.is_quiet)
         pf_note("%s, so sum takes the place of total", reducer->total_flaw);
     return reducer->total_flaw ? PF_STAT_SUM : PF_STAT_TOTAL;
 }

@@ -10,10 +10,13 @@
 struct pf_grouping {
     const char *by;    /* fields: "rank,name"; by default "name" */
     const char *value; /* the field to measure; by default "dur" */
+    bool is_quiet;     /* give no notes */
 };
 
 /* The pf_late_fact bits that would change the figures. */
 unsigned pf_grouping_relies_on(struct pf_grouping grouping);
+
+bool pf_has_key(const struct pf_fields *keys, const char *name);
 
 enum { PF_REDUCER_MEMOS = 4096 };
 

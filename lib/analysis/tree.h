@@ -24,6 +24,7 @@ struct pf_tree {
     const char *callers; /* invert: the one root has this name, and children are callers */
     size_t levels;       /* keep only so many */
     double min_share;    /* leave out nodes with less than this part of the root's total */
+    bool is_quiet;       /* give no notes */
 
     /* The result. Its children are the outermost calls, and its total is the sum of theirs. A
      * node's figures do not change when its children are left out. Children may add up to a little
@@ -32,11 +33,11 @@ struct pf_tree {
 
     /* private */
     struct pf_pool *pool;
-    struct pf_arena nodes;
+    PF_LIST(struct pf_node) nodes; /* by the numbers of their paths */
 };
 
 /* Takes nested records, or the rows of a profile by path, and fills `tree` when it is closed. It
- * fails if the nodes to keep outgrow the memory, which a `min_share` prevents. */
+ * fails if the nodes outgrow the memory, which a `min_share` prevents in a plain tree of time. */
 struct pf_consumer *pf_tree_open(struct pf_tree *tree, struct pf_spill spill);
 void pf_tree_release(struct pf_tree *tree);
 

@@ -1,0 +1,78 @@
+#include "cli/tool.h"
+#include "export/tree.h"
+
+static struct pf_tree tree;
+static int64_t depth = -1;
+static bool shows_calls;
+static struct pf_branch_writer *writer;
+
+static struct pf_branch_writer *open_writer(struct pf_run *run)
+{
+    if (pf_run_form_is(run, "folded"))
+        return pf_folded_open(run->sink);
+    if (pf_run_form_is(run, "dot"))
+        return pf_dot_open(run->sink);
+    if (pf_run_form_is(run, "hatchet"))
+        return pf_hatchet_open(run->sink, tree.metric);
+    return pf_tree_rows_open(run->out, tree.metric, pf_run_form_is(run, "table"));
+}
+
+static void begin(struct pf_run *run)
+{
+    if (shows_calls && (tree.callers || pf_run_form_is(run, "folded")))
+        pf_misuse("%s merges calls, so it cannot go with --calls",
+                  tree.callers ? "--callers" : "--to folded");
+    tree.levels = (size_t)depth + 1;
+    writer = open_writer(run);
+    run->into = shows_calls ? pf_calls_open(&tree, writer) : pf_tree_open(&tree, run->spill);
+}
+
+static void pass_mark(struct pf_run *run, const struct pf_record *mark)
+{
+    if (run->out)
+        pf_put(run->out, mark);
+}
+
+static void end(struct pf_run *run)
+{
+    (void)run;
+    pf_put_tree(&tree, writer);
+    writer->close(writer);
+    pf_tree_release(&tree);
+}
+
+static const struct pf_option option_table[] = {
+    {0, "depth", "N", pf_set_integer, &depth, "show calls down to depth N; a root has depth 0"},
+    {0, "min", "PERCENT", pf_set_percent, &tree.min_share,
+     "leave out calls with a smaller share, such as 1%"},
+    {0, "metric", "FIELD", pf_set_string, &tree.metric,
+     "add up this field in place of time; with --calls, show it too"},
+    {0, "callers", "NAME", pf_set_string, &tree.callers,
+     "invert the tree: NAME is the root, and its callers are below it"},
+    {0, "calls", NULL, pf_set_flag, &shows_calls,
+     "give each call a node of its own, in order of time, with its ts, pid and tid"},
+    {0},
+};
+
+int main(int argc, char **argv)
+{
+    static const struct pf_tool tool = {
+        .name = "pf-tree",
+        .summary = "print the call tree",
+        .about = "Merges nested spans by their call path, over all threads and ranks, and prints "
+                 "each node under its caller, longest total first. It also reads what "
+                 "pf-reduce -b --by path has saved.\n\n"
+                 "--to folded is for flamegraph.pl and speedscope, --to dot for Graphviz, and "
+                 "--to hatchet for Hatchet's GraphFrame.from_literal.",
+        .example = "pf-parse run/ | pf-nest | pf-tree --min 1%",
+        .options = option_table,
+        .output = PF_SUMMARY,
+        .forms = "folded|dot|hatchet",
+        .spills = true,
+        .needs_nesting = true,
+        .begin = begin,
+        .mark = pass_mark,
+        .end = end,
+    };
+    return pf_main(&tool, argc, argv);
+}

@@ -1,0 +1,114 @@
+#include "analysis/branch.h"
+
+#include "analysis/amount.h"
+#include "model/field.h"
+#include "model/mark.h"
+
+void pf_put_tree(const struct pf_tree *tree, struct pf_branch_writer *out)
+{
+    for (const struct pf_node *node = &tree->root; (node = pf_node_next(node));) {
+        struct pf_value rest = node->total;
+        for (const struct pf_node *child = node->first_child; child; child = child->next_sibling)
+            rest = pf_amount_subtract(rest, child->total);
+        /* Children that overlap add up to more than they cover. */
+        bool is_short = !tree->callers && pf_amount_compare(rest, node->self) < 0;
+        struct pf_branch branch = {.path = node->path,
+                                   .level = node->path->depth,
+                                   .count = node->count,
+                                   .total = node->total,
+                                   .self = node->self,
+                                   .rest = is_short ? node->self : rest,
+                                   .share = pf_node_share(tree, node)};
+        out->put(out, &branch);
+    }
+}
+
+struct call {
+    uint64_t path_hash;
+    size_t depth;
+    int64_t start, end;
+    bool is_shown;
+};
+
+struct calls {
+    struct pf_consumer consumer;
+    const struct pf_tree *options;
+    struct pf_branch_writer *out;
+    struct pf_field metric;
+    uint64_t track_hash;
+    PF_LIST(struct call) stack;
+    bool has_spans;
+};
+
+/* A filter may have taken out the calls between the two, or `outer`'s later siblings. */
+static bool is_inside(const struct pf_record *span, const struct call *outer)
+{
+    if (span->path->depth <= outer->depth || span->ts < outer->start || span->ts > outer->end)
+        return false;
+    return span->path->depth == outer->depth + 1
+               ? span->path->parent->atom.hash == outer->path_hash
+               : span->ts < outer->end;
+}
+
+static void put_call(struct calls *calls, const struct pf_record *span)
+{
+    const struct pf_tree *options = calls->options;
+    if (span->track->atom.hash != calls->track_hash)
+        calls->stack.count = 0;
+    calls->track_hash = span->track->atom.hash;
+    while (calls->stack.count && !is_inside(span, &PF_LAST(calls->stack)))
+        calls->stack.count--;
+
+    size_t level = calls->stack.count;
+    int64_t whole = level ? calls->stack.items[0].end - calls->stack.items[0].start : 0;
+    struct pf_branch branch = {
+        .path = span->path,
+        .level = level,
+        .count = 1,
+        .total = pf_time(span->dur),
+        .self = pf_time(span->self),
+        .share = whole ? (double)span->dur / (double)whole : 1,
+        .call = span,
+        .metric = options->metric ? pf_field_get(&calls->metric, span) : pf_none(),
+    };
+    bool is_shown = (!level || PF_LAST(calls->stack).is_shown) &&
+                    (!options->levels || level < options->levels) &&
+                    branch.share >= options->min_share;
+    PF_PUSH(calls->stack) = (struct call){span->path->atom.hash, span->path->depth, span->ts,
+                                          span->ts + span->dur, is_shown};
+    if (is_shown)
+        calls->out->put(calls->out, &branch);
+}
+
+static void put(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct calls *calls = (struct calls *)consumer;
+    if (record->kind <= PF_END && !record->path)
+        pf_fail_unnested("a call tree");
+    if (record->kind == PF_SPAN) {
+        calls->has_spans = true;
+        put_call(calls, record);
+    } else if (pf_is_mark(record, PF_MARK_FILE)) {
+        calls->stack.count = 0;
+    }
+}
+
+static void close_calls(struct pf_consumer *consumer)
+{
+    struct calls *calls = (struct calls *)consumer;
+    if (!calls->has_spans)
+        pf_note("the input has no spans");
+    pf_field_require(&calls->metric);
+    pf_field_release(&calls->metric);
+    free(calls->stack.items);
+    free(calls);
+}
+
+struct pf_consumer *pf_calls_open(const struct pf_tree *options, struct pf_branch_writer *out)
+{
+    struct calls *calls = PF_NEW(struct calls);
+    *calls = (struct calls){.consumer = {put, close_calls}, .options = options, .out = out};
+    if (options->metric)
+        pf_field_init(&calls->metric, pf_slice_of(options->metric));
+    return &calls->consumer;
+}

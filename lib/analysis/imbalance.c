@@ -1,0 +1,223 @@
+#include "analysis/imbalance.h"
+
+#include <math.h>
+
+#include "analysis/amount.h"
+#include "analysis/collate.h"
+#include "analysis/ranking.h"
+#include "model/mark.h"
+
+enum { MIN, MEDIAN, MEAN, MAX, RATIO, SAVING, SLOWEST };
+enum { FILE_LIMIT = 1 << 24, LEAST_FOR_UNITS = 16 << 20 };
+
+struct imbalance {
+    struct pf_consumer consumer, *out;
+    struct pf_imbalance_options options;
+    struct pf_spill spill;
+    struct pf_buffer keys; /* those of `by`, and then those of `over` */
+    struct pf_reducer *reducer;
+    size_t key_count, unit_size;
+    bool is_over_ranks;
+
+    struct pf_groups *units; /* each counts the groups that it ran */
+    struct pf_pool *pool;
+    PF_LIST(const struct pf_text *) files; /* by rank, where that is only a file's place */
+
+    enum pf_statistic statistic;
+    struct pf_collator *collator;
+    struct pf_ranking *ranking;
+    PF_LIST(struct pf_value) values;
+    struct pf_arena arena;
+};
+
+static struct pf_group *add_unit(struct imbalance *imbalance, const struct pf_value *unit)
+{
+    if (pf_groups_are_full(imbalance->units))
+        pf_fail("%s has more values than fit in memory; raise --mem", imbalance->options.over);
+    return pf_groups_find(imbalance->units, unit);
+}
+
+/* A rank exists though it has no spans, or a filter has left none. */
+static void add_file(struct imbalance *imbalance, const struct pf_file_facts *facts)
+{
+    struct pf_value rank = pf_integer(facts->rank);
+    add_unit(imbalance, &rank);
+    if (!facts->rank_is_place || facts->rank < 0 || facts->rank > FILE_LIMIT)
+        return;
+    while (imbalance->files.count <= (size_t)facts->rank)
+        PF_PUSH(imbalance->files) = NULL;
+    imbalance->files.items[facts->rank] = pf_pool_string(imbalance->pool, facts->file);
+}
+
+static struct pf_value file_of(const struct imbalance *imbalance, struct pf_value rank)
+{
+    bool is_listed = rank.type == PF_INTEGER && (pf_uint)rank.integer < imbalance->files.count;
+    const struct pf_text *file = is_listed ? imbalance->files.items[rank.integer] : NULL;
+    return file ? pf_text(file) : pf_none();
+}
+
+static void collate(void *context, const struct pf_group *group)
+{
+    struct imbalance *imbalance = context;
+    add_unit(imbalance, group->keys + imbalance->key_count)->figures.count++;
+    imbalance->values.count = 0;
+    for (size_t i = 0; i < imbalance->key_count + imbalance->unit_size; i++)
+        PF_PUSH(imbalance->values) = group->keys[i];
+    PF_PUSH(imbalance->values) = pf_figures_get(&group->figures, imbalance->statistic);
+    pf_collator_add(imbalance->collator, imbalance->values.items);
+}
+
+static int compare_amounts(const void *a, const void *b)
+{
+    return pf_amount_compare(*(const struct pf_value *)a, *(const struct pf_value *)b);
+}
+
+/* The amount at `place` among all units, of which those without one have zero. */
+static struct pf_value amount_at(const struct imbalance *imbalance, size_t place)
+{
+    const struct pf_value *sorted = imbalance->values.items;
+    size_t count = imbalance->values.count, zeros = imbalance->units->list.count - count;
+    if (place < count && pf_to_real(sorted[place]) < 0)
+        return sorted[place];
+    if (place >= zeros && pf_to_real(sorted[place - zeros]) >= 0)
+        return sorted[place - zeros];
+    return pf_amount_zero(sorted[0]);
+}
+
+static struct pf_value mean_of(struct imbalance *imbalance, const struct pf_value *amounts,
+                               size_t count, size_t divisor)
+{
+    struct pf_figures figures = PF_NO_FIGURES;
+    pf_arena_clear(&imbalance->arena);
+    for (size_t i = 0; i < count; i++)
+        pf_figures_add(&figures, amounts[i], &imbalance->arena);
+    figures.count = (int64_t)divisor;
+    return pf_figures_get(&figures, PF_STAT_MEAN);
+}
+
+static void put_row(void *context, const struct pf_value *keys, const struct pf_value *members,
+                    size_t count)
+{
+    struct imbalance *imbalance = context;
+    size_t size = imbalance->unit_size, units = imbalance->units->list.count;
+    const struct pf_value *slowest = members;
+    imbalance->values.count = 0;
+    for (const struct pf_value *member = members; count--; member += size + 1) {
+        PF_PUSH(imbalance->values) = member[size];
+        if (pf_amount_compare(member[size], slowest[size]) > 0)
+            slowest = member;
+    }
+    qsort(imbalance->values.items, imbalance->values.count, sizeof *members, compare_amounts);
+
+    struct pf_value *row = imbalance->ranking->figures;
+    struct pf_value middle[] = {amount_at(imbalance, (units - 1) / 2),
+                                amount_at(imbalance, units / 2)};
+    row[MIN] = amount_at(imbalance, 0);
+    row[MEDIAN] = mean_of(imbalance, middle, 2, 2);
+    row[MEAN] = mean_of(imbalance, imbalance->values.items, imbalance->values.count, units);
+    row[MAX] = amount_at(imbalance, units - 1);
+    double mean = pf_to_real(row[MEAN]);
+    row[RATIO] = mean > 0 ? pf_real(round(1000 * pf_to_real(row[MAX]) / mean) / 1000) : pf_none();
+    row[SAVING] = pf_amount_subtract(row[MAX], row[MEAN]);
+    for (size_t i = 0; i < size; i++)
+        row[SLOWEST + i] = pf_amount_compare(slowest[size], row[MAX]) ? pf_none() : slowest[i];
+    if (imbalance->files.count)
+        row[SLOWEST + size] = file_of(imbalance, row[SLOWEST]);
+    pf_ranking_put(imbalance->ranking, keys);
+}
+
+static void note_units(const struct imbalance *imbalance)
+{
+    int64_t idle = 0;
+    for (size_t i = 0; i < imbalance->units->list.count; i++)
+        idle += !imbalance->units->list.items[i]->figures.count;
+    if (idle)
+        pf_note("%lld of %zu ranks count as zero throughout; to leave out a rank, leave out its file",
+                (long long)idle, imbalance->units->list.count);
+    if (imbalance->units->list.count == 1)
+        pf_note("there is only one %s, so nothing is out of balance; --over names another unit",
+                imbalance->options.over);
+}
+
+static void put_rows(struct imbalance *imbalance)
+{
+    const struct pf_fields *keys = &imbalance->reducer->keys;
+    struct pf_buffer figures = {0};
+    pf_append_string(&figures, "min,median,mean,max,imbalance,saving");
+    for (size_t i = imbalance->key_count; i < keys->count; i++)
+        pf_append_format(&figures, ",slowest_%s", keys->items[i].name);
+    pf_append_string(&figures, imbalance->files.count ? ",slowest_file" : "");
+    struct pf_ranking_layout layout = {pf_buffer_string(&figures), "saving", keys->items,
+                                       imbalance->key_count, imbalance->options.top};
+    imbalance->ranking = pf_ranking_new(layout, imbalance->spill, imbalance->out);
+    free(figures.bytes);
+
+    imbalance->statistic = pf_reducer_total(imbalance->reducer);
+    imbalance->collator = pf_collator_new(imbalance->key_count, imbalance->unit_size + 1,
+                                          imbalance->spill, put_row, imbalance);
+    pf_groups_drain(imbalance->reducer->groups, collate, imbalance);
+    pf_collator_close(imbalance->collator);
+    if (!imbalance->options.grouping.is_quiet)
+        note_units(imbalance);
+    pf_ranking_close(imbalance->ranking);
+}
+
+static void put(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct imbalance *imbalance = (struct imbalance *)consumer;
+    struct pf_file_facts facts;
+    if (PF_UNLIKELY(record->kind == PF_MARK)) {
+        if (imbalance->is_over_ranks && pf_read_file_mark(record, &facts))
+            add_file(imbalance, &facts);
+        pf_put(imbalance->out, record);
+    }
+    pf_put(&imbalance->reducer->consumer, record);
+}
+
+static void close_imbalance(struct pf_consumer *consumer)
+{
+    struct imbalance *imbalance = (struct imbalance *)consumer;
+    if (pf_reducer_finish(imbalance->reducer))
+        put_rows(imbalance);
+    pf_close(&imbalance->reducer->consumer);
+    pf_groups_free(imbalance->units);
+    pf_pool_free(imbalance->pool);
+    pf_arena_release(&imbalance->arena);
+    free(imbalance->keys.bytes);
+    free(imbalance->files.items);
+    free(imbalance->values.items);
+    free(imbalance);
+}
+
+static void choose_keys(struct imbalance *imbalance, const char *by, const char *over)
+{
+    struct pf_fields keys = pf_fields_parse(by), unit = pf_fields_parse(over);
+    for (size_t i = 0; i < unit.count; i++)
+        if (pf_has_key(&keys, unit.items[i].name))
+            pf_misuse("%s cannot be in both --by and --over", unit.items[i].name);
+    imbalance->key_count = keys.count;
+    imbalance->unit_size = unit.count;
+    imbalance->is_over_ranks = unit.count == 1 && unit.items[0].builtin == PF_FIELD_RANK;
+    pf_append_format(&imbalance->keys, "%s,%s", by, over);
+    pf_fields_release(&keys);
+    pf_fields_release(&unit);
+}
+
+struct pf_consumer *pf_imbalance_open(const struct pf_imbalance_options *options,
+                                      struct pf_spill spill, struct pf_consumer *out)
+{
+    struct imbalance *imbalance = PF_NEW(struct imbalance);
+    *imbalance = (struct imbalance){.consumer = {put, close_imbalance},
+                                    .out = out,
+                                    .options = *options,
+                                    .spill = pf_spill_share(spill, 4),
+                                    .pool = pf_pool_new()};
+    struct pf_grouping grouping = options->grouping;
+    imbalance->options.over = options->over ? options->over : "rank";
+    choose_keys(imbalance, grouping.by ? grouping.by : "name", imbalance->options.over);
+    grouping.by = pf_buffer_string(&imbalance->keys);
+    imbalance->reducer = pf_reducer_new(grouping, imbalance->spill);
+    spill.memory = PF_MAX(spill.memory, LEAST_FOR_UNITS);
+    imbalance->units = pf_groups_new(imbalance->unit_size, spill);
+    return &imbalance->consumer;
+}

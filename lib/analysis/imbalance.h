@@ -1,0 +1,18 @@
+/* How evenly each group's time is spread over the ranks. */
+#pragma once
+
+#include "analysis/reducer.h"
+
+/* All may be zero. */
+struct pf_imbalance_options {
+    struct pf_grouping grouping; /* by default by name, whatever a saved profile has */
+    const char *over;            /* the fields that make a unit; by default "rank" */
+    size_t top;
+};
+
+/* Takes records and marks, and passes the marks on. When it is closed it puts rows of `min median
+ * mean max imbalance saving slowest_rank`, with `slowest_file` if some rank is only a file's place,
+ * and then the keys; the largest saving comes first. `imbalance` is max over mean, and `saving` is
+ * max less mean. A unit that never ran a group counts as zero. */
+struct pf_consumer *pf_imbalance_open(const struct pf_imbalance_options *options,
+                                      struct pf_spill spill, struct pf_consumer *out);

@@ -1,0 +1,212 @@
+#include "analysis/tree.h"
+
+#include "analysis/amount.h"
+#include "analysis/reducer.h"
+
+/* Stated in docs/limits.md. Each chain is walked on its own, so deep stacks would take the square
+ * of their depth. */
+enum { CALLER_LEVELS = 1000 };
+
+struct builder {
+    struct pf_consumer consumer;
+    struct pf_tree *tree;
+    struct pf_reducer *reducer;
+    size_t memory;
+    enum pf_statistic total;
+    double self_so_far;
+    bool has_dropped;
+};
+
+static struct pf_node *node_of(struct pf_tree *tree, const struct pf_path *own)
+{
+    return own ? &tree->nodes.items[pf_pool_number(tree->pool, &own->atom)] : &tree->root;
+}
+
+static size_t size_of(const struct pf_tree *tree)
+{
+    return pf_pool_size(tree->pool) + tree->nodes.count * sizeof(struct pf_node);
+}
+
+static _Noreturn void fail_full(void)
+{
+    pf_fail("the tree has more call paths than fit in memory; raise --mem, or leave out small or "
+            "deep ones with --min or --depth, in a tree of the time of all spans");
+}
+
+/* Adds to the node of one of the pool's paths. Its ancestors get nodes too, and before it. */
+static void add(const struct builder *builder, const struct pf_path *own,
+                const struct pf_node *figures)
+{
+    struct pf_tree *tree = builder->tree;
+    struct pf_value zero = pf_amount_zero(figures->total);
+    for (size_t i = tree->nodes.count; i < tree->pool->atoms[PF_ATOM_PATH].count; i++) {
+        const void *path = tree->pool->atoms[PF_ATOM_PATH].items[i];
+        PF_PUSH(tree->nodes) = (struct pf_node){.path = path, .total = zero, .self = zero};
+    }
+    if (size_of(tree) > builder->memory)
+        fail_full();
+    struct pf_node *node = node_of(tree, own);
+    node->count += figures->count;
+    node->total = pf_amount_add(node->total, figures->total);
+    node->self = pf_amount_add(node->self, figures->self);
+}
+
+static bool is_too_deep(const struct pf_tree *tree, const struct pf_path *path)
+{
+    return tree->levels && path->depth >= tree->levels;
+}
+
+/* A measured total needs nothing from the nodes below, so those that will not show can go. */
+static bool can_drop(const struct builder *builder, const struct pf_path *path,
+                     struct pf_value total)
+{
+    const struct pf_tree *tree = builder->tree;
+    return builder->reducer->measures_spans && !tree->callers &&
+           (is_too_deep(tree, path) || pf_to_real(total) < tree->min_share * builder->self_so_far);
+}
+
+static void add_group(void *context, const struct pf_group *group)
+{
+    struct builder *builder = context;
+    struct pf_tree *tree = builder->tree;
+    bool is_time = builder->reducer->measures_spans;
+    if (group->keys[0].type != PF_PATH)
+        return;
+    const struct pf_path *path = group->keys[0].path;
+    if (is_time && tree->callers && !pf_text_is(path->name, tree->callers))
+        return;
+    struct pf_node figures = {.count = group->figures.count,
+                              .total = pf_figures_get(&group->figures, builder->total)};
+    figures.self = is_time ? pf_time(group->figures.self) : figures.total;
+    builder->self_so_far += pf_to_real(figures.self);
+    if (size_of(tree) > builder->memory / 4 && can_drop(builder, path, figures.total)) {
+        builder->has_dropped = true;
+        if (!path->parent)
+            tree->root.total = pf_amount_add(tree->root.total, figures.total);
+    } else {
+        add(builder, pf_adopt_path(tree->pool, path), &figures);
+    }
+}
+
+/* Gives a total to each node that has no measured one. */
+static void sum_upward(const struct builder *builder)
+{
+    struct pf_tree *tree = builder->tree;
+    for (size_t i = tree->nodes.count; i-- > 0;) {
+        struct pf_node *node = &tree->nodes.items[i], *parent = node_of(tree, node->path->parent);
+        if (builder->has_dropped && !node->count)
+            fail_full();
+        if (!parent->count || !builder->reducer->measures_spans)
+            parent->total = pf_amount_add(parent->total, node->total);
+    }
+}
+
+/* Takes the time of each call of the name from the call of it that is around it, if there is one.
+ * Here `parent` is the nearest such call, the node included. */
+static void unwind_recursion(struct pf_tree *tree)
+{
+    for (size_t i = 0; i < tree->nodes.count; i++) {
+        struct pf_node *node = &tree->nodes.items[i];
+        struct pf_node *outer = node_of(tree, node->path->parent)->parent;
+        node->parent = pf_text_is(node->path->name, tree->callers) ? node : outer;
+        if (node->parent == node && outer)
+            outer->total = pf_amount_subtract(outer->total, node->total);
+    }
+}
+
+static void invert(const struct builder *builder)
+{
+    struct pf_tree *tree = builder->tree, forward = *tree;
+    size_t levels = tree->levels ? PF_MIN(tree->levels, CALLER_LEVELS) : CALLER_LEVELS;
+    bool is_cut = false;
+    unwind_recursion(&forward);
+    tree->pool = pf_pool_new();
+    memset(&tree->nodes, 0, sizeof tree->nodes);
+    for (size_t i = 0; i < forward.nodes.count; i++) {
+        const struct pf_node *node = &forward.nodes.items[i];
+        const struct pf_path *caller = node->parent == node ? node->path : NULL, *chain = NULL;
+        for (size_t level = 0; caller && level < levels; level++, caller = caller->parent) {
+            chain = pf_pool_path(tree->pool, chain, caller->name);
+            add(builder, chain, node);
+        }
+        is_cut |= caller && levels != tree->levels;
+    }
+    pf_tree_release(&forward);
+    if (!tree->nodes.count)
+        pf_fail("no span is named '%s'; pf-reduce lists the names", tree->callers);
+    if (is_cut && !tree->is_quiet)
+        pf_note("callers are shown to the limit of %d levels", CALLER_LEVELS);
+    tree->root.total = tree->nodes.items[0].total;
+}
+
+static int smallest_first(const void *left, const void *right)
+{
+    const struct pf_node *a = *(struct pf_node *const *)left, *b = *(struct pf_node *const *)right;
+    int order = pf_amount_compare(a->total, b->total);
+    return order ? order
+                 : pf_slice_compare(pf_text_slice(b->path->name), pf_text_slice(a->path->name));
+}
+
+static void link_nodes(struct pf_tree *tree)
+{
+    struct pf_node **shown = pf_allocate(tree->nodes.count, sizeof *shown);
+    size_t count = 0;
+    for (size_t i = 0; i < tree->nodes.count; i++) {
+        struct pf_node *node = &tree->nodes.items[i];
+        if (!is_too_deep(tree, node->path) &&
+            (tree->min_share == 0 || pf_node_share(tree, node) >= tree->min_share))
+            shown[count++] = node;
+    }
+    qsort(shown, count, sizeof *shown, smallest_first);
+    for (size_t i = 0; i < count; i++) {
+        struct pf_node *node = shown[i];
+        node->parent = node_of(tree, node->path->parent);
+        node->next_sibling = node->parent->first_child;
+        node->parent->first_child = node;
+    }
+    free(shown);
+}
+
+static void put(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    pf_put(&((struct builder *)consumer)->reducer->consumer, record);
+}
+
+static void close_builder(struct pf_consumer *consumer)
+{
+    struct builder *builder = (struct builder *)consumer;
+    struct pf_reducer *reducer = builder->reducer;
+    if (pf_reducer_finish(reducer)) {
+        /* The two differ only where spans of one path overlap, which is not worth a note. */
+        builder->total = reducer->total_flaw ? PF_STAT_SUM : PF_STAT_TOTAL;
+        pf_groups_drain(reducer->groups, add_group, builder);
+        sum_upward(builder);
+        if (builder->tree->callers)
+            invert(builder);
+        link_nodes(builder->tree);
+    }
+    if (builder->tree->root.total.type == PF_NONE)
+        builder->tree->root.total = pf_time(0);
+    builder->tree->root.self = pf_amount_zero(builder->tree->root.total);
+    pf_close(&reducer->consumer);
+    free(builder);
+}
+
+struct pf_consumer *pf_tree_open(struct pf_tree *tree, struct pf_spill spill)
+{
+    struct pf_grouping grouping = {"path", tree->metric, tree->is_quiet};
+    struct builder *builder = PF_NEW(struct builder);
+    *builder = (struct builder){.consumer = {put, close_builder},
+                                .tree = tree,
+                                .reducer = pf_reducer_new(grouping, pf_spill_share(spill, 2)),
+                                .memory = spill.memory - spill.memory / 4};
+    tree->pool = pf_pool_new();
+    return &builder->consumer;
+}
+
+void pf_tree_release(struct pf_tree *tree)
+{
+    if (tree->pool)
+        pf_pool_free(tree->pool);
+    free(tree->nodes.items);
+}
