@@ -1,13 +1,25 @@
 #include "analysis/profile.h"
 #include "cli/tool.h"
+#include "export/cr.h"
 
 static struct pf_profile_options options;
 
 static void begin(struct pf_run *run)
 {
+    if (pf_run_form_is(run, "cr")) {
+        if (options.stats || options.grouping.value)
+            pf_misuse("--to cr has its own columns of times; leave out --stats and --value");
+        options.stats = "count,sum,min,max";
+        run->out = pf_cr_open(run->sink);
+    }
     options.is_saved = pf_run_form_is(run, "records");
     run->relies_on = pf_grouping_relies_on(options.grouping);
     run->into = pf_profile_open(&options, run->spill, run->out);
+}
+
+static void pass_mark(struct pf_run *run, const struct pf_record *mark)
+{
+    pf_put(run->out, mark);
 }
 
 static const struct pf_option option_table[] = {
@@ -35,12 +47,15 @@ int main(int argc, char **argv)
                  "callees; sum adds up the durations. Percentiles are within 1%.\n\n"
                  "What -b writes can be merged: pf-reduce over such parts prints what one run over "
                  "all the data would. It keeps their --by, --value and --stats, and may regroup by "
-                 "fewer keys.",
+                 "fewer keys.\n\n"
+                 "--to cr prints a timer report in the layout of pyLOM.",
         .example = "pf-parse run/ | pf-nest | pf-reduce --by rank,name --top 20",
         .options = option_table,
         .output = PF_SUMMARY,
+        .forms = "cr",
         .spills = true,
         .begin = begin,
+        .mark = pass_mark,
     };
     return pf_main(&tool, argc, argv);
 }

@@ -166,11 +166,8 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct imbalance *imbalance = (struct imbalance *)consumer;
     struct pf_file_facts facts;
-    if (PF_UNLIKELY(record->kind == PF_MARK)) {
-        if (imbalance->is_over_ranks && pf_read_file_mark(record, &facts))
-            add_file(imbalance, &facts);
-        pf_put(imbalance->out, record);
-    }
+    if (record->kind == PF_MARK && imbalance->is_over_ranks && pf_read_file_mark(record, &facts))
+        add_file(imbalance, &facts);
     pf_put(&imbalance->reducer->consumer, record);
 }
 

@@ -10,7 +10,7 @@ struct pf_imbalance_options {
     size_t top;
 };
 
-/* Takes records and marks, and passes the marks on. When it is closed it puts rows of `min median
+/* Takes records and marks. When it is closed it puts rows of `min median
  * mean max imbalance saving slowest_rank`, with `slowest_file` if some rank is only a file's place,
  * and then the keys; the largest saving comes first. `imbalance` is max over mean, and `saving` is
  * max less mean. A unit that never ran a group counts as zero. */

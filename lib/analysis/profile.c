@@ -244,10 +244,7 @@ static void put_rows(struct profile *profile)
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
-    struct profile *profile = (struct profile *)consumer;
-    if (PF_UNLIKELY(record->kind == PF_MARK) && profile->options.is_saved)
-        pf_put(profile->out, record);
-    pf_put(&profile->reducer->consumer, record);
+    pf_put(&((struct profile *)consumer)->reducer->consumer, record);
 }
 
 static void close_profile(struct pf_consumer *consumer)

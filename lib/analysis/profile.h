@@ -10,7 +10,7 @@ struct pf_profile_options {
     const char *sort;  /* columns: figures fall, and keys rise */
     bool reverse;
     size_t top;
-    bool is_saved; /* the rows carry what a later merge needs, and marks pass on */
+    bool is_saved; /* the rows carry what a later merge needs */
 };
 
 /* Takes records and marks, and puts the rows when it is closed. By default they have `count total
