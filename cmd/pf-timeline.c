@@ -64,9 +64,9 @@ static void write_each_rank(const char *prefix)
     const char *given_title = timeline.picture.title;
     struct pf_buffer path = {0}, title = {0};
     pf_lanes_sort_by_rank(lanes);
-    for (struct pf_selection rest = pf_select_all(lanes); rest.count;) {
+    for (struct pf_selection rest = pf_select_all(lanes); rest.begin < rest.end;) {
         timeline.selection = pf_select_next_rank(&rest);
-        int64_t rank = timeline.selection.groups->rank;
+        int64_t rank = timeline.selection.begin->rank;
         path.size = title.size = 0;
         pf_append_format(&path, "%.*s%" PRId64 "%s", stem, prefix, rank, ending ? ending : ".png");
         pf_append_format(&title, "%s%s %" PRId64, given_title ? given_title : "",

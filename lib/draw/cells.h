@@ -14,7 +14,8 @@ struct pf_side {
     PF_LIST(struct pf_heading {
         struct pf_value value;
         size_t arrival;
-    }) headings;
+    })
+    headings;
 
     /* private */
     struct pf_index index;

@@ -7,26 +7,36 @@
 /* Any number would do. With this one, the commonest SWIFT tasks and MPI calls lie well apart. */
 enum { NAME_SALT = 154186 };
 
+static double cube(double number)
+{
+    return number * number * number;
+}
+
 /* Björn Ottosson's Oklab, in which equal steps look equal, to linear sRGB. False if the screen
  * has no such colour. */
 static bool to_linear(double lightness, double a, double b, double linear[3])
 {
-    double l = pow(lightness + 0.3963377774 * a + 0.2158037573 * b, 3);
-    double m = pow(lightness - 0.1055613458 * a - 0.0638541728 * b, 3);
-    double s = pow(lightness - 0.0894841775 * a - 1.2914855480 * b, 3);
+    double l = cube(lightness + 0.3963377774 * a + 0.2158037573 * b);
+    double m = cube(lightness - 0.1055613458 * a - 0.0638541728 * b);
+    double s = cube(lightness - 0.0894841775 * a - 1.2914855480 * b);
     linear[0] = 4.0767416621 * l - 3.3077115913 * m + 0.2309699292 * s;
     linear[1] = -1.2684380046 * l + 2.6097574011 * m - 0.3413193965 * s;
     linear[2] = -0.0041960863 * l - 0.7034186147 * m + 1.7076147010 * s;
-    return fmin(linear[0], fmin(linear[1], linear[2])) >= 0 &&
-           fmax(linear[0], fmax(linear[1], linear[2])) <= 1;
+    for (int i = 0; i < 3; i++)
+        if (linear[i] < 0 || linear[i] > 1)
+            return false;
+    return true;
 }
 
 /* `lightness` is strictly between 0 and 1. Chroma gives way where the screen cannot show it. */
 static pf_colour mix(double lightness, double chroma, double hue_degrees)
 {
     double linear[3], hue = hue_degrees * M_PI / 180;
-    while (!to_linear(lightness, chroma * cos(hue), chroma * sin(hue), linear))
-        chroma *= 0.97;
+    double a = chroma * cos(hue), b = chroma * sin(hue);
+    while (!to_linear(lightness, a, b, linear)) {
+        a *= 0.95;
+        b *= 0.95;
+    }
     pf_colour colour = 0;
     for (int i = 0; i < 3; i++) {
         double level =

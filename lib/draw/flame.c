@@ -91,7 +91,8 @@ static void draw_frames(struct pf_canvas *canvas, const struct pf_tree *tree,
         double width = frame->width * plot.width;
         struct pf_box box = {plot.x + frame->left * plot.width, top, width - fmin(1, width / 6),
                              bottom - top};
-        pf_canvas_bar(canvas, box, pf_colour_of_name(path->name), pf_text_slice(path->name), NAMED_FRAME);
+        pf_canvas_bar(canvas, box, pf_colour_of_name(path->name), pf_text_slice(path->name),
+                      NAMED_FRAME);
         detail.size = 0;
         pf_append_string(&detail, ": ");
         pf_append_frame_figures(&detail, tree, frame->node);

@@ -1,10 +1,16 @@
-/* The labels to the left of a timeline: those of its groups, and beside them those of its lanes. */
+/* The labels to the left of a timeline: those of its groups, and beside them those of its lanes.
+ * Labels are left out where they would collide. */
 #pragma once
 
 #include "draw/layout.h"
 
-/* Labels are left out where they would collide. Returns the width that they take. With `canvas`
- * not yet started, `plot` is NULL, and they are only measured. */
-double pf_draw_gutter(struct pf_canvas *canvas, const struct pf_lanes *lanes,
-                      struct pf_selection selection, const struct pf_layout *layout,
-                      double greatest_width, const struct pf_box *plot);
+struct pf_gutter {
+    struct pf_canvas *canvas;
+    const struct pf_lanes *all;
+    struct pf_selection selection;
+    const struct pf_layout *layout;
+    double room; /* for the labels */
+};
+
+double pf_gutter_width(const struct pf_gutter *gutter);
+void pf_gutter_draw(const struct pf_gutter *gutter, struct pf_box plot);

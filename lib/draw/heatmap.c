@@ -59,9 +59,10 @@ static void measure_headings(struct drawing *drawing, struct axis *axis, double 
 /* Left to itself, with no `room` given, an axis gives each bin a whole number of dots. */
 static void fit_axis(struct axis *axis, double room, double pixels_per_dot)
 {
-    axis->bins = pf_binning_of(axis->side, (size_t)fmax((room ? room : LARGEST_SIDE) * pixels_per_dot, 1));
+    axis->bins =
+        pf_binning_of(axis->side, (size_t)fmax((room ? room : LARGEST_SIDE) * pixels_per_dot, 1));
     double count = (double)axis->bins.count;
-    axis->length = room ? room
+    axis->length = room                   ? room
                    : count > LARGEST_SIDE ? ceil(count / pixels_per_dot)
                                           : count * fmax(round(USUAL_SIDE / count), 1);
 }
@@ -208,9 +209,9 @@ static void draw_axis(struct drawing *drawing, const struct axis *axis, double e
                          node_line_stride(drawing) / drawing->ranks_per_node);
     double along = axis->start + axis->length / 2, aside = edge + PF_LINE_HEIGHT / 2.0;
     pf_canvas_text(drawing->canvas, pf_buffer_slice(text),
-                   (struct pf_lettering){axis->is_down ? aside : along, axis->is_down ? along : aside,
-                                         PF_AT_MIDDLE, .room = axis->length + 4 * PF_MARGIN,
-                                         .runs_upward = axis->is_down});
+                   (struct pf_lettering){
+                       axis->is_down ? aside : along, axis->is_down ? along : aside, PF_AT_MIDDLE,
+                       .room = axis->length + 4 * PF_MARGIN, .runs_upward = axis->is_down});
 }
 
 static void draw_plot(struct drawing *drawing)

@@ -3,7 +3,7 @@
 
 #include "model/value.h"
 
-enum { PF_LABEL_LIMIT = 400 }; /* bytes, past which a label ends in an ellipsis */
+enum { PF_LABEL_LIMIT = 1000 }; /* bytes, past which a label ends in an ellipsis */
 
 #define PF_ELLIPSIS "…"
 

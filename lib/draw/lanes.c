@@ -94,7 +94,7 @@ static void take_span(struct pf_lanes *all, const struct pf_record *span)
     if (limit && bar.start - lane->first >= limit)
         return;
 
-    bar.paint = pf_names_add(&all->names, span->name, (double)(span->path ? span->self : span->dur));
+    bar.paint = pf_names_add(&all->names, span->name, span->dur, span->self);
     if (span->path && !group->has_step) {
         bar.depth = (uint32_t)span->path->depth;
         bar.parent = find_parent(all, &bar);
@@ -216,10 +216,10 @@ void pf_lanes_sort_by_rank(struct pf_lanes *all)
 
 struct pf_selection pf_select_next_rank(struct pf_selection *rest)
 {
-    struct pf_selection taken = {rest->groups, 1};
-    while (taken.count < rest->count && taken.groups[taken.count].rank == taken.groups->rank)
-        taken.count++;
-    *rest = (struct pf_selection){rest->groups + taken.count, rest->count - taken.count};
+    struct pf_selection taken = {rest->begin, rest->begin};
+    while (taken.end < rest->end && taken.end->rank == taken.begin->rank)
+        taken.end++;
+    rest->begin = taken.end;
     return taken;
 }
 

@@ -10,7 +10,7 @@ enum { PF_LANE_LIMIT = 1000000, PF_EXPAND_LIMIT = 100 }; /* stated in docs/limit
 struct pf_lane {
     const struct pf_track *track; /* the async tracks of a process share one lane */
     const struct pf_text *name;   /* may be NULL */
-    uint32_t group, roots; /* `group` holds until closing sorts the groups */
+    uint32_t group, roots;        /* `group` holds until closing sorts the groups */
     uint32_t least_depth, greatest_depth;
     int64_t first, last; /* `first` is above `last` if it has no spans */
     bool is_shown;       /* it has spans, or a step */
@@ -66,13 +66,12 @@ void pf_lanes_free(struct pf_lanes *all);
 
 /* Some groups of a pf_lanes, in the order in which to draw them. */
 struct pf_selection {
-    const struct pf_lane_group *groups;
-    size_t count;
+    const struct pf_lane_group *begin, *end;
 };
 
 static inline struct pf_selection pf_select_all(const struct pf_lanes *all)
 {
-    return (struct pf_selection){all->groups.items, all->groups.count};
+    return (struct pf_selection){all->groups.items, all->groups.items + all->groups.count};
 }
 
 /* Brings the groups of each rank together, steps too, for pf_select_next_rank(). */

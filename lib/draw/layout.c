@@ -28,8 +28,8 @@ static uint32_t depths_of(const struct pf_lane *lane)
 static double stack_lanes(const struct plan *plan, struct pf_layout *layout)
 {
     double y = plan->lane_gap;
-    for (size_t g = 0; g < plan->selection.count; g++) {
-        const struct pf_lane_group *group = &plan->selection.groups[g];
+    struct pf_selection selection = plan->selection;
+    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++) {
         y += group->lane_count && y > plan->lane_gap ? plan->group_gap : 0;
         for (size_t i = 0; i < group->lane_count; i++) {
             uint32_t depths = depths_of(&plan->all->lanes.items[group->lanes[i]]);
@@ -40,6 +40,7 @@ static double stack_lanes(const struct plan *plan, struct pf_layout *layout)
                 layout->places[group->lanes[i]] =
                     (struct pf_lane_place){group, y, height, levels, levels < depths};
                 layout->row_count += rows;
+                layout->is_flat |= levels == 1 && depths > 1;
             }
             y += height + plan->lane_gap;
         }
@@ -72,13 +73,14 @@ struct pf_layout pf_layout_lanes(const struct pf_lanes *lanes, struct pf_selecti
 {
     struct pf_layout layout = {.places = pf_allocate(lanes->lanes.count + 1, sizeof *layout.places),
                                .height = is_exact ? room : 2 * TALLEST_ROW};
-    for (size_t g = 0; g < selection.count; g++)
-        layout.lane_count += selection.groups[g].lane_count;
+    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++)
+        layout.lane_count += group->lane_count;
     if (!layout.lane_count)
         return layout;
 
     struct plan plan = {lanes, selection, (uint32_t)room, .row = ROOMY_ROW};
-    choose_gaps(&plan, room / (double)layout.lane_count, room / (double)selection.count);
+    choose_gaps(&plan, room / (double)layout.lane_count,
+                room / (double)(selection.end - selection.begin));
     if (!is_exact)
         room = fmin(room, fmax(stack_lanes(&plan, NULL), MODEST_PLOT) + 1);
     fit_rows(&plan, room);

@@ -15,6 +15,7 @@ struct pf_layout {
     struct pf_lane_place *places; /* by lane number; release with free() */
     size_t lane_count, row_count;
     double height, group_gap;
+    bool is_flat; /* some lane shows nothing but its innermost spans */
 };
 
 /* With `is_exact`, the lanes fill `room`; else they take as much of it as looks well. */

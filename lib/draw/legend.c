@@ -14,7 +14,8 @@ void pf_names_release(struct pf_names *names)
     free(names->list.items);
 }
 
-pf_paint pf_names_add(struct pf_names *names, const struct pf_text *text, double weight)
+pf_paint pf_names_add(struct pf_names *names, const struct pf_text *text, int64_t time,
+                      int64_t self)
 {
     const struct pf_text *own = PF_LIKELY(pf_pool_size(names->pool) < NAMES_MEMORY)
                                     ? pf_adopt_text(names->pool, text)
@@ -25,8 +26,9 @@ pf_paint pf_names_add(struct pf_names *names, const struct pf_text *text, double
     }
     size_t number = pf_pool_number(names->pool, &own->atom);
     if (number == names->list.count)
-        PF_PUSH(names->list) = (struct pf_name){own, pf_colour_of_name(own), 0};
-    names->list.items[number].weight += weight;
+        PF_PUSH(names->list) = (struct pf_name){own, pf_colour_of_name(own), 0, 0};
+    names->list.items[number].time += (double)time;
+    names->list.items[number].self += (double)self;
     return (pf_paint)number;
 }
 
@@ -38,15 +40,15 @@ static int by_text(const void *a, const void *b)
     return order ? order : pf_slice_compare(pf_text_slice(x), pf_text_slice(y));
 }
 
-static int by_weight(const void *a, const void *b)
+static int by_time(const void *a, const void *b, void *by_self)
 {
-    int order =
-        PF_COMPARE(((const struct pf_name *)b)->weight, ((const struct pf_name *)a)->weight);
+    const struct pf_name *x = a, *y = b;
+    int order = *(bool *)by_self ? PF_COMPARE(y->self, x->self) : PF_COMPARE(y->time, x->time);
     return order ? order : by_text(a, b);
 }
 
 struct pf_legend pf_legend_plan(struct pf_canvas *canvas, const struct pf_names *names,
-                                double width, double greatest_height)
+                                bool by_self, double width, double greatest_height)
 {
     size_t count = names->list.count, columns = 1;
     size_t most_rows = (size_t)fmax(greatest_height / PF_LINE_HEIGHT, 1);
@@ -55,7 +57,7 @@ struct pf_legend pf_legend_plan(struct pf_canvas *canvas, const struct pf_names 
     struct pf_legend legend = {.entries = pf_allocate(count, sizeof *legend.entries),
                                .left_out_is_least = names->has_unlisted};
     memcpy(legend.entries, names->list.items, count * sizeof *legend.entries);
-    qsort(legend.entries, count, sizeof *legend.entries, by_weight);
+    qsort_r(legend.entries, count, sizeof *legend.entries, by_time, &by_self);
 
     for (; legend.count < count; legend.count++) {
         double text = pf_canvas_measure(canvas, pf_text_slice(legend.entries[legend.count].text));

@@ -12,7 +12,7 @@ enum { PF_UNLISTED = 1 << 24 };
 struct pf_name {
     const struct pf_text *text;
     pf_colour colour;
-    double weight; /* the heaviest names get into the legend */
+    double time, self;
 };
 
 /* Zeroed but for `pool`, it is empty. */
@@ -23,7 +23,8 @@ struct pf_names {
 };
 
 void pf_names_release(struct pf_names *names);
-pf_paint pf_names_add(struct pf_names *names, const struct pf_text *text, double weight);
+pf_paint pf_names_add(struct pf_names *names, const struct pf_text *text, int64_t time,
+                      int64_t self);
 
 static inline pf_colour pf_names_colour(const struct pf_names *names, pf_paint paint)
 {
@@ -44,7 +45,7 @@ struct pf_legend {
     double column_width, width, height;
 };
 
-/* Takes the heaviest names that fit. */
+/* Takes as many names as fit, those with the most time or, if so asked, self time. */
 struct pf_legend pf_legend_plan(struct pf_canvas *canvas, const struct pf_names *names,
-                                double width, double greatest_height);
+                                bool by_self, double width, double greatest_height);
 void pf_legend_draw(struct pf_canvas *canvas, const struct pf_legend *legend, double x, double y);

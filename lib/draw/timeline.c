@@ -11,6 +11,7 @@ enum {
     LEGEND_ROWS = 6,
     LEGEND_GAP = 10,
     NAMED_SHAPE = 110,
+    PARTED_ROW = 10,
     /* Bars at least this large are drawn as shapes, up to a number that keeps the file small. */
     LEAST_SHAPE = 4,
     MOST_SHAPES = 8000,
@@ -21,12 +22,10 @@ static int64_t zero_of(const struct pf_time_scale *scale, const struct pf_lane_g
     return group->has_step ? 0 : scale->zero == PF_ZERO_OF_FILE ? group->origin : scale->run_start;
 }
 
-static struct pf_range range_of(struct pf_selection selection,
-                                     const struct pf_time_scale *scale)
+static struct pf_range range_of(struct pf_selection selection, const struct pf_time_scale *scale)
 {
     struct pf_range range = {INFINITY, -INFINITY};
-    for (const struct pf_lane_group *group = selection.groups;
-         group < selection.groups + selection.count; group++) {
+    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++) {
         if (group->lane_count) {
             range.from = fmin(range.from, (double)(group->first - zero_of(scale, group)));
             range.to = fmax(range.to, (double)(group->last - zero_of(scale, group)));
@@ -39,9 +38,9 @@ struct pf_time_scale pf_timeline_scale(const struct pf_lanes *lanes, struct pf_s
                                        enum pf_zero zero)
 {
     struct pf_time_scale scale = {.zero = PF_ZERO_OF_RUN, .run_start = PF_TIME_LIMIT};
-    for (size_t g = 0; g < selection.count; g++)
-        if (selection.groups[g].lane_count && !selection.groups[g].has_step)
-            scale.run_start = PF_MIN(scale.run_start, selection.groups[g].origin);
+    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++)
+        if (group->lane_count && !group->has_step)
+            scale.run_start = PF_MIN(scale.run_start, group->origin);
     scale.range = range_of(selection, &scale);
     scale.caption = scale.run_start == PF_TIME_LIMIT ? "Time since the start of the step" : "Time";
 
@@ -96,11 +95,14 @@ struct rows {
 static struct rows rows_of(const struct drawing *drawing, const struct pf_lane_place *place,
                            size_t row)
 {
-    double height = place->height / (double)(place->levels * drawing->all->options.expand);
+    size_t count = place->levels * drawing->all->options.expand;
+    double height = place->height / (double)count;
     size_t top = (size_t)((place->top + (double)row * height) * drawing->pixels_per_dot + 1e-6);
     size_t end =
         (size_t)((place->top + (double)(row + 1) * height) * drawing->pixels_per_dot + 1e-6);
     top = PF_MIN(top, drawing->raster.height - 1);
+    if (height >= PARTED_ROW && row + 1 < count)
+        end -= (size_t)drawing->pixels_per_dot;
     return (struct rows){top, end > top ? end - top : 1};
 }
 
@@ -172,7 +174,8 @@ static void draw_shapes(struct drawing *drawing)
         struct shape *shape = &drawing->shapes.items[i];
         struct pf_slice name = pf_names_text(names, shape->paint);
         shape->box.width -= fmin(parting, shape->box.width / 10);
-        pf_canvas_bar(drawing->canvas, shape->box, pf_names_colour(names, shape->paint), name, NAMED_SHAPE);
+        pf_canvas_bar(drawing->canvas, shape->box, pf_names_colour(names, shape->paint), name,
+                      NAMED_SHAPE);
         detail.size = 0;
         pf_append_string(&detail, ": ");
         pf_append_duration(&detail, shape->duration);
@@ -187,8 +190,7 @@ static void draw_step_bounds(struct drawing *drawing)
     struct pf_selection selection = drawing->timeline->selection;
     struct pf_box plot = drawing->plot;
     double top = plot.y;
-    for (const struct pf_lane_group *group = selection.groups;
-         group < selection.groups + selection.count; group++) {
+    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++) {
         if (!group->has_step)
             continue;
         const struct pf_lane_place *last =
@@ -214,13 +216,11 @@ static void draw_plot(struct drawing *drawing)
     drawing->raster = pf_raster_new((size_t)ceil(drawing->plot.width * dot),
                                     (size_t)ceil(drawing->plot.height * dot));
     drawing->pixels_per_ns = drawing->plot.width * dot / (range.to - range.from);
-    drawing->narrowest_shape =
-        dot * fmax(LEAST_SHAPE, (double)drawing->layout.row_count * drawing->plot.width / 2 /
-                                    MOST_SHAPES);
+    drawing->narrowest_shape = dot * fmax(LEAST_SHAPE, (double)drawing->layout.row_count *
+                                                           drawing->plot.width / 2 / MOST_SHAPES);
 
     int64_t lowest_rank = INT64_MAX, highest_rank = INT64_MIN;
-    for (const struct pf_lane_group *group = selection.groups;
-         group < selection.groups + selection.count; group++) {
+    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++) {
         lowest_rank = PF_MIN(lowest_rank, group->rank);
         highest_rank = PF_MAX(highest_rank, group->rank);
         for (size_t i = 0; i < group->lane_count; i++)
@@ -235,34 +235,47 @@ static void draw_plot(struct drawing *drawing)
     draw_step_bounds(drawing);
 }
 
+/* Lays the lanes out below `top`. */
+static void lay_out(struct drawing *drawing, double top)
+{
+    double height = round(drawing->timeline->picture.height * PF_DOTS_PER_INCH);
+    double room = height ? height - top - PF_AXIS_HEIGHT - PF_MARGIN : TALLEST_PLOT;
+    free(drawing->layout.places);
+    drawing->layout = pf_layout_lanes(drawing->all, drawing->timeline->selection, room, height);
+    drawing->plot.y = top;
+    drawing->plot.height = drawing->layout.height;
+}
+
+/* The legend names what the layout shows, and then takes its room from the layout. */
+static struct pf_legend make_room_for_legend(struct drawing *drawing, double width)
+{
+    double height = drawing->timeline->picture.height * PF_DOTS_PER_INCH;
+    struct pf_legend legend =
+        pf_legend_plan(drawing->canvas, &drawing->all->names, drawing->layout.is_flat, width,
+                       height ? height / 4 : LEGEND_ROWS * PF_LINE_HEIGHT);
+    lay_out(drawing, drawing->plot.y + legend.height + LEGEND_GAP);
+    return legend;
+}
+
 void pf_timeline_draw(struct pf_lanes *lanes, const struct pf_timeline *timeline,
                       struct pf_buffer *out)
 {
-    struct pf_picture picture = timeline->picture;
-    struct pf_canvas *canvas = pf_canvas_new(&picture);
+    struct pf_canvas *canvas = pf_canvas_new(&timeline->picture);
     struct drawing drawing = {lanes, timeline, .canvas = canvas};
-    double width = width_of(&picture), height = round(picture.height * PF_DOTS_PER_INCH);
-    picture.width = width / PF_DOTS_PER_INCH;
-    pf_picture_check(&picture);
-
+    struct pf_box *plot = &drawing.plot;
+    double width = width_of(&timeline->picture), top = pf_canvas_top(canvas);
+    lay_out(&drawing, top);
     struct pf_legend legend = {0};
-    double legend_x = 3 * PF_MARGIN, top = pf_canvas_top(canvas);
     if (timeline->has_legend)
-        legend = pf_legend_plan(canvas, &lanes->names, width - legend_x - PF_MARGIN,
-                                height ? height / 4 : LEGEND_ROWS * PF_LINE_HEIGHT);
-    double plot_top = top + (legend.count ? legend.height + LEGEND_GAP : 0);
-    double trim = plot_top + PF_AXIS_HEIGHT + PF_MARGIN;
-    drawing.layout =
-        pf_layout_lanes(lanes, timeline->selection, height ? height - trim : TALLEST_PLOT, height);
-    double left = PF_MARGIN + pf_draw_gutter(canvas, lanes, timeline->selection, &drawing.layout,
-                                             floor(width / 4), NULL);
-    drawing.plot =
-        (struct pf_box){left, plot_top, width - left - 2 * PF_MARGIN, drawing.layout.height};
+        legend = make_room_for_legend(&drawing, width - 4 * PF_MARGIN);
+    struct pf_gutter gutter = {canvas, lanes, timeline->selection, &drawing.layout,
+                               floor(width / 4)};
+    plot->x = PF_MARGIN + pf_gutter_width(&gutter);
+    plot->width = width - plot->x - 2 * PF_MARGIN;
 
-    pf_canvas_start(canvas, width, trim + drawing.plot.height);
-    pf_legend_draw(canvas, &legend, fmin(left, width - PF_MARGIN - legend.width), top);
-    pf_draw_gutter(canvas, lanes, timeline->selection, &drawing.layout, floor(width / 4),
-                   &drawing.plot);
+    pf_canvas_start(canvas, width, plot->y + plot->height + PF_AXIS_HEIGHT + PF_MARGIN);
+    pf_legend_draw(canvas, &legend, fmin(plot->x, width - PF_MARGIN - legend.width), top);
+    pf_gutter_draw(&gutter, *plot);
     draw_plot(&drawing);
     pf_canvas_finish(canvas, out);
     free(legend.entries);
