@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+
+# problems DIR: the rank and the problem of each row that has one.
+problems() {
+    { pf-parse "$1" | pf-nest | pf-info --problems || true; } | awk -F '\t' 'NR > 1 { print $1 ": " $NF }'
+}
+
+test_a_row_for_each_file() {
+    trace 'X k1 0 10' 'X k2 8 6' 'B lost 3 "tid":2' 'E stray 4 "tid":2' >rank-1.json
+    trace 'X main 1 13' >rank-0.json
+    prints 'pf-parse rank-* | pf-nest | pf-info' <<'END'
+rank|file|format|records|ts_us|dur_us|tracks|spans|open|overlaps|unmatched|mended|skipped|problem
+0|rank-0.json|trace|1|1.000|13.000|1|1|0|0|0|0|0|
+1|rank-1.json|trace|4|0.000|14.000|2|3|1|1|1|0|0|
+END
+    prints 'pf-parse rank-0.json | pf-info' <<'END'
+rank|file|format|records|ts_us|dur_us|mended|skipped|problem
+0|rank-0.json|trace|1|1.000|13.000|0|0|
+END
+}
+
+test_each_kind_of_problem() {
+    mkdir run
+    local rank
+    for rank in 0 1 2 3 4 14 15.a 15.b; do
+        trace 'X main 1000 100' >run/rank-$rank.json
+    done
+    trace 'X main 9000 100' >run/rank-5.json
+    trace 'X main 1040 100' >run/rank-6.json
+    trace 'X step 1000 50' >run/rank-7.json
+    trace >run/rank-8.json
+    : >run/rank-9.json
+    { trace 'X step 1000 50' && echo '{"ph":"X","ts":1'; } >run/rank-10.json
+    prints 'problems run' <<'END'
+9: unreadable
+10: cut short
+11: missing up to rank 13
+5: on another clock
+6: on another clock
+7: ends early
+8: without events
+15: sharing a rank
+15: sharing a rank
+END
+    exits 3 'missing: 3 ranks, first rank 11' 'pf-parse run | pf-info'
+}
+
+test_the_last_ranks_are_missed_where_files_tell_the_size() {
+    make-trace --shape kineto --ranks 4 --spans 50 --dir kineto
+    rm kineto/rank-3.json
+    equal "$(problems kineto)" '3: missing'
+    mkdir named
+    trace 'X main 0 9' | tee named/trace-1-of-4.pfw >named/trace-2-of-4.pfw
+    equal "$(problems named | paste -sd ,)" '0: missing,3: missing'
+    equal "$(problems named/trace-2-of-4.pfw)" ''
+}
+
+test_a_stream_without_a_whole_file_fails() {
+    make-trace | pf-parse >all.pf
+    exits 1 'no whole file' 'head -n 5 all.pf | pf-info'
+}
+
+test_sound_real_runs_have_no_problems() {
+    needs_shared
+    local run
+    for run in dftracer/dlio dftracer/cm1 perfflowaspect/ams_mpi_test1; do
+        pf-parse "$SHARED/traces/$run" | pf-nest | pf-info --problems >problems.tsv
+        equal "$(tail -n +2 problems.tsv)" ''
+    done
+}
