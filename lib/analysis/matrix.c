@@ -55,39 +55,71 @@ static void take_mark(struct matrix *matrix, const struct pf_record *mark)
         pf_picker_pass_mark(&matrix->picker, mark, matrix->out);
 }
 
+/* The value to add: itself, or else its negative, in `spare`. */
+PF_INLINE const struct pf_value *summand(const struct matrix *matrix, const struct pf_value *value,
+                                         struct pf_value *spare)
+{
+    if (PF_UNLIKELY(matrix->holds_times != (value->type == PF_TIME)))
+        pf_fail("some values are times and others are not, so they do not add up");
+    if (matrix->term == matrix->terms)
+        return value;
+    if (value->type == PF_REAL)
+        spare->real = 0 - value->real;
+    else
+        spare->integer = -value->integer;
+    spare->type = value->type;
+    return spare;
+}
+
+PF_INLINE void reach_rank(struct matrix *matrix, int64_t rank)
+{
+    matrix->term->size = PF_MAX(matrix->term->size, rank + 1);
+}
+
+static void take_traffic(struct matrix *matrix, const struct pf_record *record)
+{
+    struct pf_cell spare;
+    struct pf_traffic traffic;
+    if (!pf_pick_traffic(&matrix->picker, record, &traffic, &spare))
+        return;
+    reach_rank(matrix, PF_MAX(traffic.src, traffic.dst));
+    if (matrix->options.ranks_per_node) {
+        traffic.src = (uint32_t)(traffic.src / matrix->options.ranks_per_node);
+        traffic.dst = (uint32_t)(traffic.dst / matrix->options.ranks_per_node);
+    }
+    pf_sums_add_pair(matrix->sums, traffic.src, traffic.dst,
+                     summand(matrix, traffic.value, &spare.value));
+}
+
+static void take_any_cell(struct matrix *matrix, const struct pf_record *record)
+{
+    struct pf_cell cell;
+    if (!pf_pick(&matrix->picker, record, &cell))
+        return;
+    if (!matrix->sums)
+        start_sums(matrix, cell);
+    if (matrix->needs_ranks) {
+        matrix->picker.picked--; /* it is picked again */
+        take_traffic(matrix, record);
+        return;
+    }
+    matrix->has_labels |= !pf_make_rank(&cell.src);
+    matrix->has_labels |= !pf_make_rank(&cell.dst);
+    if (!matrix->has_labels)
+        reach_rank(matrix, (int64_t)PF_MAX(cell.src.integer, cell.dst.integer));
+    cell.value = *summand(matrix, &cell.value, &cell.value);
+    pf_sums_add(matrix->sums, &cell);
+}
+
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct matrix *matrix = (struct matrix *)consumer;
-    struct pf_cell cell;
-    if (PF_UNLIKELY(record->kind == PF_MARK)) {
+    if (PF_UNLIKELY(record->kind == PF_MARK))
         take_mark(matrix, record);
-        return;
-    }
-    if (!pf_pick(&matrix->picker, record, &cell))
-        return;
-    if (PF_UNLIKELY(!matrix->sums))
-        start_sums(matrix, cell);
-    if (!matrix->needs_ranks) {
-        matrix->has_labels |= !pf_make_rank(&cell.src);
-        matrix->has_labels |= !pf_make_rank(&cell.dst);
-    } else if (!pf_require_ranks(&matrix->picker, record, &cell)) {
-        return;
-    }
-    if (PF_UNLIKELY(matrix->holds_times != (cell.value.type == PF_TIME)))
-        pf_fail("some values are times and others are not, so they do not add up");
-    if (!matrix->has_labels) {
-        int64_t highest = PF_MAX((int64_t)cell.src.integer, (int64_t)cell.dst.integer);
-        matrix->term->size = PF_MAX(matrix->term->size, highest + 1);
-    }
-    if (matrix->options.ranks_per_node) {
-        cell.src.integer = (int64_t)cell.src.integer / matrix->options.ranks_per_node;
-        cell.dst.integer = (int64_t)cell.dst.integer / matrix->options.ranks_per_node;
-    }
-    if (matrix->term != matrix->terms && cell.value.type == PF_REAL)
-        cell.value.real = -cell.value.real;
-    else if (matrix->term != matrix->terms)
-        cell.value.integer = -cell.value.integer;
-    pf_sums_add(matrix->sums, &cell);
+    else if (matrix->needs_ranks)
+        take_traffic(matrix, record);
+    else
+        take_any_cell(matrix, record);
 }
 
 void pf_matrix_subtract(struct pf_consumer *consumer)

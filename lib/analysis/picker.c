@@ -100,7 +100,7 @@ static bool reject(struct pf_picker *picker, const struct pf_record *record, siz
     return false;
 }
 
-bool pf_pick_slowly(struct pf_picker *picker, const struct pf_record *record, struct pf_cell *cell)
+bool pf_pick(struct pf_picker *picker, const struct pf_record *record, struct pf_cell *cell)
 {
     struct pf_field *fields = picker->fields;
     bool is_event = pf_is_event(record);
@@ -145,8 +145,8 @@ bool pf_make_rank(struct pf_value *value)
     return pf_is_rank(number);
 }
 
-bool pf_require_ranks_slowly(struct pf_picker *picker, const struct pf_record *record,
-                             struct pf_cell *cell)
+bool pf_require_ranks(struct pf_picker *picker, const struct pf_record *record,
+                      struct pf_cell *cell)
 {
     bool has_src = pf_make_rank(&cell->src);
     if (has_src && pf_make_rank(&cell->dst))

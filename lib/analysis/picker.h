@@ -24,23 +24,8 @@ struct pf_picker {
 void pf_picker_init(struct pf_picker *picker, const char *row, const char *column,
                     const char *value);
 
-bool pf_pick_slowly(struct pf_picker *picker, const struct pf_record *record, struct pf_cell *cell);
-
 /* False if the record holds no cell. */
-PF_INLINE bool pf_pick(struct pf_picker *picker, const struct pf_record *record,
-                       struct pf_cell *cell)
-{
-    const struct pf_value *values = record->values;
-    if (PF_UNLIKELY(record->kind != PF_ROW || record->shape->atom.serial != picker->shape ||
-                    !picker->picked || picker->has_fields ||
-                    !pf_is_number(values[picker->places[PF_CELL_VALUE]])))
-        return pf_pick_slowly(picker, record, cell);
-    picker->picked++;
-    *cell =
-        (struct pf_cell){values[picker->places[PF_CELL_SRC]], values[picker->places[PF_CELL_DST]],
-                         values[picker->places[PF_CELL_VALUE]]};
-    return true;
-}
+bool pf_pick(struct pf_picker *picker, const struct pf_record *record, struct pf_cell *cell);
 
 /* Makes an integer of a rank that is spelled 3.0 or "3". False if it is no rank. */
 bool pf_make_rank(struct pf_value *value);
@@ -50,15 +35,37 @@ static inline bool pf_is_rank(struct pf_value value)
     return value.type == PF_INTEGER && (pf_uint)value.integer <= PF_RANK_LIMIT;
 }
 
-bool pf_require_ranks_slowly(struct pf_picker *picker, const struct pf_record *record,
-                             struct pf_cell *cell);
-
 /* Rejects the cell that was just picked, unless it is between two ranks. */
-PF_INLINE bool pf_require_ranks(struct pf_picker *picker, const struct pf_record *record,
-                                struct pf_cell *cell)
+bool pf_require_ranks(struct pf_picker *picker, const struct pf_record *record,
+                      struct pf_cell *cell);
+
+/* A cell between two ranks. Its value is borrowed, as a copy would cost more than the rest. */
+struct pf_traffic {
+    uint32_t src, dst;
+    const struct pf_value *value;
+};
+
+/* pf_pick() and then pf_require_ranks(). `spare` holds the value if the record cannot. */
+PF_INLINE bool pf_pick_traffic(struct pf_picker *picker, const struct pf_record *record,
+                               struct pf_traffic *traffic, struct pf_cell *spare)
 {
-    return PF_LIKELY(pf_is_rank(cell->src) && pf_is_rank(cell->dst)) ||
-           pf_require_ranks_slowly(picker, record, cell);
+    const struct pf_value *src = &spare->src, *dst = &spare->dst, *value = &spare->value;
+    const struct pf_value *values = record->values;
+    const size_t *places = picker->places;
+    if (PF_LIKELY(record->kind == PF_ROW && record->shape->atom.serial == picker->shape &&
+                  picker->picked && !picker->has_fields &&
+                  pf_is_rank(values[places[PF_CELL_SRC]]) &&
+                  pf_is_rank(values[places[PF_CELL_DST]]) &&
+                  pf_is_number(values[places[PF_CELL_VALUE]]))) {
+        src = &values[places[PF_CELL_SRC]];
+        dst = &values[places[PF_CELL_DST]];
+        value = &values[places[PF_CELL_VALUE]];
+        picker->picked++;
+    } else if (!pf_pick(picker, record, spare) || !pf_require_ranks(picker, record, spare)) {
+        return false;
+    }
+    *traffic = (struct pf_traffic){(uint32_t)src->integer, (uint32_t)dst->integer, value};
+    return true;
 }
 
 /* Puts a mark to `out`, which may be NULL. A file's mark gains the file's rejected rows as damage.

@@ -48,37 +48,36 @@ static void take_mark(struct ratio *ratio, const struct pf_record *mark)
         reach_ranks(ratio, (size_t)facts.size);
 }
 
-static uint32_t require_node(const struct pf_placement *placement, uint32_t rank)
+static bool share_node(const struct pf_placement *placement, uint32_t src, uint32_t dst)
 {
-    uint32_t node = pf_node_of(placement, rank);
-    if (PF_UNLIKELY(node == PF_UNPLACED))
+    uint32_t from = pf_node_of(placement, src), to = pf_node_of(placement, dst);
+    if (PF_UNLIKELY(from == PF_UNPLACED || to == PF_UNPLACED))
         pf_fail("%s gives rank %u no node; a map needs a line for each rank", placement->path,
-                rank);
-    return node;
+                from == PF_UNPLACED ? src : dst);
+    return from == to;
 }
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct ratio *ratio = (struct ratio *)consumer;
-    struct pf_cell cell;
+    struct pf_cell spare;
+    struct pf_traffic traffic;
     if (PF_UNLIKELY(record->kind == PF_MARK)) {
         take_mark(ratio, record);
         return;
     }
-    if (!pf_pick(&ratio->picker, record, &cell) || !pf_require_ranks(&ratio->picker, record, &cell))
+    if (!pf_pick_traffic(&ratio->picker, record, &traffic, &spare))
         return;
-    uint32_t src = (uint32_t)cell.src.integer, dst = (uint32_t)cell.dst.integer;
-    double amount = pf_to_real(cell.value);
+    uint32_t src = traffic.src, dst = traffic.dst;
+    double amount = pf_to_real(*traffic.value);
     if (PF_UNLIKELY(amount < 0))
         pf_fail("rank %u sends a negative amount to rank %u; a difference has no shares", src, dst);
     if (PF_UNLIKELY(PF_MAX(src, dst) >= ratio->rank_count))
         reach_ranks(ratio, (size_t)PF_MAX(src, dst) + 1);
     double *sent = ratio->sent.items + src * stride_of(ratio);
     *sent++ += amount;
-    for (size_t i = 0; i < ratio->options->placements.count; i++) {
-        const struct pf_placement *placement = &ratio->options->placements.items[i];
-        sent[i] += require_node(placement, src) == require_node(placement, dst) ? amount : 0;
-    }
+    for (size_t i = 0; i < ratio->options->placements.count; i++)
+        sent[i] += amount * share_node(&ratio->options->placements.items[i], src, dst);
 }
 
 /* Welford's update. */

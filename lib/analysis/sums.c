@@ -28,11 +28,15 @@ struct pf_sums *pf_sums_new(enum pf_sums_kind kind, struct pf_spill spill)
 
 /* An item's key is the two ranks and the value's 64 bits. Only an integer that fits them, which is
  * nearly every value, needs no payload. */
-static void sort_cell(struct pf_sorter *sorter, const struct pf_cell *cell)
+void pf_sums_add_pair(struct pf_sums *sums, uint32_t src, uint32_t dst,
+                      const struct pf_value *value)
 {
-    const struct pf_value *value = &cell->value;
-    struct pf_key key = {(uint64_t)cell->src.integer, (uint64_t)cell->dst.integer,
-                         pf_value_hash(*value)};
+    struct pf_sorter *sorter = sums->sorter;
+    if (!sorter) {
+        pf_sums_add(sums, &(struct pf_cell){pf_integer(src), pf_integer(dst), *value});
+        return;
+    }
+    struct pf_key key = {src, dst, pf_value_hash(*value)};
     if (value->type != PF_INTEGER || value->integer != (int64_t)key.minor) {
         struct pf_buffer *payload = pf_sorter_begin(sorter);
         pf_append_byte(payload, (char)value->type);
@@ -44,24 +48,21 @@ static void sort_cell(struct pf_sorter *sorter, const struct pf_cell *cell)
     pf_sorter_add(sorter, key);
 }
 
-PF_INLINE struct pf_value value_of(const struct pf_item *item)
+PF_INLINE void read_value(struct pf_value *value, const struct pf_item *item)
 {
-    if (!item->payload.size)
-        return pf_integer((int64_t)item->key.minor);
-    if (item->payload.bytes[0] == PF_REAL)
-        return pf_real(pf_real_of_bits(item->key.minor));
-    pf_uint high = pf_load64(item->payload.bytes + 1);
-    return (struct pf_value){.type = (enum pf_type)item->payload.bytes[0],
-                             .integer = (pf_int)(high << 64 | item->key.minor)};
+    value->type = item->payload.size ? (enum pf_type)item->payload.bytes[0] : PF_INTEGER;
+    if (value->type == PF_REAL)
+        value->real = pf_real_of_bits(item->key.minor);
+    else if (!item->payload.size)
+        value->integer = (int64_t)item->key.minor;
+    else
+        value->integer =
+            (pf_int)((pf_uint)pf_load64(item->payload.bytes + 1) << 64 | item->key.minor);
 }
 
 void pf_sums_add(struct pf_sums *sums, const struct pf_cell *cell)
 {
     struct pf_groups *groups = sums->groups;
-    if (!groups) {
-        sort_cell(sums->sorter, cell);
-        return;
-    }
     if (pf_groups_are_full(groups))
         pf_groups_spill(groups, 0, 0);
     struct pf_group *group = pf_groups_find(groups, (struct pf_value[]){cell->src, cell->dst});
@@ -78,13 +79,15 @@ static void put_sorted(struct pf_sums *sums)
         pf_uint pair = pf_key_front(&item->key);
         values[0].integer = item->key.major;
         values[1].integer = item->key.middle;
-        values[2] = value_of(item);
+        read_value(&values[2], item);
         item = pf_sorter_next(sums->sorter);
         if (item && pf_key_front(&item->key) == pair) {
             struct pf_figures figures = PF_NO_FIGURES;
             pf_figures_add(&figures, values[2], &arena);
-            for (; item && pf_key_front(&item->key) == pair; item = pf_sorter_next(sums->sorter))
-                pf_figures_add(&figures, value_of(item), &arena);
+            for (; item && pf_key_front(&item->key) == pair; item = pf_sorter_next(sums->sorter)) {
+                read_value(&values[2], item);
+                pf_figures_add(&figures, values[2], &arena);
+            }
             values[2] = pf_figures_get(&figures, PF_STAT_SUM);
             pf_arena_clear(&arena);
         }

@@ -10,6 +10,11 @@ enum pf_sums_kind {
 };
 
 struct pf_sums *pf_sums_new(enum pf_sums_kind kind, struct pf_spill spill);
+
+/* For either kind. */
+void pf_sums_add_pair(struct pf_sums *sums, uint32_t src, uint32_t dst,
+                      const struct pf_value *value);
+/* For sums of any keys. */
 void pf_sums_add(struct pf_sums *sums, const struct pf_cell *cell);
 
 /* Puts a row for each pair, in order, and releases `sums`. */

@@ -158,6 +158,9 @@ bool pf_read_cell(struct pf_columns *columns, size_t place, struct pf_slice cell
         return true;
     if (column->holds_numbers || column->is_time) {
         struct pf_decimal number;
+        if (!column->is_time && pf_parse_number(bare, value) &&
+            (value->type == PF_INTEGER || column->spelling.shown == '.'))
+            return true;
         enum pf_reading_of_cell reading =
             pf_read_spelled(&column->spelling, bare, &columns->scratch, &number);
         if (reading == PF_CELL_IS_AMBIGUOUS)
