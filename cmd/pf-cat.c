@@ -1,4 +1,5 @@
 #include "cli/tool.h"
+#include "export/chrome.h"
 #include "query/pick.h"
 
 static const char *field_names;
@@ -13,13 +14,19 @@ static void prepare(struct pf_run *run)
 
 static void begin(struct pf_run *run)
 {
-    /* A line that stands alone may part from the mark that corrects it. */
-    if (!run->standalone)
-        run->relies_on = 0;
-    if (field_names) {
+    if (standalone && !pf_run_form_is(run, "records"))
+        pf_misuse("--standalone is for records, and not for --to %s", run->form);
+    if (pf_run_form_is(run, "chrome")) {
+        if (field_names)
+            pf_misuse("--to chrome needs whole events; pick args with pf-parse --args");
+        run->out = pf_chrome_open(run->sink);
+        run->relies_on = PF_LATE_UNIT;
+    } else if (field_names) {
         fields = pf_fields_parse(field_names);
-        run->relies_on = pf_fields_rely_on(&fields);
         run->into = pf_picker_open(&fields, run->out);
+        run->relies_on = pf_fields_rely_on(&fields);
+    } else if (pf_run_form_is(run, "records") && !standalone) {
+        run->relies_on = 0; /* each file's mark stays with its events, to correct them later */
     }
 }
 
@@ -43,10 +50,14 @@ int main(int argc, char **argv)
     static const struct pf_tool tool = {
         .name = "pf-cat",
         .summary = "join record streams, pick fields, convert and compress",
-        .about = "Copies the records of each input to the output.",
+        .about = "Copies the records of each input to the output.\n\n"
+                 "--to chrome writes Trace Event JSON for Perfetto and chrome://tracing, in which "
+                 "each file and rank has pids of its own. --fields turns events into plain rows, "
+                 "so it comes after pf-nest.",
         .example = "pf-parse x.pfw | pf-nest | pf-cat --fields name,ts,dur --to csv",
         .options = option_table,
         .output = PF_FILTER,
+        .forms = "chrome",
         .prepare = prepare,
         .begin = begin,
         .end = end,

@@ -8,6 +8,10 @@ struct jsonl {
     struct pf_consumer consumer;
     struct pf_sink *sink;
     bool has_events;
+    struct pf_pool *pool;
+    const struct pf_text *builtin_names[PF_FIELD_OTHER];
+    struct pf_speller keys;
+    struct pf_json_speller json;
 };
 
 bool pf_admit_to_text(const struct pf_record *record, bool *has_events)
@@ -24,43 +28,76 @@ bool pf_admit_to_text(const struct pf_record *record, bool *has_events)
     return false;
 }
 
-static void append_key(struct pf_buffer *buffer, struct pf_slice name, bool is_time)
+static void append_key(struct pf_buffer *out, struct pf_slice name)
 {
-    if (buffer->bytes[buffer->size - 1] != '{')
-        pf_append_byte(buffer, ',');
-    pf_append_json(buffer, name);
-    buffer->size--;
-    pf_append_string(buffer, is_time ? "_us\":" : "\":");
+    pf_append_json(out, name);
+    pf_append_byte(out, ':');
 }
 
-static void append_member(struct pf_buffer *buffer, struct pf_slice name, struct pf_value value)
+static void append_arg_key(struct pf_buffer *out, struct pf_slice name)
+{
+    append_key(out, pf_slice_from(name, pf_slice_starts(name, PF_ARGS) ? strlen(PF_ARGS) : 0));
+}
+
+void pf_json_speller_init(struct pf_json_speller *json)
+{
+    json->values.escape = pf_append_json;
+    json->arg_keys.escape = append_arg_key;
+}
+
+void pf_json_speller_release(struct pf_json_speller *json)
+{
+    pf_speller_release(&json->values);
+    pf_speller_release(&json->arg_keys);
+}
+
+/* With a comma after it. */
+PF_INLINE void append_member(struct pf_json_speller *json, struct pf_speller *keys,
+                             struct pf_buffer *out, const struct pf_text *name,
+                             struct pf_value value)
 {
     if (value.type == PF_NONE)
         return;
-    append_key(buffer, name, value.type == PF_TIME);
-    pf_append_json_value(buffer, value);
+    pf_spell(keys, out, pf_text(name));
+    if (value.type == PF_TIME) {
+        out->size -= strlen("\":");
+        pf_append_string(out, "_us\":");
+    }
+    pf_spell_json(json, out, value);
+    pf_append_byte(out, ',');
 }
 
-void pf_append_args(struct pf_buffer *buffer, const struct pf_record *record,
-                    pf_field_test *shown_elsewhere, const void *context)
+static void close_object(struct pf_buffer *out)
 {
-    pf_append_byte(buffer, '{');
+    out->size -= out->bytes[out->size - 1] == ',';
+    pf_append_byte(out, '}');
+}
+
+void pf_append_args(struct pf_json_speller *json, struct pf_buffer *out, const char *lead,
+                    const struct pf_record *record, pf_field_test *shown_elsewhere,
+                    const void *context)
+{
+    bool has_begun = false;
     for (size_t i = 0; i < record->shape->count; i++) {
-        struct pf_slice name = pf_text_slice(record->shape->names[i]);
-        if (pf_is_hidden(name) ||
-            (shown_elsewhere && shown_elsewhere(context, record->shape->names[i])))
+        const struct pf_text *name = record->shape->names[i];
+        if (record->values[i].type == PF_NONE || pf_is_hidden(pf_text_slice(name)) ||
+            shown_elsewhere(context, name))
             continue;
-        append_member(buffer,
-                      pf_slice_from(name, pf_slice_starts(name, PF_ARGS) ? strlen(PF_ARGS) : 0),
-                      record->values[i]);
+        if (!has_begun) {
+            pf_append_string(out, lead);
+            pf_append_byte(out, '{');
+        }
+        has_begun = true;
+        append_member(json, &json->arg_keys, out, name, record->values[i]);
     }
-    pf_append_byte(buffer, '}');
+    if (has_begun)
+        close_object(out);
 }
 
 static bool is_no_arg(const void *context, const struct pf_text *name)
 {
     (void)context;
-    return !pf_slice_starts(pf_text_slice(name), PF_ARGS);
+    return !pf_is_arg(name);
 }
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
@@ -69,28 +106,41 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     struct pf_buffer *out = &jsonl->sink->buffer;
     if (!pf_admit_to_text(record, &jsonl->has_events))
         return;
+    bool is_event = pf_is_event(record);
     pf_append_byte(out, '{');
-    for (enum pf_builtin builtin = 0; pf_is_event(record) && builtin < PF_FIELD_OTHER; builtin++)
-        append_member(out, pf_slice_of(pf_builtin_name(builtin)), pf_builtin_get(builtin, record));
-    bool has_args = false;
+    for (enum pf_builtin builtin = 0; is_event && builtin < PF_FIELD_OTHER; builtin++)
+        append_member(&jsonl->json, &jsonl->keys, out, jsonl->builtin_names[builtin],
+                      pf_builtin_get(builtin, record));
     for (size_t i = 0; i < record->shape->count; i++) {
         const struct pf_text *name = record->shape->names[i];
-        if (pf_is_event(record) && !is_no_arg(NULL, name))
-            has_args = true;
-        else if (!pf_is_hidden(pf_text_slice(name)))
-            append_member(out, pf_text_slice(name), record->values[i]);
+        if (!(is_event && pf_is_arg(name)) && !pf_is_hidden(pf_text_slice(name)))
+            append_member(&jsonl->json, &jsonl->keys, out, name, record->values[i]);
     }
-    if (has_args) {
-        append_key(out, pf_slice_of("args"), false);
-        pf_append_args(out, record, is_no_arg, NULL);
-    }
-    pf_append_string(out, "}\n");
+    if (is_event)
+        pf_append_args(&jsonl->json, out, "\"args\":", record, is_no_arg, NULL);
+    close_object(out);
+    pf_append_byte(out, '\n');
     pf_sink_wrote(jsonl->sink);
+}
+
+static void close_jsonl(struct pf_consumer *consumer)
+{
+    struct jsonl *jsonl = (struct jsonl *)consumer;
+    pf_speller_release(&jsonl->keys);
+    pf_json_speller_release(&jsonl->json);
+    pf_pool_free(jsonl->pool);
+    free(jsonl);
 }
 
 struct pf_consumer *pf_jsonl_open(struct pf_sink *sink)
 {
     struct jsonl *jsonl = PF_NEW(struct jsonl);
-    *jsonl = (struct jsonl){.consumer = {put, pf_free_consumer}, .sink = sink};
+    jsonl->consumer = (struct pf_consumer){put, close_jsonl};
+    jsonl->sink = sink;
+    jsonl->pool = pf_pool_new();
+    for (enum pf_builtin builtin = 0; builtin < PF_FIELD_OTHER; builtin++)
+        jsonl->builtin_names[builtin] = pf_pool_string(jsonl->pool, pf_builtin_name(builtin));
+    jsonl->keys.escape = append_key;
+    pf_json_speller_init(&jsonl->json);
     return &jsonl->consumer;
 }

@@ -1,5 +1,6 @@
 #include "export/table.h"
 
+#include "base/lines.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -21,7 +22,8 @@ struct table {
     struct pf_sink *sink;
     enum pf_table_style style;
     PF_LIST(struct column) columns;
-    bool has_args;
+    struct pf_pool *names; /* of the columns */
+    bool has_args, has_arg_columns, has_nested_columns;
     bool has_events; /* since the last file ended */
 
     struct pf_pack *pack; /* NULL once the header is out */
@@ -29,63 +31,61 @@ struct table {
     size_t held_count;
 
     uint64_t fitting_shape; /* the last one whose fields all had a column */
+    size_t trailing;        /* the bytes that follow the last cell */
     struct pf_buffer cell, scratch;
+    struct pf_speller speller;
+    struct pf_json_speller json;
 };
 
 void pf_append_csv(struct pf_buffer *buffer, struct pf_slice text)
 {
+    static const bool is_special[UINT8_MAX + 1] = {
+        ['"'] = true, [','] = true, [';'] = true, ['\n'] = true, ['\r'] = true, ['\t'] = true};
     double number;
     bool is_formula = text.size && text.bytes[0] && strchr("=+-@\t\r", text.bytes[0]) &&
                       !pf_parse_real(text, &number);
-    bool needs_quotes = false;
+    bool needs_quotes = pf_without_blanks(text).size < text.size; /* readers trim bare cells */
     for (size_t i = 0; i < text.size && !needs_quotes; i++)
-        needs_quotes = text.bytes[i] && strchr("\",;\n\r\t", text.bytes[i]);
-    if (needs_quotes)
-        pf_append_byte(buffer, '"');
-    if (is_formula)
-        pf_append_byte(buffer, '\'');
-    for (struct pf_slice part; pf_slice_split(&text, '"', &part);) {
-        pf_append(buffer, part);
-        if (text.bytes)
-            pf_append_string(buffer, "\"\"");
+        needs_quotes = is_special[(unsigned char)text.bytes[i]];
+
+    /* Each mark is written, and then kept or not. */
+    char *start = pf_buffer_room(buffer, 2 * text.size + 3), *at = start;
+    *at = '"';
+    at += needs_quotes;
+    *at = '\'';
+    at += is_formula;
+    for (size_t i = 0; i < text.size; i++) {
+        at[0] = at[1] = text.bytes[i];
+        at += 1 + (text.bytes[i] == '"');
     }
-    if (needs_quotes)
-        pf_append_byte(buffer, '"');
+    *at = '"';
+    buffer->size += (size_t)(at - start) + needs_quotes;
 }
 
-static void append_text(const struct table *table, struct pf_buffer *out, struct pf_slice text)
+static void append_printable_csv(struct pf_buffer *buffer, struct pf_slice text)
 {
-    if (table->style == PF_TABLE_TSV)
-        pf_append_tsv(out, text);
-    else if (table->style == PF_TABLE_CSV && !table->sink->is_terminal)
-        pf_append_csv(out, text);
-    else if (table->style == PF_TABLE_ALIGNED)
-        pf_append_printable(out, text);
-    else {
-        struct pf_buffer printable = {0};
-        pf_append_printable(&printable, text);
-        pf_append_csv(out, pf_buffer_slice(&printable));
-        free(printable.bytes);
-    }
+    struct pf_buffer printable = {0};
+    pf_append_printable(&printable, text);
+    pf_append_csv(buffer, pf_buffer_slice(&printable));
+    free(printable.bytes);
 }
 
-static void append_value(struct table *table, struct pf_buffer *out, const struct column *column,
-                         struct pf_value value)
+/* Makes `cell` a value of an aligned table. */
+static void spell_readably(struct table *table, const struct column *column, struct pf_value value)
 {
-    bool is_readable = table->style == PF_TABLE_ALIGNED;
-    if (value.type >= PF_TEXT)
-        append_text(table, out, pf_value_slice(value, &table->scratch));
-    else if (is_readable && value.type == PF_NONE)
-        pf_append_byte(out, '-');
-    else if (is_readable && value.type == PF_REAL)
-        pf_append_format(out, "%.6g", value.real);
-    else if (is_readable && value.type == PF_TIME && column->field.builtin != PF_FIELD_TS)
-        pf_append_duration(out, value.integer);
+    struct pf_buffer *cell = &table->cell;
+    cell->size = 0;
+    if (value.type == PF_NONE)
+        pf_append_byte(cell, '-');
+    else if (value.type == PF_REAL)
+        pf_append_format(cell, "%.6g", value.real);
+    else if (value.type == PF_TIME && column->field.builtin != PF_FIELD_TS)
+        pf_append_duration(cell, value.integer);
     else
-        pf_append_value(out, value);
+        pf_spell(&table->speller, cell, value);
 }
 
-static struct pf_value value_of(struct column *column, const struct pf_record *record)
+PF_INLINE struct pf_value value_of(struct column *column, const struct pf_record *record)
 {
     if (column->field.builtin < PF_FIELD_OTHER && pf_is_event(record))
         return pf_builtin_get(column->field.builtin, record);
@@ -95,36 +95,41 @@ static struct pf_value value_of(struct column *column, const struct pf_record *r
 static bool has_column(const void *context, const struct pf_text *name)
 {
     const struct table *table = context;
-    for (size_t i = 0; i < table->columns.count; i++)
-        if (pf_text_is(name, table->columns.items[i].field.name))
-            return true;
-    return false;
+    return (table->has_arg_columns || !pf_is_arg(name)) && pf_pool_find(table->names, name);
 }
 
 static void add_column(struct table *table, const struct pf_text *name)
 {
     if (has_column(table, name))
         return;
+    pf_adopt_text(table->names, name);
+    table->has_arg_columns |= pf_is_arg(name);
     struct column *column = &PF_PUSH(table->columns);
     *column = (struct column){0};
     pf_field_init_exact(&column->field, pf_text_slice(name));
 }
 
+static bool has_standard_columns(const struct table *table, const struct pf_record *event)
+{
+    return event->track->is_nested ? table->has_nested_columns : table->has_args;
+}
+
 static void add_columns(struct table *table, const struct pf_record *record)
 {
-    if (pf_is_event(record) && !table->has_args) {
+    if (pf_is_event(record) && !has_standard_columns(table, record)) {
         enum pf_builtin end = record->track->is_nested ? PF_FIELD_OTHER : PF_FIELD_DEPTH;
         for (enum pf_builtin builtin = 0; builtin < end; builtin++)
             add_column(table,
                        pf_pool_string(table->pack->decoder.spelled, pf_builtin_name(builtin)));
         table->has_args = true;
+        table->has_nested_columns |= record->track->is_nested;
     }
     if (record->shape->atom.serial == table->fitting_shape)
         return;
     for (size_t i = 0; i < record->shape->count; i++) {
-        struct pf_slice name = pf_text_slice(record->shape->names[i]);
-        if (!pf_is_hidden(name) && !(pf_is_event(record) && pf_slice_starts(name, PF_ARGS)))
-            add_column(table, record->shape->names[i]);
+        const struct pf_text *name = record->shape->names[i];
+        if (!pf_is_hidden(pf_text_slice(name)) && !(pf_is_event(record) && pf_is_arg(name)))
+            add_column(table, name);
     }
     if (!pf_is_event(record))
         table->fitting_shape = record->shape->atom.serial;
@@ -138,94 +143,104 @@ static void measure(struct table *table, const struct pf_record *record)
         column->is_time |= value.type == PF_TIME ||
                            (value.type == PF_NONE && pf_builtin_is_time(column->field.builtin));
         column->has_text |= value.type >= PF_TEXT;
-        table->cell.size = 0;
-        append_value(table, &table->cell, column, value);
+        if (table->style != PF_TABLE_ALIGNED)
+            continue;
+        spell_readably(table, column, value);
         size_t width = pf_text_width(pf_buffer_slice(&table->cell));
         column->width = PF_MAX(column->width, PF_MIN(width, WIDEST_PADDING));
     }
 }
 
-/* Moves `cell` to the output as column `i`. */
-static void write_cell(struct table *table, size_t i)
+static char separator_of(const struct table *table)
+{
+    return (char)(table->style == PF_TABLE_TSV ? '\t' : table->style == PF_TABLE_CSV ? ',' : ' ');
+}
+
+/* Copies `cell` to the output, with what parts it from the next. */
+static void write_cell(struct table *table, const struct column *column)
 {
     struct pf_buffer *out = &table->sink->buffer;
     struct pf_slice cell = pf_buffer_slice(&table->cell);
-    size_t before = 0, after = 0;
-    if (table->style == PF_TABLE_ALIGNED && i < table->columns.count) {
-        const struct column *column = &table->columns.items[i];
-        size_t padding = column->width - PF_MIN(column->width, pf_text_width(cell));
-        before = column->has_text ? 0 : padding;
-        after = i + 1 < table->columns.count + table->has_args ? padding - before : 0;
-    }
-    if (table->style == PF_TABLE_ALIGNED)
-        pf_append_repeated(out, ' ', (i ? GAP : 0) + before);
-    else if (i)
-        pf_append_byte(out, table->style == PF_TABLE_TSV ? '\t' : ',');
+    bool is_aligned = table->style == PF_TABLE_ALIGNED;
+    size_t padding = is_aligned ? column->width - PF_MIN(column->width, pf_text_width(cell)) : 0;
+    pf_append_repeated(out, ' ', column->has_text ? 0 : padding);
     pf_append(out, cell);
-    if (after)
-        pf_append_repeated(out, ' ', after);
-    table->cell.size = 0;
+    table->trailing = is_aligned ? GAP + (column->has_text ? padding : 0) : 1;
+    pf_append_repeated(out, separator_of(table), table->trailing);
+}
+
+/* `args` is the last cell, in a table that has that column. */
+static void end_line(struct table *table, struct pf_slice args, const char *ending)
+{
+    struct pf_buffer *out = &table->sink->buffer;
+    if (args.size)
+        table->speller.escape(out, args);
+    else if (!table->has_args || table->style == PF_TABLE_ALIGNED)
+        out->size -= table->trailing;
+    for (; *ending; ending++)
+        pf_append_byte(out, *ending);
+    pf_sink_wrote(table->sink);
 }
 
 static void write_header(struct table *table)
 {
     bool is_bold = table->style == PF_TABLE_ALIGNED && pf_sink_takes_colour(table->sink);
     pf_append_string(&table->sink->buffer, is_bold ? "\033[1m" : "");
-    table->cell.size = 0;
     for (size_t i = 0; i < table->columns.count; i++) {
         struct column *column = &table->columns.items[i];
-        table->scratch.size = 0;
+        table->cell.size = table->scratch.size = 0;
         pf_append_string(&table->scratch, column->field.name);
         /* Three digits of a time of day would say nothing, so ts is always exact. */
         if (column->is_time &&
             (table->style != PF_TABLE_ALIGNED || column->field.builtin == PF_FIELD_TS))
             pf_append_string(&table->scratch, "_us");
-        append_text(table, &table->cell, pf_buffer_slice(&table->scratch));
+        table->speller.escape(&table->cell, pf_buffer_slice(&table->scratch));
         column->width = PF_MAX(column->width, pf_text_width(pf_buffer_slice(&table->cell)));
-        write_cell(table, i);
+        write_cell(table, column);
     }
-    if (table->has_args) {
-        pf_append_string(&table->cell, "args");
-        write_cell(table, table->columns.count);
-    }
-    pf_append_string(&table->sink->buffer, is_bold ? "\033[0m\n" : "\n");
+    end_line(table, pf_slice_of(table->has_args ? "args" : ""), is_bold ? "\033[0m\n" : "\n");
 }
 
-static void require_columns(struct table *table, const struct pf_record *record)
+static _Noreturn void fail_unplaced(const char *field)
 {
-    const char *unplaced = pf_is_event(record) ? "kind" : NULL;
-    if (!unplaced && record->shape->atom.serial == table->fitting_shape)
+    pf_fail("the field '%s' turns up after the header was written; pick the columns with pf-cat "
+            "--fields, or use --to jsonl",
+            field);
+}
+
+PF_INLINE void require_columns(struct table *table, const struct pf_record *record)
+{
+    if (pf_is_event(record) && !has_standard_columns(table, record))
+        fail_unplaced(table->has_args ? "depth" : "kind");
+    if (table->has_args || record->shape->atom.serial == table->fitting_shape)
         return;
-    for (size_t i = 0; i < record->shape->count && !unplaced; i++) {
+    for (size_t i = 0; i < record->shape->count; i++) {
         const struct pf_text *name = record->shape->names[i];
         if (!pf_is_hidden(pf_text_slice(name)) && !has_column(table, name))
-            unplaced = name->bytes;
+            fail_unplaced(name->bytes);
     }
-    if (unplaced)
-        pf_fail("the field '%s' turns up after the header was written; pick the columns with "
-                "pf-cat --fields, or use --to jsonl",
-                unplaced);
     table->fitting_shape = record->shape->atom.serial;
 }
 
 static void write_row(struct table *table, const struct pf_record *record)
 {
-    if (!table->has_args)
-        require_columns(table, record);
-    for (size_t i = 0; i < table->columns.count; i++) {
-        struct column *column = &table->columns.items[i];
-        append_value(table, &table->cell, column, value_of(column, record));
-        write_cell(table, i);
+    struct pf_buffer *out = &table->sink->buffer, *args = &table->scratch;
+    struct column *column = table->columns.items;
+    char separator = separator_of(table);
+    require_columns(table, record);
+    for (size_t left = table->columns.count; left; left--, column++) {
+        if (table->style == PF_TABLE_ALIGNED) {
+            spell_readably(table, column, value_of(column, record));
+            write_cell(table, column);
+        } else {
+            pf_spell(&table->speller, out, value_of(column, record));
+            pf_append_byte(out, separator);
+        }
     }
-    if (table->has_args) {
-        table->scratch.size = 0;
-        pf_append_args(&table->scratch, record, has_column, table);
-        if (table->scratch.size > strlen("{}"))
-            append_text(table, &table->cell, pf_buffer_slice(&table->scratch));
-        write_cell(table, table->columns.count);
-    }
-    pf_append_byte(&table->sink->buffer, '\n');
-    pf_sink_wrote(table->sink);
+    args->size = 0;
+    if (table->has_args)
+        pf_append_args(&table->json, args, "", record, has_column, table);
+    end_line(table, pf_buffer_slice(args), "\n");
 }
 
 static void for_each_held(struct table *table, void visit(struct table *, const struct pf_record *))
@@ -270,6 +285,9 @@ static void close_table(struct pf_consumer *consumer)
         write_held(table);
     for (size_t i = 0; i < table->columns.count; i++)
         pf_field_release(&table->columns.items[i].field);
+    pf_speller_release(&table->speller);
+    pf_json_speller_release(&table->json);
+    pf_pool_free(table->names);
     free(table->columns.items);
     free(table->held.bytes);
     free(table->cell.bytes);
@@ -280,9 +298,15 @@ static void close_table(struct pf_consumer *consumer)
 struct pf_consumer *pf_table_open(struct pf_sink *sink, enum pf_table_style style)
 {
     struct table *table = PF_NEW(struct table);
-    *table = (struct table){.consumer = {put, close_table},
-                            .sink = sink,
-                            .style = style,
-                            .pack = pf_pack_new(4 * (size_t)HELD_BYTES, false)};
+    table->consumer = (struct pf_consumer){put, close_table};
+    table->sink = sink;
+    table->style = style;
+    table->names = pf_pool_new();
+    table->pack = pf_pack_new(4 * (size_t)HELD_BYTES, false);
+    if (style == PF_TABLE_CSV)
+        table->speller.escape = sink->is_terminal ? append_printable_csv : pf_append_csv;
+    else
+        table->speller.escape = style == PF_TABLE_TSV ? pf_append_tsv : pf_append_printable;
+    pf_json_speller_init(&table->json);
     return &table->consumer;
 }

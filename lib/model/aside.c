@@ -9,11 +9,12 @@ void pf_put_aside(struct pf_consumer *out, const struct pf_record *dropped)
         return;
     struct pf_draft draft = {0};
     pf_mark_start(&draft, TOPIC);
-    pf_draft_set(&draft, "name", pf_text(dropped->name));
-    pf_draft_set(&draft, "file", pf_text(dropped->track->file));
-    pf_draft_set(&draft, "rank", pf_integer(dropped->track->rank));
-    pf_draft_set(&draft, "pid", pf_id_value(dropped->track->pid));
-    pf_draft_set(&draft, "tid", pf_id_value(dropped->track->tid));
+    /* Hidden, so that the mark's fields can pass for the record's. */
+    pf_draft_set(&draft, ".name", pf_text(dropped->name));
+    pf_draft_set(&draft, ".file", pf_text(dropped->track->file));
+    pf_draft_set(&draft, ".rank", pf_integer(dropped->track->rank));
+    pf_draft_set(&draft, ".pid", pf_id_value(dropped->track->pid));
+    pf_draft_set(&draft, ".tid", pf_id_value(dropped->track->tid));
     for (size_t i = 0; i < dropped->shape->count; i++)
         if (pf_slice_starts(pf_text_slice(dropped->shape->names[i]), PF_ARGS))
             pf_draft_put(&draft, dropped->shape->names[i], dropped->values[i]);
@@ -31,15 +32,15 @@ bool pf_read_aside(const struct pf_record *mark, struct pf_pool *pool, struct pf
 {
     if (!pf_is_mark(mark, TOPIC))
         return false;
-    struct pf_value name = pf_record_get(mark, "name"), file = pf_record_get(mark, "file"),
-                    rank = pf_record_get(mark, "rank");
+    struct pf_value name = pf_record_get(mark, ".name"), file = pf_record_get(mark, ".file"),
+                    rank = pf_record_get(mark, ".rank");
     if (name.type != PF_TEXT || file.type != PF_TEXT || rank.type != PF_INTEGER ||
         rank.integer < 0 || rank.integer > PF_RANK_LIMIT)
         return false;
     struct pf_track track = {.file = file.text,
                              .rank = (int64_t)rank.integer,
-                             .pid = id_of(pf_record_get(mark, "pid")),
-                             .tid = id_of(pf_record_get(mark, "tid"))};
+                             .pid = id_of(pf_record_get(mark, ".pid")),
+                             .tid = id_of(pf_record_get(mark, ".tid"))};
     *meta = (struct pf_record){.kind = PF_META,
                                .track = pf_pool_track(pool, &track),
                                .name = name.text,
