@@ -1,0 +1,227 @@
+#include "query/awk_text.h"
+
+#include "base/number.h"
+#include "model/record.h"
+#include "query/literal.h"
+
+/* Lists of words, with a space on either side of each. They cover mawk and gawk. */
+#define KEYWORDS                                                                                  \
+    " BEGIN BEGINFILE END ENDFILE break case continue default delete do else exit for func "       \
+    "function getline if in next nextfile print printf return switch while "
+#define SPECIALS                                                                                  \
+    " ARGC ARGIND ARGV BINMODE CONVFMT ENVIRON ERRNO FIELDWIDTHS FILENAME FNR FPAT FUNCTAB "       \
+    "IGNORECASE LINT NF NR OFMT OFS ORS PREC PROCINFO RLENGTH ROUNDMODE RSTART RT SUBSEP SYMTAB "  \
+    "TEXTDOMAIN FS RS include load namespace "
+#define READERS \
+    " atan2 close cos exp fflush gensub index int length log rand sin sprintf sqrt srand strftime " \
+    "strtonum substr system tolower toupper "
+#define STATEMENT_ENDS " \n ; } "
+
+struct scan {
+    struct pf_awk_text *text;
+    PF_LIST(struct pf_slice) tokens;
+    PF_LIST(struct pf_slice) brackets; /* of each that is open, the token before it */
+    size_t braces;
+    size_t parameters, parameters_end; /* the tokens that name those of the function in hand */
+};
+
+static bool is_among(struct pf_slice token, const char *words)
+{
+    for (const char *at = words; token.size && (at = strchr(at, ' ')) && *++at;)
+        if (strncmp(at, token.bytes, token.size) == 0 && at[token.size] == ' ')
+            return true;
+    return false;
+}
+
+static bool is_word(struct pf_slice token)
+{
+    return token.size && !pf_is_digit(*token.bytes) && pf_word_end(token.bytes, false) > token.bytes;
+}
+
+/* A line's end stands before the first token and after the last. */
+static struct pf_slice token_at(const struct scan *scan, size_t i)
+{
+    return i < scan->tokens.count ? scan->tokens.items[i] : pf_slice_of("\n");
+}
+
+static bool is_at(const struct scan *scan, size_t i, const char *words)
+{
+    return is_among(token_at(scan, i), words);
+}
+
+/* If so, a slash after it divides. */
+static bool ends_value(struct pf_slice token)
+{
+    if (is_word(token))
+        return !is_among(token, KEYWORDS);
+    return strchr(")]\".", *token.bytes) || pf_is_digit(*token.bytes) || is_among(token, " ++ -- ");
+}
+
+static const char *token_end(const struct scan *scan, const char *at)
+{
+    if (*at == '"' || (*at == '/' && !ends_value(token_at(scan, scan->tokens.count - 1)))) {
+        const char *end = pf_literal_end(at);
+        return end ? end : at + 1;
+    }
+    const char *end = pf_word_end(at, pf_is_digit(*at) || strncmp(at, PF_ARGS, strlen(PF_ARGS)) == 0);
+    if (end > at)
+        return end;
+    return at + 1 + is_among((struct pf_slice){at, 1 + !!at[1]},
+                             " ++ -- += -= *= /= %= ^= == != <= >= && || !~ ");
+}
+
+static void split(struct scan *scan, const char *at)
+{
+    while (*(at += strspn(at, " \t\r"))) {
+        if (*at == '#') {
+            at += strcspn(at, "\n");
+        } else if (at[0] == '\\' && at[1] == '\n') {
+            at += 2;
+        } else if (*at == '\n' && is_at(scan, scan->tokens.count - 1, " , && || ")) {
+            at++;
+        } else {
+            const char *end = token_end(scan, at);
+            PF_PUSH(scan->tokens) = (struct pf_slice){at, (size_t)(end - at)};
+            at = end;
+        }
+    }
+}
+
+void pf_awk_text_add_name(struct pf_awk_text *text, struct pf_slice name, unsigned uses)
+{
+    if (!text->pool)
+        text->pool = pf_pool_new();
+    const struct pf_text *known = pf_pool_text(text->pool, name);
+    size_t number = pf_pool_number(text->pool, &known->atom);
+    if (number == text->names.count)
+        PF_PUSH(text->names) = (struct pf_awk_name){known, 0};
+    text->names.items[number].uses |= uses;
+}
+
+static unsigned uses_at(const struct scan *scan, size_t i)
+{
+    struct pf_slice word = token_at(scan, i);
+    struct pf_slice opener = scan->brackets.count ? PF_LAST(scan->brackets) : pf_slice_of("");
+    if (word.bytes[word.size] == '(' || is_at(scan, i + 1, " [ ") ||
+        is_at(scan, i - 1, " in delete function func "))
+        return PF_AWK_OWNS;
+    if (is_at(scan, i - 1, " $ "))
+        return 0;
+    if (is_at(scan, i + 1, " += ++ ") || is_at(scan, i - 1, " ++ "))
+        return PF_AWK_ASSIGNS | PF_AWK_ACCUMULATES;
+    if (is_at(scan, i + 1, " = -= *= /= %= ^= -- ") || is_at(scan, i - 1, " -- getline "))
+        return PF_AWK_ASSIGNS;
+    bool is_argument = is_at(scan, i - 1, " ( , ") && is_at(scan, i + 1, " ) , ") &&
+                       is_word(opener) && !is_among(opener, KEYWORDS) && !is_among(opener, READERS);
+    bool is_loop_variable = is_at(scan, i - 2, " for ") && is_at(scan, i + 1, " in ");
+    return is_argument || is_loop_variable ? PF_AWK_BORROWS : 0;
+}
+
+static bool is_parameter(const struct scan *scan, struct pf_slice word)
+{
+    for (size_t i = scan->parameters; i < scan->parameters_end; i++)
+        if (pf_slice_equal(scan->tokens.items[i], word))
+            return true;
+    return false;
+}
+
+static void add_arg(struct scan *scan, const char *quote, struct pf_slice key)
+{
+    struct pf_buffer element = {0};
+    pf_append_format(&element, "args[%s%.*s%s]", quote, (int)key.size, key.bytes, quote);
+    pf_awk_text_add_name(scan->text, pf_buffer_slice(&element), 0);
+    free(element.bytes);
+}
+
+static void heed_word(struct scan *scan, size_t i)
+{
+    struct pf_slice word = token_at(scan, i);
+    if (is_at(scan, i, " function func ")) {
+        scan->parameters = scan->parameters_end = i + 3;
+        while (scan->parameters_end < scan->tokens.count && !is_at(scan, scan->parameters_end, " ) "))
+            scan->parameters_end++;
+    } else if (is_parameter(scan, word) || is_among(word, KEYWORDS) || is_among(word, READERS)) {
+        return;
+    } else if (pf_slice_starts(word, PF_ARGS)) {
+        add_arg(scan, "\"", pf_slice_from(word, strlen(PF_ARGS)));
+    } else if (pf_slice_is(word, "args")) {
+        if (is_at(scan, i + 1, " [ ") && *token_at(scan, i + 2).bytes == '"' &&
+            is_at(scan, i + 3, " ] "))
+            add_arg(scan, "", token_at(scan, i + 2));
+        else
+            scan->text->needs_all_args = true;
+    } else if (!is_among(word, SPECIALS)) {
+        pf_awk_text_add_name(scan->text, word, uses_at(scan, i));
+    } else if (is_among(word, " FS RS ") && uses_at(scan, i) & PF_AWK_ASSIGNS) {
+        pf_misuse("the program sets %.*s, which pf-awk needs for itself", PF_SHOW(word));
+    }
+}
+
+static bool is_pattern_without_action(const struct scan *scan, size_t i)
+{
+    return !scan->braces && !scan->brackets.count && is_at(scan, i + 1, " \n ; ") &&
+           !is_at(scan, i, STATEMENT_ENDS) && !scan->parameters_end;
+}
+
+static bool uses_line(const struct scan *scan, size_t i)
+{
+    struct pf_slice token = token_at(scan, i);
+    bool is_bare_regex =
+        *token.bytes == '/' && token.size > 2 && !is_at(scan, i - 1, " ~ !~ ") &&
+        !(is_at(scan, i - 1, " ( , ") && scan->brackets.count &&
+          is_among(PF_LAST(scan->brackets), " sub gsub gensub match split patsplit "));
+    return is_bare_regex || is_at(scan, i, " $ NF ") ||
+           (is_at(scan, i, " print ") && is_at(scan, i + 1, STATEMENT_ENDS "> | ")) ||
+           (is_at(scan, i, " length ") && !is_at(scan, i + 1, " ( ")) ||
+           is_pattern_without_action(scan, i);
+}
+
+static void follow_brackets(struct scan *scan, size_t i)
+{
+    if (is_at(scan, i, " ( [ "))
+        PF_PUSH(scan->brackets) = token_at(scan, is_at(scan, i, " ( ") ? i - 1 : i);
+    else if (is_at(scan, i, " ) ] ") && scan->brackets.count)
+        scan->brackets.count--;
+    else if (is_at(scan, i, " { "))
+        scan->braces++;
+    else if (is_at(scan, i, " } ") && scan->braces && --scan->braces == 0)
+        scan->parameters = scan->parameters_end = 0;
+}
+
+static void rewrite(const struct scan *scan, const char *program)
+{
+    struct pf_buffer *out = &scan->text->program;
+    for (size_t i = 0; i < scan->tokens.count; i++) {
+        struct pf_slice token = scan->tokens.items[i];
+        if (!pf_slice_starts(token, PF_ARGS))
+            continue;
+        struct pf_slice key = pf_slice_from(token, strlen(PF_ARGS));
+        pf_append(out, (struct pf_slice){program, (size_t)(token.bytes - program)});
+        pf_append_format(out, "args[\"%.*s\"]", (int)key.size, key.bytes);
+        program = token.bytes + token.size;
+    }
+    pf_append_string(out, program);
+}
+
+void pf_awk_text_scan(struct pf_awk_text *text, const char *program)
+{
+    struct scan scan = {.text = text};
+    split(&scan, program);
+    for (size_t i = 0; i < scan.tokens.count; i++) {
+        follow_brackets(&scan, i);
+        if (is_word(scan.tokens.items[i]))
+            heed_word(&scan, i);
+        text->needs_line |= uses_line(&scan, i);
+    }
+    rewrite(&scan, program);
+    free(scan.tokens.items);
+    free(scan.brackets.items);
+}
+
+void pf_awk_text_release(struct pf_awk_text *text)
+{
+    if (text->pool)
+        pf_pool_free(text->pool);
+    free(text->names.items);
+    free(text->program.bytes);
+}

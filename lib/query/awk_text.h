@@ -1,0 +1,33 @@
+/* What an awk program's text tells about the names in it. awk itself does the parsing: this only
+ * tells its words from strings, regular expressions and comments, and looks at their neighbours. */
+#pragma once
+
+#include "base/buffer.h"
+#include "model/pool.h"
+
+/* How a program uses a name, besides reading it. */
+enum {
+    PF_AWK_BORROWS = 1, /* as a loop variable, or hands it to what may change it */
+    PF_AWK_ASSIGNS = 2,
+    PF_AWK_ACCUMULATES = 4, /* += or ++ */
+    PF_AWK_OWNS = 8,        /* as an array or a function */
+    PF_AWK_IS_GIVEN = 16,   /* by -v */
+};
+
+struct pf_awk_name {
+    const struct pf_text *name; /* a variable, or an element of args: args["key"] */
+    unsigned uses;
+};
+
+/* Zeroed is empty. */
+struct pf_awk_text {
+    struct pf_buffer program; /* with args.key spelled args["key"] */
+    PF_LIST(struct pf_awk_name) names;
+    bool needs_line;     /* it uses $0 or a $column, if only by a bare print */
+    bool needs_all_args; /* it uses args other than by a constant key */
+    struct pf_pool *pool;
+};
+
+void pf_awk_text_scan(struct pf_awk_text *text, const char *program);
+void pf_awk_text_add_name(struct pf_awk_text *text, struct pf_slice name, unsigned uses);
+void pf_awk_text_release(struct pf_awk_text *text);

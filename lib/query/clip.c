@@ -1,0 +1,137 @@
+#include "query/clip.h"
+
+#include "model/mark.h"
+#include "store/sorter.h"
+#include "stream/pack.h"
+
+enum { ATOM_SHARE = 16 };
+
+struct clipper {
+    struct pf_consumer consumer, *trimmer;
+    const struct pf_clip_options *options;
+    struct pf_spool *spool;
+    pf_windows windows;
+
+    /* With `during`, a file waits here: the calls may be on its last track. */
+    struct pf_sorter *held;
+    struct pf_pack *pack;
+    struct pf_slice name;
+    uint64_t file, count; /* the hash of its name, and its records */
+    size_t most_calls;
+};
+
+static int compare_windows(const void *first, const void *second)
+{
+    const struct pf_window *a = first, *b = second;
+    return a->start != b->start ? PF_COMPARE(a->start, b->start) : PF_COMPARE(b->end, a->end);
+}
+
+/* Turns the calls into windows. */
+static void merge_calls(pf_windows *calls, size_t only)
+{
+    size_t count = calls->count;
+    if (count)
+        qsort(calls->items, count, sizeof *calls->items, compare_windows);
+    calls->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct pf_window call = calls->items[i];
+        if (call.start == call.end || (only && i + 1 != only))
+            continue;
+        if (calls->count && call.start <= PF_LAST(*calls).end)
+            PF_LAST(*calls).end = PF_MAX(PF_LAST(*calls).end, call.end);
+        else
+            calls->items[calls->count++] = call;
+    }
+}
+
+static void release_file(struct clipper *clipper)
+{
+    clipper->most_calls = PF_MAX(clipper->most_calls, clipper->windows.count);
+    merge_calls(&clipper->windows, clipper->options->call);
+    pf_sorter_rewind(clipper->held, PF_READ_ONCE);
+    for (const struct pf_item *item; (item = pf_sorter_next(clipper->held));
+         pf_pack_tidy(clipper->pack)) {
+        struct pf_record record;
+        pf_unpack(clipper->pack, item->payload, &record);
+        pf_put(clipper->trimmer, &record);
+    }
+    pf_trimmer_flush(clipper->trimmer);
+    pf_sorter_clear(clipper->held);
+    pf_pack_clear(clipper->pack);
+    clipper->windows.count = 0;
+}
+
+static void add_call(struct clipper *clipper, const struct pf_record *span)
+{
+    int64_t start = span->ts - span->track->origin;
+    if (clipper->windows.count == PF_WINDOW_LIMIT)
+        pf_fail("%s has more calls of '%s' than the limit of %d; cut it down with --start and --end "
+                "first",
+                span->track->file->bytes, span->name->bytes, PF_WINDOW_LIMIT);
+    PF_PUSH(clipper->windows) = (struct pf_window){start, start + span->dur};
+}
+
+static void hold(struct clipper *clipper, const struct pf_record *record)
+{
+    if (pf_is_event(record) && record->track->file->atom.hash != clipper->file) {
+        release_file(clipper); /* one that was cut short has no mark */
+        clipper->file = record->track->file->atom.hash;
+    }
+    if (record->kind == PF_SPAN && pf_slice_equal(pf_text_slice(record->name), clipper->name))
+        add_call(clipper, record);
+    pf_pack(clipper->pack, record, pf_sorter_begin(clipper->held));
+    pf_sorter_add(clipper->held, (struct pf_key){.middle = clipper->count++});
+    if (record->kind == PF_MARK && pf_is_mark(record, PF_MARK_FILE))
+        release_file(clipper);
+}
+
+static void put(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct clipper *clipper = (struct clipper *)consumer;
+    if (record->kind == PF_MARK && pf_is_mark(record, PF_MARK_LOOSE))
+        pf_fail("clipping needs each track in order, but the records were %s; clip before that",
+                pf_loose_cause(record));
+    if (clipper->held)
+        hold(clipper, record);
+    else
+        pf_put(clipper->trimmer, record);
+}
+
+static void close_clipper(struct pf_consumer *consumer)
+{
+    struct clipper *clipper = (struct clipper *)consumer;
+    const struct pf_clip_options *options = clipper->options;
+    if (clipper->held) {
+        release_file(clipper);
+        if (!clipper->most_calls)
+            pf_fail("no span is named '%s'; pf-reduce lists the names", options->during);
+        if (clipper->most_calls < options->call)
+            pf_fail("there is no call %zu of '%s': no file has more than %zu", options->call,
+                    options->during, clipper->most_calls);
+        pf_sorter_free(clipper->held);
+        pf_pack_free(clipper->pack);
+    }
+    pf_close(clipper->trimmer);
+    pf_spool_free(clipper->spool);
+    free(clipper->windows.items);
+    free(clipper);
+}
+
+struct pf_consumer *pf_clipper_open(const struct pf_clip_options *options, struct pf_spill spill,
+                                    struct pf_consumer *out)
+{
+    struct clipper *clipper = PF_NEW(struct clipper);
+    size_t atom_budget = spill.memory / ATOM_SHARE;
+    spill.memory -= 2 * atom_budget;
+    *clipper = (struct clipper){
+        .consumer = {put, close_clipper}, .options = options, .spool = pf_spool_new(spill)};
+    clipper->trimmer = pf_trimmer_open(&clipper->windows, clipper->spool, atom_budget, out);
+    if (options->during) {
+        clipper->name = pf_slice_of(options->during);
+        clipper->held = pf_sorter_new(clipper->spool, NULL);
+        clipper->pack = pf_pack_new(atom_budget, false);
+    } else {
+        PF_PUSH(clipper->windows) = options->window;
+    }
+    return &clipper->consumer;
+}
