@@ -53,7 +53,7 @@ struct pf_slice pf_buffer_padded(struct pf_buffer *buffer)
 
 struct pf_slice pf_arena_copy(struct pf_arena *arena, struct pf_slice text)
 {
-    char *copy = pf_arena_take(arena, text.size + PF_SLACK / 2);
-    memset(mempcpy(copy, text.bytes, text.size), 0, PF_SLACK / 2);
+    char *copy = pf_arena_take(arena, text.size + 1);
+    *(char *)mempcpy(copy, text.bytes, text.size) = '\0';
     return (struct pf_slice){copy, text.size};
 }

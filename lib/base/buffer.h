@@ -4,10 +4,6 @@
 #include "base/memory.h"
 #include "base/report.h"
 
-/* This many bytes past a buffer's room may be read and written, so that wide loads and stores
- * need no special case at the end. */
-enum { PF_SLACK = 64 };
-
 struct pf_buffer {
     char *bytes;
     size_t size, capacity;
@@ -68,5 +64,5 @@ static inline struct pf_slice pf_buffer_slice(const struct pf_buffer *buffer)
 /* The content, with zeros in the slack, where a scan for the end of something will stop. */
 struct pf_slice pf_buffer_padded(struct pf_buffer *buffer);
 
-/* A copy with such a slack, of half the size. */
+/* A copy with a zero after it. */
 struct pf_slice pf_arena_copy(struct pf_arena *arena, struct pf_slice text);

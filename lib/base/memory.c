@@ -46,7 +46,7 @@ void *pf_arena_take(struct pf_arena *arena, size_t size)
     size = (size + 7) & ~(size_t)7;
     if (size > arena->left || !arena->block) {
         size_t room = PF_MAX(size, ARENA_BLOCK_SIZE);
-        struct pf_arena_block *block = pf_reallocate(NULL, 1, sizeof *block + room);
+        struct pf_arena_block *block = pf_reallocate(NULL, 1, sizeof *block + room + PF_SLACK);
         *block = (struct pf_arena_block){arena->block, room};
         *arena = (struct pf_arena){block, block->bytes, room, arena->size};
     }

@@ -5,6 +5,10 @@
 
 #include "base/core.h"
 
+/* This many bytes past a buffer's room may be read and written, and past what an arena gave may be
+ * read, so that wide loads and stores need no special case at the end. */
+enum { PF_SLACK = 64 };
+
 /* Zeroed. Release with free(). */
 __attribute__((returns_nonnull)) void *pf_allocate(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *pf_reallocate(void *memory, size_t count, size_t size);

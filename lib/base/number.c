@@ -102,7 +102,7 @@ bool pf_decimal_scale(struct pf_decimal number, int shift, int64_t *scaled)
     } else if (exponent < 0) {
         pf_int divisor = power_of_ten(-exponent), twice_rest = magnitude % divisor * 2;
         magnitude /= divisor;
-        magnitude += twice_rest > divisor || (twice_rest == divisor && magnitude % 2);
+        magnitude += twice_rest >= divisor;
     }
     for (; exponent > 0 && magnitude && magnitude <= INT64_MAX; exponent--)
         magnitude *= 10;

@@ -16,7 +16,7 @@ struct pf_decimal {
  */
 bool pf_parse_decimal(struct pf_slice text, struct pf_decimal *number);
 
-/* number * 10^shift, to the nearest integer, ties to even. False if that does not fit. */
+/* number * 10^shift, to the nearest integer, halves away from zero. False if that does not fit. */
 bool pf_decimal_scale(struct pf_decimal number, int shift, int64_t *scaled);
 
 /* The nearest double to `number`, which was read from `text`. */

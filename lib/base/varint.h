@@ -1,82 +1,95 @@
-/* LEB128 numbers that never hold a newline byte: where the last byte would be 0x0a, the number is
- * spelled one byte longer, 0x8a 0x00. Both directions touch up to eight bytes past the number,
- * which a pf_buffer's slack allows. */
+/* Numbers of varying size that never hold a newline byte, as docs/stream.md specifies them. Both
+ * directions touch up to eight bytes past the number, which a pf_buffer's slack allows.
+ *
+ * The trailing zero bits of the first byte count the bytes that follow, and the rest is the number,
+ * lowest bits first. One that is too large for that, or would hold a newline, is wide: a zero byte
+ * and then LEB128. */
 #pragma once
 
 #include "base/buffer.h"
+#include "base/vector.h"
 
 enum { PF_VARINT_MAX = 20 };
 
-#define PF_VARINT_MORE UINT64_C(0x8080808080808080)
-
 char *pf_put_wide_varint(char *to, pf_uint number);
+/* Reads either form. */
 const char *pf_get_wide_varint(const char *from, pf_uint *number);
 
-PF_INLINE char *pf_put_varint(char *to, uint64_t number)
+extern const uint8_t pf_varint_sizes[64]; /* by the number's highest bit, less one */
+extern const uint64_t pf_varint_masks[8]; /* by the size, less one */
+
+PF_INLINE char *pf_put_varint_if(char *to, uint64_t number, bool avoids_newline)
 {
     if (PF_UNLIKELY(number >> 56))
         return pf_put_wide_varint(to, number);
-    /* No branch on the length, which cannot be predicted. */
-    unsigned last = (unsigned)(63 - __builtin_clzll(number | 1)) * 37 >> 8;
-    uint64_t word = (number & 0xfffffff) | (number >> 28 << 32);
-    word = (word & 0x00003fff00003fff) | (word & 0x0fffc0000fffc000) << 2;
-    word += word & 0x3f803f803f803f80;
-    if (PF_UNLIKELY(word >> 8 * last == '\n'))
+    uint64_t word = 2 * number + 1;
+    unsigned more = pf_varint_sizes[63 ^ __builtin_clzll(word)];
+    word <<= more;
+    if (avoids_newline && PF_UNLIKELY(pf_word_holds(word, '\n')))
         return pf_put_wide_varint(to, number);
-    pf_store64(to, word | (PF_VARINT_MORE & ((UINT64_C(1) << 8 * last) - 1)));
-    return to + last + 1;
+    pf_store64(to, word);
+    return to + more + 1;
+}
+
+/* For bytes that stay in this process, and so may hold a newline. */
+PF_INLINE char *pf_put_private_varint(char *to, uint64_t number)
+{
+    return pf_put_varint_if(to, number, false);
+}
+
+PF_INLINE char *pf_put_varint(char *to, uint64_t number)
+{
+    return pf_put_varint_if(to, number, true);
 }
 
 PF_INLINE uint64_t pf_get_varint(const char **from)
 {
-    uint64_t word = pf_load64(*from), ends = ~word & PF_VARINT_MORE;
-    if (PF_UNLIKELY(!ends)) {
+    uint64_t word = pf_load64(*from);
+    if (PF_UNLIKELY(!(uint8_t)word)) {
         pf_uint number;
         *from = pf_get_wide_varint(*from, &number);
         return (uint64_t)number;
     }
-    *from += __builtin_ctzll(ends) / 8 + 1;
-    word &= ends ^ (ends - 1);
-    word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
-    word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
-    return (word & 0xfffffff) | (word >> 32 << 28);
+    uint64_t more = (uint64_t)__builtin_ctzll(word);
+    *from += more + 1;
+    return (word & pf_varint_masks[more]) >> 1 >> more;
 }
 
-/* The same encoding, quicker for a number that is nearly always small. */
+/* The same encoding, quicker for a number that is nearly always below 128. */
 PF_INLINE char *pf_put_small_varint(char *to, uint64_t number)
 {
     if (PF_UNLIKELY(number >= 0x80))
         return pf_put_varint(to, number);
-    bool newline = number == '\n';
-    to[0] = (char)(newline ? 0x8a : number);
-    to[1] = 0;
-    return to + 1 + newline;
+    *to = (char)(2 * number + 1);
+    return to + 1;
 }
 
 PF_INLINE uint64_t pf_get_small_varint(const char **from)
 {
-    if (PF_UNLIKELY(**from & 0x80))
+    if (PF_UNLIKELY(!(**from & 1)))
         return pf_get_varint(from);
-    return (unsigned char)*(*from)++;
+    return (unsigned char)*(*from)++ >> 1;
 }
 
-/* And for one that nearly always fits two bytes. */
+/* Another encoding, whose size seldom varies, so that nothing waits to learn it: two bytes of seven
+ * bits with the eighth set, or else a zero byte and a varint. */
 PF_INLINE char *pf_put_short_varint(char *to, uint64_t number)
 {
-    if (PF_UNLIKELY(number >> 14 || number >> 7 == '\n'))
-        return pf_put_wide_varint(to, number);
-    uint64_t is_long = (number >= 0x80) | (number == '\n');
-    pf_store64(to, (number + (number & 0x3f80)) | is_long << 7);
-    return to + 1 + is_long;
+    if (PF_UNLIKELY(number >= 1 << 14)) {
+        *to = 0;
+        return pf_put_varint(to + 1, number);
+    }
+    pf_store64(to, number + (number & 0x3f80) + 0x8080);
+    return to + 2;
 }
 
 PF_INLINE uint64_t pf_get_short_varint(const char **from)
 {
-    uint64_t word = pf_load64(*from), is_long = word >> 7 & 1;
-    if (PF_UNLIKELY((word & 0x8080) == 0x8080))
+    const unsigned char *bytes = (const unsigned char *)(*from)++;
+    if (PF_UNLIKELY(bytes[0] < 0x80))
         return pf_get_varint(from);
-    *from += 1 + is_long;
-    return (word & 0x7f) | (word >> 1 & 0x3f80 & -is_long);
+    ++*from;
+    return bytes[0] + ((uint64_t)bytes[1] << 7) - (0x80 + (0x80 << 7));
 }
 
 static inline void pf_append_varint(struct pf_buffer *buffer, pf_uint number)

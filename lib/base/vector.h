@@ -31,3 +31,16 @@ PF_INLINE unsigned pf_where(pf_verdicts verdicts)
                       (pf_load64(bytes + 8) & tops) * gather >> 56 << 8);
 #endif
 }
+
+/* Two comparisons as 32 bits. */
+PF_INLINE uint32_t pf_where_in_two(pf_verdicts first, pf_verdicts second)
+{
+    return pf_where(first) | pf_where(second) << PF_VECTOR_SIZE;
+}
+
+/* `byte` is not 0. */
+PF_INLINE bool pf_word_holds(uint64_t word, unsigned char byte)
+{
+    typedef uint64_t words __attribute__((vector_size(PF_VECTOR_SIZE)));
+    return pf_where((pf_vector)(words){word, 0} == byte);
+}

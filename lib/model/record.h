@@ -29,7 +29,8 @@ enum pf_kind {
 
 static inline bool pf_times_fit(pf_int ts, pf_int dur)
 {
-    return ts >= -PF_TIME_LIMIT && dur >= 0 && ts + dur <= PF_TIME_LIMIT;
+    return ts >= -PF_TIME_LIMIT && ts <= PF_TIME_LIMIT && dur >= 0 &&
+           dur <= PF_TIME_LIMIT - (int64_t)ts;
 }
 
 struct pf_record {

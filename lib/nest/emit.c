@@ -2,7 +2,7 @@
 #include "nest/usage.h"
 #include "nest/walk.h"
 
-enum { POOL_BUDGET = 4 << 20, PROGRESS_STEP = 1 << 16 };
+enum { PROGRESS_STEP = 1 << 16 };
 
 /* One of several spans with the same interval, which wait to be put in reverse. */
 struct equal {
@@ -15,10 +15,9 @@ struct emitting {
     struct pf_consumer *out;
     int64_t origin;
 
-    struct pf_pool *pool;
-    size_t pool_limit;
-    PF_LIST(const struct pf_path *) paths; /* of the spans that hold the time in hand */
-    const struct pf_track *track;          /* NULL until the track's first event */
+    struct pf_paths *paths;
+    size_t depth;                 /* of an event at the time in hand */
+    const struct pf_track *track; /* NULL until the track's first event */
 
     const char *places, *places_end;
     struct pf_samples samples;
@@ -38,30 +37,18 @@ static const struct pf_track *nested_track(struct emitting *emitting,
         track.rank = facts->rank;
         track.rank_is_place = false;
     }
-    return pf_pool_track(emitting->pool, &track);
-}
-
-/* Forgets all but the paths in use. The limit grows with those, so that deep stacks stay linear. */
-static void renew_pool(struct emitting *emitting)
-{
-    struct pf_pool *old = emitting->pool;
-    emitting->pool = pf_pool_new();
-    for (size_t i = 0; i < emitting->paths.count; i++)
-        emitting->paths.items[i] = pf_adopt_path(emitting->pool, emitting->paths.items[i]);
-    emitting->pool_limit = POOL_BUDGET + 2 * pf_pool_size(emitting->pool);
-    emitting->track = NULL;
-    pf_pool_free(old);
+    return pf_pool_track(emitting->paths->pool, &track);
 }
 
 PF_INLINE void tidy(struct emitting *emitting)
 {
-    if (PF_UNLIKELY(pf_pool_size(emitting->pool) > emitting->pool_limit))
-        renew_pool(emitting);
+    if (PF_UNLIKELY(pf_paths_tidy(emitting->paths, emitting->depth)))
+        emitting->track = NULL;
     if (!emitting->samples.list.count)
         pf_pack_tidy(emitting->held->pack);
 }
 
-static void apply_late_facts(struct emitting *emitting, struct pf_record *record)
+PF_APART void apply_late_facts(struct emitting *emitting, struct pf_record *record)
 {
     const struct pf_file_facts *facts = &emitting->held->facts;
     if (!pf_is_void(record) || facts->first <= 0)
@@ -84,16 +71,15 @@ PF_INLINE void put_within_paths(struct emitting *emitting, struct pf_record *rec
     if (PF_UNLIKELY(!emitting->track))
         emitting->track = nested_track(emitting, record->track);
     /* A tally stands for calls all over the tree. */
-    bool has_parent = emitting->paths.count && record->kind != PF_TALLY;
-    record->path =
-        pf_pool_path(emitting->pool, has_parent ? PF_LAST(emitting->paths) : NULL, record->name);
+    record->path = pf_paths_extend(emitting->paths, record->kind == PF_TALLY ? 0 : emitting->depth,
+                                   record->name);
     record->track = emitting->track;
     if (PF_UNLIKELY(emitting->held->facts.late))
         apply_late_facts(emitting, record);
     pf_put(emitting->out, record);
 }
 
-static void put_samples(struct emitting *emitting)
+PF_APART void put_samples(struct emitting *emitting)
 {
     for (struct pf_record counter; pf_samples_take(&emitting->samples, &counter);)
         put_within_paths(emitting, &counter);
@@ -106,7 +92,7 @@ PF_INLINE void put(struct emitting *emitting, const struct pf_visit *visit,
     struct pf_record record;
     pf_unpack(emitting->held->pack, visit->packed, &record);
     record.ts = visit->ts;
-    emitting->paths.count = place->depth;
+    emitting->depth = place->depth;
     if (PF_UNLIKELY(visit->is_usage)) {
         pf_samples_add(&emitting->samples, &record);
     } else if (record.kind > PF_BEGIN) {
@@ -121,18 +107,17 @@ PF_INLINE void put(struct emitting *emitting, const struct pf_visit *visit,
         if (PF_UNLIKELY(emitting->samples.list.count))
             pf_samples_give(&emitting->samples, &record);
         put_within_paths(emitting, &record);
-        PF_PUSH(emitting->paths) = record.path;
+        pf_paths_enter(emitting->paths, emitting->depth++, record.path);
     }
     tidy(emitting);
 }
 
-static void put_equal(struct emitting *emitting, struct pf_visit visit,
-                      const struct pf_place *place)
+PF_APART void put_equal(struct emitting *emitting, struct pf_visit visit, struct pf_place place)
 {
     struct pf_buffer *packed = &emitting->packed_equals;
-    PF_PUSH(emitting->equals) = (struct equal){*place, packed->size};
+    PF_PUSH(emitting->equals) = (struct equal){place, packed->size};
     pf_append(packed, visit.packed);
-    if (place->flags & PF_PLACE_YIELDS)
+    if (place.yields)
         return;
     const struct equal *equals = emitting->equals.items;
     for (size_t i = 0, count = emitting->equals.count; i < count; i++) {
@@ -142,16 +127,21 @@ static void put_equal(struct emitting *emitting, struct pf_visit visit,
     emitting->equals.count = packed->size = 0;
 }
 
-PF_INLINE void next_place(struct emitting *emitting, struct pf_place *place)
+PF_INLINE struct pf_place next_place(struct emitting *emitting)
 {
     if (PF_UNLIKELY(emitting->places == emitting->places_end)) {
         struct pf_slice page = pf_sorter_next(emitting->held->places)->payload;
         emitting->places = page.bytes;
         emitting->places_end = page.bytes + page.size;
     }
-    emitting->places = pf_get_place(emitting->places, place);
-    if (PF_UNLIKELY(place->flags & PF_PLACE_IS_LATE))
-        pf_get_place(pf_sorter_next(emitting->held->late_places)->payload.bytes, place);
+    uint64_t word;
+    memcpy(&word, emitting->places, sizeof word);
+    emitting->places += sizeof word;
+    if (PF_LIKELY(word != PF_LATE_PLACE))
+        return pf_place_of_word(word);
+    struct pf_place place;
+    memcpy(&place, pf_sorter_next(emitting->held->late_places)->payload.bytes, sizeof place);
+    return place;
 }
 
 static void put_events(struct emitting *emitting)
@@ -171,10 +161,9 @@ static void put_events(struct emitting *emitting)
             emitting->track = NULL;
             held->facts.tracks++;
         }
-        struct pf_place place;
-        next_place(emitting, &place);
-        if (PF_UNLIKELY(place.flags & PF_PLACE_YIELDS || emitting->equals.count))
-            put_equal(emitting, visit, &place);
+        struct pf_place place = next_place(emitting);
+        if (PF_UNLIKELY(place.yields || emitting->equals.count))
+            put_equal(emitting, visit, place);
         else
             put(emitting, &visit, &place);
         if (PF_UNLIKELY(++done % PROGRESS_STEP == 0))
@@ -195,18 +184,15 @@ static void put_metadata(struct emitting *emitting)
     }
 }
 
-void pf_emit(struct pf_held *held, struct pf_consumer *out)
+void pf_emit(struct pf_held *held, struct pf_paths *paths, struct pf_consumer *out)
 {
     const struct pf_file_facts *facts = &held->facts;
-    struct emitting emitting = {
-        .held = held, .out = out, .pool = pf_pool_new(), .pool_limit = POOL_BUDGET};
+    struct emitting emitting = {.held = held, .out = out, .paths = paths};
     int64_t first = facts->first <= facts->last ? facts->first : held->earliest;
     emitting.origin = first == INT64_MAX ? 0 : first + facts->clock_base;
     put_metadata(&emitting);
     put_events(&emitting);
-    pf_pool_free(emitting.pool);
     pf_samples_release(&emitting.samples);
-    free(emitting.paths.items);
     free(emitting.equals.items);
     free(emitting.packed_equals.bytes);
     free(emitting.rescaled.items);

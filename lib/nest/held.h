@@ -9,6 +9,7 @@
 
 #include "base/varint.h"
 #include "model/mark.h"
+#include "nest/paths.h"
 #include "store/sorter.h"
 #include "stream/pack.h"
 
@@ -61,7 +62,7 @@ void pf_held_release(struct pf_held *held);
 void pf_hold(struct pf_held *held, const struct pf_record *event);
 void pf_pair(struct pf_held *held);
 void pf_measure(struct pf_held *held);
-void pf_emit(struct pf_held *held, struct pf_consumer *out);
+void pf_emit(struct pf_held *held, struct pf_paths *paths, struct pf_consumer *out);
 
 static inline bool pf_is_end_ordered(const struct pf_held *held, uint64_t track)
 {

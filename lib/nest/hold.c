@@ -45,7 +45,7 @@ void pf_held_release(struct pf_held *held)
     free(held->track_index.slots);
 }
 
-static uint64_t number_of(struct pf_held *held, const struct pf_track *track)
+PF_APART uint64_t number_of(struct pf_held *held, const struct pf_track *track)
 {
     uint64_t hash = track->atom.hash;
     for (struct pf_probe probe = pf_probe(&held->track_index, hash); pf_probe_next(&probe);)
@@ -67,7 +67,7 @@ static void watch_order(struct pf_held_track *track, const struct pf_record *spa
     track->last_start = span->ts;
 }
 
-static void hold_edge(struct pf_held *held, const struct pf_record *event, struct pf_key key)
+PF_INLINE void hold_edge(struct pf_held *held, const struct pf_record *event, struct pf_key key)
 {
     struct pf_buffer *payload = pf_sorter_begin(held->edges);
     struct pf_edge edge = {event->kind == PF_END, event->is_open,
@@ -78,8 +78,8 @@ static void hold_edge(struct pf_held *held, const struct pf_record *event, struc
     pf_sorter_add(held->edges, key);
 }
 
-static void hold_in(struct pf_held *held, struct pf_sorter *sorter, const struct pf_record *event,
-                    struct pf_key key)
+PF_INLINE void hold_in(struct pf_held *held, struct pf_sorter *sorter,
+                       const struct pf_record *event, struct pf_key key)
 {
     struct pf_record bare;
     if (PF_UNLIKELY(event->path)) { /* it was nested before */

@@ -1,57 +1,61 @@
 #include "nest/place.h"
 #include "nest/walk.h"
 
-enum { PAGE_PLACES = 4096 };
+enum { PAGE_PLACES = 4000 };
 
 /* A span that may yet get children. Each is the parent of the one above it. */
 struct frame {
     int64_t ts, end;
     int64_t covered_until;
-    size_t pair_height;
-    bool is_finished;
     uint64_t number;
+    uint32_t pair_height;
+    bool may_yield;
     struct pf_place place;
 };
 
+/* The first frame is the ground: it holds everything, and is no span. */
 struct measuring {
     struct pf_held *held;
-    PF_LIST(struct frame) stack;
+    struct frame *frames, *top, *last_frame;
+    uint64_t *page;
     uint64_t count, page_start;
-    struct pf_place page[PAGE_PLACES];
+    uint64_t track;
 };
 
-static void store_page(struct measuring *measuring)
+PF_APART void store_page(struct pf_sorter *places, const uint64_t *page, uint64_t start,
+                         uint64_t end)
 {
-    struct pf_sorter *places = measuring->held->places;
-    for (size_t i = 0; i < measuring->count - measuring->page_start; i++)
-        pf_append_place(pf_sorter_begin(places), &measuring->page[i]);
-    pf_sorter_add(places, (struct pf_key){.middle = measuring->page_start});
-    measuring->page_start = measuring->count;
+    pf_append(pf_sorter_begin(places),
+              (struct pf_slice){(const char *)page, (end - start) * sizeof *page});
+    pf_sorter_add(places, (struct pf_key){.middle = start});
 }
 
-static void store_late(struct pf_sorter *late_places, const struct frame *frame)
+PF_APART void store_late(struct pf_sorter *late_places, const struct frame *frame)
 {
-    pf_append_place(pf_sorter_begin(late_places), &frame->place);
+    pf_append(pf_sorter_begin(late_places),
+              (struct pf_slice){(const char *)&frame->place, sizeof frame->place});
     pf_sorter_add(late_places, (struct pf_key){.middle = frame->number});
 }
 
 PF_INLINE void pop(struct measuring *measuring)
 {
-    const struct frame *frame = &measuring->stack.items[--measuring->stack.count];
-    if (PF_LIKELY(frame->number >= measuring->page_start))
-        measuring->page[frame->number - measuring->page_start] = frame->place;
+    const struct frame *frame = measuring->top--;
+    if (PF_LIKELY(frame->number >= measuring->page_start && pf_place_fits_word(&frame->place)))
+        measuring->page[frame->number - measuring->page_start] = pf_place_word(&frame->place);
     else
         store_late(measuring->held->late_places, frame);
 }
 
 PF_INLINE bool holds(const struct frame *frame, const struct pf_visit *visit)
 {
-    int64_t overhang = visit->ts + visit->dur - frame->end, inside = frame->end - visit->ts;
+    int64_t end = visit->ts + visit->dur;
     if (visit->pair_height && frame->pair_height)
-        return frame->pair_height < visit->pair_height && overhang <= 0;
-    if (PF_LIKELY(overhang <= 0))
-        return inside > 0 || visit->is_usage; /* which precedes the pairs that still belong here */
-    return overhang <= PF_ROUNDING_NS && overhang < inside && visit->ts > frame->ts;
+        return frame->pair_height < visit->pair_height && end <= frame->end;
+    if (visit->ts >= frame->end) /* usage precedes the pairs that may still belong here */
+        return PF_UNLIKELY(visit->is_usage) && visit->ts == frame->end;
+    return PF_LIKELY(end <= frame->end) ||
+           (end - frame->end <= PF_ROUNDING_NS && end - frame->end < frame->end - visit->ts &&
+            visit->ts > frame->ts);
 }
 
 /* A span that does not hold this one ends before it does, so it will hold no later one either that
@@ -59,74 +63,87 @@ PF_INLINE bool holds(const struct frame *frame, const struct pf_visit *visit)
 PF_INLINE struct frame *find_parent(struct measuring *measuring, const struct pf_visit *visit)
 {
     bool overlaps = false;
-    for (; measuring->stack.count && !holds(&PF_LAST(measuring->stack), visit); pop(measuring))
-        overlaps |= PF_LAST(measuring->stack).end > visit->ts;
-    measuring->held->facts.overlaps += overlaps && visit->dur;
-    return measuring->stack.count ? &PF_LAST(measuring->stack) : NULL;
+    for (; !holds(measuring->top, visit); pop(measuring))
+        overlaps |= measuring->top->end > visit->ts;
+    if (PF_UNLIKELY(overlaps) && visit->dur)
+        measuring->held->facts.overlaps++;
+    return measuring->top;
 }
 
-PF_INLINE void add_child(const struct pf_held *held, struct frame *parent,
-                         const struct pf_visit *child)
+PF_INLINE void add_child(struct frame *parent, const struct pf_visit *child)
 {
-    int64_t from = PF_MAX(child->ts, parent->covered_until), end = child->ts + child->dur;
-    parent->covered_until = PF_MAX(from, PF_MIN(end, parent->end));
+    int64_t from = PF_MAX(child->ts, parent->covered_until);
+    parent->covered_until = PF_MAX(from, PF_MIN(child->ts + child->dur, parent->end));
     parent->place.covered += parent->covered_until - from;
-    if (PF_UNLIKELY(child->ts == parent->ts && end == parent->end) &&
-        child->ending == PF_FINISHED && parent->is_finished && !child->pair_height &&
-        !parent->pair_height && pf_is_end_ordered(held, child->track))
-        parent->place.flags |= PF_PLACE_YIELDS;
 }
 
-PF_INLINE void measure(struct measuring *measuring, struct pf_visit *visit)
+PF_INLINE void grow_stack(struct measuring *measuring)
+{
+    size_t count = (size_t)(measuring->top - measuring->frames) + 1,
+           room = PF_MIN(2 * count, PF_DEPTH_LIMIT + 1);
+    if (count == room)
+        pf_fail_too_deep();
+    measuring->frames = pf_reallocate(measuring->frames, room, sizeof *measuring->frames);
+    measuring->top = measuring->frames + count - 1;
+    measuring->last_frame = measuring->frames + room - 1;
+}
+
+/* Returns the word of its place so far. */
+PF_INLINE uint64_t measure(struct measuring *measuring, struct pf_visit *visit)
 {
     const struct pf_held *held = measuring->held;
     struct frame *parent = find_parent(measuring, visit);
-    struct pf_place place = {.depth = (uint32_t)measuring->stack.count};
-    if (PF_UNLIKELY(visit->ending == PF_ENDLESS)) {
-        place.flags = PF_PLACE_HAS_DUR;
+    struct pf_place place = {.depth = parent->place.depth + 1};
+    if (PF_UNLIKELY(visit->ending == PF_ENDLESS))
         place.dur = visit->dur =
-            (parent ? parent->end : PF_MAX(held->facts.last, visit->ts)) - visit->ts;
-    }
-    if (parent)
-        add_child(held, parent, visit);
-    if (visit->dur || visit->pair_height) {
-        if (PF_UNLIKELY(place.depth == PF_DEPTH_LIMIT))
-            pf_fail_too_deep();
-        PF_PUSH(measuring->stack) = (struct frame){.ts = visit->ts,
-                                                   .end = visit->ts + visit->dur,
-                                                   .covered_until = visit->ts,
-                                                   .pair_height = visit->pair_height,
-                                                   .is_finished = visit->ending == PF_FINISHED,
-                                                   .number = measuring->count,
-                                                   .place = place};
-        place.flags = PF_PLACE_IS_LATE; /* unless it is popped in time */
-    }
-    measuring->page[measuring->count++ - measuring->page_start] = place;
-    if (PF_UNLIKELY(measuring->count - measuring->page_start == PAGE_PLACES))
-        store_page(measuring);
+            (place.depth ? parent->end : PF_MAX(held->facts.last, visit->ts)) - visit->ts;
+    add_child(parent, visit);
+    if (!visit->dur && !visit->pair_height)
+        return pf_place_word(&place);
+
+    bool may_yield = visit->ending == PF_FINISHED && !visit->pair_height;
+    if (PF_UNLIKELY(visit->ts + visit->dur == parent->end && visit->ts == parent->ts) && may_yield)
+        parent->place.yields = parent->may_yield && pf_is_end_ordered(held, visit->track);
+    if (PF_UNLIKELY(parent == measuring->last_frame))
+        grow_stack(measuring);
+    *++measuring->top = (struct frame){visit->ts,
+                                       visit->ts + visit->dur,
+                                       visit->ts,
+                                       measuring->count,
+                                       (uint32_t)visit->pair_height,
+                                       may_yield,
+                                       place};
+    return PF_LATE_PLACE; /* unless it is popped in time */
 }
 
-static void end_track(struct measuring *measuring)
+PF_INLINE void end_track(struct measuring *measuring)
 {
-    while (measuring->stack.count)
+    while (measuring->top > measuring->frames)
         pop(measuring);
+    *measuring->top = (struct frame){INT64_MIN, INT64_MAX, INT64_MIN, .place.depth = UINT32_MAX};
 }
 
 void pf_measure(struct pf_held *held)
 {
-    struct measuring *measuring = pf_reallocate(NULL, 1, sizeof *measuring);
-    memset(measuring, 0, offsetof(struct measuring, page));
-    measuring->held = held;
+    uint64_t page[PAGE_PLACES];
+    struct frame *ground = PF_NEW(struct frame);
+    struct measuring measuring = {
+        .held = held, .frames = ground, .top = ground, .last_frame = ground, .page = page};
     struct pf_walk walk = pf_walk_start(held, PF_READ_AGAIN_LATER);
-    uint64_t track = 0;
-    for (struct pf_visit visit; pf_walk_next(&walk, &visit); track = visit.track) {
-        if (PF_UNLIKELY(visit.track != track))
-            end_track(measuring);
-        measure(measuring, &visit);
+    end_track(&measuring);
+    for (struct pf_visit visit; pf_walk_next(&walk, &visit);) {
+        if (PF_UNLIKELY(visit.track != measuring.track)) {
+            end_track(&measuring);
+            measuring.track = visit.track;
+        }
+        page[measuring.count - measuring.page_start] = measure(&measuring, &visit);
+        if (PF_UNLIKELY(++measuring.count - measuring.page_start == PAGE_PLACES)) {
+            store_page(held->places, page, measuring.page_start, measuring.count);
+            measuring.page_start = measuring.count;
+        }
     }
-    end_track(measuring);
-    store_page(measuring);
-    held->measured = measuring->count;
-    free(measuring->stack.items);
-    free(measuring);
+    end_track(&measuring);
+    store_page(held->places, page, measuring.page_start, measuring.count);
+    held->measured = measuring.count;
+    free(measuring.frames);
 }

@@ -11,6 +11,7 @@ struct nester {
     struct pf_spool *spool;
     size_t atom_budget;
     struct pf_held held;
+    struct pf_paths *paths;
     struct pf_pool *pool;
     const struct pf_text *file; /* of what is held, or NULL */
     int64_t open_spans, overlaps, unmatched_ends;
@@ -42,7 +43,7 @@ static void nest_file(struct nester *nester, const struct pf_file_facts *stated)
     if (held->count) {
         pf_pair(held);
         pf_measure(held);
-        pf_emit(held, nester->out);
+        pf_emit(held, nester->paths, nester->out);
     }
     nester->open_spans += facts->open_spans;
     nester->overlaps += facts->overlaps;
@@ -66,11 +67,16 @@ static void start_file(struct nester *nester, struct pf_slice name)
     nester->file = pf_pool_text(nester->pool, name);
 }
 
-PF_INLINE void put_in_file(struct nester *nester, const struct pf_record *record)
+static bool is_in_file(const struct nester *nester, const struct pf_record *event)
+{
+    return nester->file && nester->file->atom.hash == event->track->file->atom.hash;
+}
+
+static void put_in_file(struct nester *nester, const struct pf_record *record)
 {
     struct pf_file_facts stated;
-    if (PF_LIKELY(pf_is_event(record))) {
-        if (PF_UNLIKELY(!nester->file || nester->file->atom.hash != record->track->file->atom.hash))
+    if (pf_is_event(record)) {
+        if (!is_in_file(nester, record))
             start_file(nester, pf_text_slice(record->track->file));
         pf_hold(&nester->held, record);
     } else if (pf_read_file_mark(record, &stated)) {
@@ -84,11 +90,10 @@ static void put_regrouped(struct pf_consumer *by_file, const struct pf_record *r
     put_in_file((struct nester *)((char *)by_file - offsetof(struct nester, by_file)), record);
 }
 
-static void put(struct pf_consumer *consumer, const struct pf_record *record)
+PF_APART void route(struct nester *nester, const struct pf_record *record)
 {
-    struct nester *nester = (struct nester *)consumer;
-    if (PF_LIKELY(pf_is_event(record) || pf_is_mark(record, PF_MARK_FILE))) {
-        if (PF_UNLIKELY(nester->regrouper))
+    if (pf_is_event(record) || pf_is_mark(record, PF_MARK_FILE)) {
+        if (nester->regrouper)
             pf_put(nester->regrouper, record);
         else
             put_in_file(nester, record);
@@ -98,6 +103,15 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         nester->regrouper =
             pf_regrouper_open(nester->spool, nester->atom_budget, nester->file, &nester->by_file);
     }
+}
+
+static void put(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct nester *nester = (struct nester *)consumer;
+    if (PF_LIKELY(pf_is_event(record) && is_in_file(nester, record) && !nester->regrouper))
+        pf_hold(&nester->held, record);
+    else
+        route(nester, record);
 }
 
 static void tell(int64_t count, const char *thing, const char *fate)
@@ -117,6 +131,7 @@ static void close_nester(struct pf_consumer *consumer)
     tell(nester->unmatched_ends, "unmatched end", "had no begin");
     pf_held_release(&nester->held);
     pf_spool_free(nester->spool);
+    pf_paths_free(nester->paths);
     pf_pool_free(nester->pool);
     free(nester);
 }
@@ -131,6 +146,7 @@ struct pf_consumer *pf_nester_open(struct pf_spill spill, struct pf_consumer *ou
                               .out = out,
                               .spool = pf_spool_new(spill),
                               .atom_budget = atom_budget,
+                              .paths = pf_paths_new(),
                               .pool = pf_pool_new()};
     pf_held_init(&nester->held, nester->spool, atom_budget);
     return &nester->consumer;

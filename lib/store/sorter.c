@@ -23,9 +23,9 @@ struct pf_merge {
     enum pf_reading reading;
     struct cursor *cursors;
     size_t cursor_count;
-    struct cursor **heap; /* the first holds the item that was last returned */
+    struct cursor **heap;
     size_t heap_size;
-    bool has_started;
+    bool first_is_taken; /* the item of the heap's first cursor */
 };
 
 enum { MAJOR_CHANGES = 1, HEADER_ROOM = 4 * PF_VARINT_MAX };
@@ -37,22 +37,36 @@ static void store_page(struct pf_sorter *sorter, struct pf_sorted_run *run)
     sorter->page.size = 0;
 }
 
-PF_INLINE void write_item(struct pf_sorter *sorter, struct pf_sorted_run *run,
-                          const struct pf_item *item)
+PF_INLINE char *write_item(char *at, const struct pf_item *item, struct pf_key *last)
 {
-    struct pf_slice payload = item->payload;
-    char *start = pf_buffer_room(&sorter->page, HEADER_ROOM + payload.size);
-    bool major_changes = item->key.major != run->last_key.major;
-    char *at = pf_put_short_varint(start, payload.size << 1 | major_changes);
+    bool major_changes = item->key.major != last->major;
+    at = pf_put_short_varint(at, item->payload.size << 1 | major_changes);
     if (major_changes)
-        at = pf_put_varint(at, item->key.major - run->last_key.major);
-    at = pf_put_varint(at, pf_zigzag(item->key.middle - run->last_key.middle));
-    at = pf_put_varint(at, pf_zigzag(item->key.minor - run->last_key.minor));
-    pf_copy_with_slack(at, payload);
-    run->last_key = item->key;
-    sorter->page.size += (size_t)(at - start) + payload.size;
-    if (PF_UNLIKELY(sorter->page.size >= PF_PAGE_SIZE))
-        store_page(sorter, run);
+        at = pf_put_private_varint(at, item->key.major - last->major);
+    at = pf_put_private_varint(at, pf_zigzag(item->key.middle - last->middle));
+    at = pf_put_private_varint(at, pf_zigzag(item->key.minor - last->minor));
+    pf_copy_with_slack(at, item->payload);
+    *last = item->key;
+    return at + item->payload.size;
+}
+
+static void write_items(struct pf_sorter *sorter, struct pf_sorted_run *run,
+                        const struct pf_item *item, const struct pf_item *end)
+{
+    struct pf_buffer *page = &sorter->page;
+    struct pf_key last = run->last_key;
+    while (item < end) {
+        /* The first item may be of any size. The rest must fit. */
+        char *at = pf_buffer_room(page, PF_PAGE_SIZE + HEADER_ROOM + item->payload.size);
+        const char *full = page->bytes + PF_PAGE_SIZE;
+        do
+            at = write_item(at, item++, &last);
+        while (item < end && (ptrdiff_t)item->payload.size < full - at);
+        page->size = (size_t)(at - page->bytes);
+        if (item < end || page->size >= PF_PAGE_SIZE)
+            store_page(sorter, run);
+    }
+    run->last_key = last;
 }
 
 static void drop_pages(struct pf_spool *spool, struct pf_sorted_run *run, size_t until)
@@ -85,19 +99,23 @@ static bool turn_page(const struct pf_merge *merge, struct cursor *cursor)
     return true;
 }
 
-PF_INLINE bool advance(const struct pf_merge *merge, struct cursor *cursor)
+/* `item` holds the key before. */
+PF_INLINE const char *read_item(const char *at, struct pf_item *item)
 {
-    if (PF_UNLIKELY(cursor->at == cursor->end) && !turn_page(merge, cursor))
-        return false;
-    const char *at = cursor->at;
-    struct pf_item *item = &cursor->item;
     uint64_t header = pf_get_short_varint(&at);
     if (header & MAJOR_CHANGES)
         item->key.major += pf_get_varint(&at);
     item->key.middle += pf_unzigzag(pf_get_varint(&at));
     item->key.minor += pf_unzigzag(pf_get_varint(&at));
     item->payload = (struct pf_slice){at, header >> 1};
-    cursor->at = at + (header >> 1);
+    return at + (header >> 1);
+}
+
+static bool advance(const struct pf_merge *merge, struct cursor *cursor)
+{
+    if (cursor->at == cursor->end && !turn_page(merge, cursor))
+        return false;
+    cursor->at = read_item(cursor->at, &cursor->item);
     return true;
 }
 
@@ -146,15 +164,39 @@ static struct pf_merge *merge_open(struct pf_sorter *sorter, struct pf_sorted_ru
     return merge;
 }
 
-PF_INLINE const struct pf_item *merge_next(struct pf_merge *merge)
+/* Takes the first run's items for as long as they plainly precede those of the second. */
+PF_INLINE struct pf_item *take_streak(struct pf_merge *merge, struct pf_item *to,
+                                      const struct pf_item *limit)
 {
-    if (PF_LIKELY(merge->has_started && merge->heap_size)) {
-        if (PF_UNLIKELY(!advance(merge, merge->heap[0])))
-            merge->heap[0] = merge->heap[--merge->heap_size];
+    struct cursor *first = merge->heap[0];
+    pf_uint rival = merge->heap_size > 1 ? pf_key_front(&merge->heap[1]->item.key) : ~(pf_uint)0;
+    struct pf_item item = first->item;
+    const char *at = first->at, *end = first->end;
+    do {
+        *to++ = item;
+        if (PF_UNLIKELY(at == end || to == limit)) {
+            merge->first_is_taken = true;
+            break;
+        }
+        at = read_item(at, &item);
+    } while (pf_key_front(&item.key) < rival);
+    first->item = item;
+    first->at = at;
+    return to;
+}
+
+/* Stops where a page must be turned, so that the items stay valid. Returns their end. */
+static struct pf_item *merge_into(struct pf_merge *merge, struct pf_item *to,
+                                  const struct pf_item *limit)
+{
+    if (merge->first_is_taken && !advance(merge, merge->heap[0]))
+        merge->heap[0] = merge->heap[--merge->heap_size];
+    merge->first_is_taken = false;
+    while (merge->heap_size && !merge->first_is_taken) {
         sift_down(merge, 0);
+        to = take_streak(merge, to, limit);
     }
-    merge->has_started = true;
-    return merge->heap_size ? &merge->heap[0]->item : NULL;
+    return to;
 }
 
 static void merge_close(struct pf_merge *merge)
@@ -173,8 +215,9 @@ static struct pf_sorted_run merge_runs(struct pf_sorter *sorter, struct pf_sorte
 {
     struct pf_sorted_run merged = {0};
     struct pf_merge *merge = merge_open(sorter, runs, count, PF_READ_ONCE);
-    for (const struct pf_item *item; (item = merge_next(merge));)
-        write_item(sorter, &merged, item);
+    struct pf_item *ready = sorter->ready;
+    for (struct pf_item *end; (end = merge_into(merge, ready, ready + PF_READY_ITEMS)) > ready;)
+        write_items(sorter, &merged, ready, end);
     store_page(sorter, &merged);
     merge_close(merge);
     for (size_t i = 0; i < count; i++)
@@ -209,12 +252,10 @@ void pf_sorter_store_batch(struct pf_sorter *sorter)
     if (!continues_last_run(sorter))
         PF_PUSH(sorter->runs) = (struct pf_sorted_run){0};
     struct pf_sorted_run *run = &PF_LAST(sorter->runs);
-    for (size_t i = 0; i < batch->entries.count; i++) {
-        struct pf_item item = pf_batch_item(batch, &batch->entries.items[i]);
-        write_item(sorter, run, &item);
-    }
+    for (sorter->next_entry = 0; pf_sorter_refill(sorter);)
+        write_items(sorter, run, sorter->next, sorter->end);
     store_page(sorter, run);
-    batch->entries.count = batch->payloads.size = 0;
+    batch->entries.count = batch->payloads.size = sorter->next_entry = 0;
 }
 
 struct pf_sorter *pf_sorter_new(struct pf_spool *spool, pf_tie_breaker *break_tie)
@@ -231,7 +272,8 @@ void pf_sorter_clear(struct pf_sorter *sorter)
     sorter->merge = NULL;
     while (sorter->runs.count)
         release_run(sorter->spool, &sorter->runs.items[--sorter->runs.count]);
-    sorter->batch.entries.count = sorter->batch.payloads.size = sorter->payload_start = 0;
+    sorter->batch.entries.count = sorter->batch.payloads.size = 0;
+    sorter->payload_start = sorter->next_entry = 0;
 }
 
 void pf_sorter_free(struct pf_sorter *sorter)
@@ -245,25 +287,34 @@ void pf_sorter_free(struct pf_sorter *sorter)
 
 void pf_sorter_rewind(struct pf_sorter *sorter, enum pf_reading reading)
 {
-    sorter->next_entry = 0;
-    if (!sorter->runs.count) {
+    if (sorter->runs.count) {
+        if (sorter->batch.entries.count)
+            pf_sorter_store_batch(sorter);
+        merge_close(sorter->merge);
+        limit_runs(sorter, pf_spool_fan_in(sorter->spool));
+        sorter->merge = merge_open(sorter, sorter->runs.items, sorter->runs.count, reading);
+    } else if (sorter->next_entry == 0) { /* else it has been read, and so sorted */
         pf_batch_sort(&sorter->batch);
-        return;
     }
-    if (sorter->batch.entries.count)
-        pf_sorter_store_batch(sorter);
-    merge_close(sorter->merge);
-    limit_runs(sorter, pf_spool_fan_in(sorter->spool));
-    sorter->merge = merge_open(sorter, sorter->runs.items, sorter->runs.count, reading);
+    sorter->next_entry = 0;
+    sorter->next = sorter->end;
 }
 
-const struct pf_item *pf_sorter_next(struct pf_sorter *sorter)
+static struct pf_item *take_entries(struct pf_sorter *sorter, struct pf_item *to, size_t room)
 {
-    if (sorter->merge)
-        return merge_next(sorter->merge);
-    if (sorter->next_entry == sorter->batch.entries.count)
-        return NULL;
-    sorter->item =
-        pf_batch_item(&sorter->batch, &sorter->batch.entries.items[sorter->next_entry++]);
-    return &sorter->item;
+    struct pf_batch batch = sorter->batch;
+    size_t from = sorter->next_entry, until = PF_MIN(from + room, batch.entries.count);
+    for (size_t i = from; i < until; i++)
+        *to++ = pf_batch_item(&batch, &batch.entries.items[i]);
+    sorter->next_entry = until;
+    return to;
+}
+
+bool pf_sorter_refill(struct pf_sorter *sorter)
+{
+    struct pf_item *ready = sorter->ready;
+    sorter->next = ready;
+    sorter->end = sorter->merge ? merge_into(sorter->merge, ready, ready + PF_READY_ITEMS)
+                                : take_entries(sorter, ready, PF_READY_ITEMS);
+    return sorter->end > ready;
 }

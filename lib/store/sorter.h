@@ -11,7 +11,7 @@
 #include "store/batch.h"
 #include "store/spool.h"
 
-enum { PF_BATCH_ITEMS = 32 * 1024, PF_BATCH_BYTES = 1024 * 1024 };
+enum { PF_BATCH_ITEMS = 32 * 1024, PF_BATCH_BYTES = 1024 * 1024, PF_READY_ITEMS = 128 };
 
 struct pf_sorter {
     struct pf_batch batch;
@@ -19,9 +19,10 @@ struct pf_sorter {
     PF_LIST(struct pf_sorted_run) runs;
     size_t payload_start;
     struct pf_buffer page;
-    struct pf_merge *merge; /* while runs are read */
-    size_t next_entry;      /* while the batch is read, because there are no runs */
-    struct pf_item item;
+    struct pf_merge *merge;           /* while runs are read */
+    size_t next_entry;                /* while the batch is read, because there are no runs */
+    const struct pf_item *next, *end; /* among the ready ones */
+    struct pf_item ready[PF_READY_ITEMS];
 };
 
 /* Sorters may share a spool. `break_tie` may be NULL. */
@@ -38,7 +39,7 @@ static inline struct pf_buffer *pf_sorter_begin(struct pf_sorter *sorter)
     return &sorter->batch.payloads;
 }
 
-static inline void pf_sorter_add(struct pf_sorter *sorter, struct pf_key key)
+PF_INLINE void pf_sorter_add(struct pf_sorter *sorter, struct pf_key key)
 {
     struct pf_batch *batch = &sorter->batch;
     size_t size = batch->payloads.size - sorter->payload_start;
@@ -57,5 +58,12 @@ enum pf_reading { PF_READ_AGAIN_LATER, PF_READ_ONCE /* frees memory as it goes *
 /* Ends adding, and starts reading from the first item. */
 void pf_sorter_rewind(struct pf_sorter *sorter, enum pf_reading reading);
 
+/* False if no item is left. */
+bool pf_sorter_refill(struct pf_sorter *sorter);
+
 /* NULL after the last item. An item lasts until the next call. */
-const struct pf_item *pf_sorter_next(struct pf_sorter *sorter);
+static inline const struct pf_item *pf_sorter_next(struct pf_sorter *sorter)
+{
+    return PF_LIKELY(sorter->next != sorter->end) || pf_sorter_refill(sorter) ? sorter->next++
+                                                                              : NULL;
+}

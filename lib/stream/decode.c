@@ -1,8 +1,5 @@
 #include "stream/decode.h"
 
-#include "base/varint.h"
-#include "stream/format.h"
-
 void pf_decoder_release(struct pf_decoder *decoder)
 {
     free(decoder->values.items);
@@ -17,18 +14,12 @@ void pf_fail_corrupt(const struct pf_decoder *decoder)
             decoder->name);
 }
 
-PF_INLINE void require(const struct pf_decoder *decoder, bool condition)
-{
-    if (PF_UNLIKELY(!condition))
-        pf_fail_corrupt(decoder);
-}
-
 static pf_uint get_checked(const struct pf_decoder *decoder, const char **at)
 {
     pf_uint number;
-    require(decoder, *at < decoder->end);
+    pf_require(decoder, *at < decoder->end);
     *at = pf_get_wide_varint(*at, &number);
-    require(decoder, *at <= decoder->end);
+    pf_require(decoder, *at <= decoder->end);
     return number;
 }
 
@@ -37,17 +28,10 @@ static pf_int wide_unzigzag(pf_uint number)
     return (pf_int)(number >> 1 ^ -(number & 1));
 }
 
-PF_INLINE const void *numbered(const struct pf_decoder *decoder, enum pf_atom_kind kind,
-                               uint64_t reference)
-{
-    require(decoder, reference - 1 < decoder->numbered->atoms[kind].count);
-    return decoder->numbered->atoms[kind].items[reference - 1];
-}
-
 static const struct pf_text *read_text(struct pf_decoder *decoder, const char **at)
 {
     pf_uint size = get_checked(decoder, at);
-    require(decoder, size <= (size_t)(decoder->end - *at));
+    pf_require(decoder, size <= (size_t)(decoder->end - *at));
     struct pf_slice bytes = {*at, (size_t)size};
     *at += size;
     if (memchr(bytes.bytes, PF_NEWLINE_IN_TEXT, bytes.size)) {
@@ -64,15 +48,15 @@ static const struct pf_text *read_text(struct pf_decoder *decoder, const char **
 static const struct pf_text *get_text(struct pf_decoder *decoder, const char **at)
 {
     uint64_t reference = (uint64_t)get_checked(decoder, at);
-    return reference ? numbered(decoder, PF_ATOM_TEXT, reference) : read_text(decoder, at);
+    return pf_get_atom(decoder, at, PF_ATOM_TEXT, reference);
 }
 
 static const struct pf_path *read_path(struct pf_decoder *decoder, const char **at)
 {
     uint64_t known = (uint64_t)get_checked(decoder, at);
-    const struct pf_path *path = known ? numbered(decoder, PF_ATOM_PATH, known) : NULL;
+    const struct pf_path *path = known ? pf_get_atom(decoder, at, PF_ATOM_PATH, known) : NULL;
     pf_uint count = get_checked(decoder, at);
-    require(decoder, count > 0);
+    pf_require(decoder, count > 0);
     while (count--)
         path = pf_pool_path(decoder->spelled, path, get_text(decoder, at));
     return path;
@@ -81,7 +65,7 @@ static const struct pf_path *read_path(struct pf_decoder *decoder, const char **
 static const struct pf_shape *read_shape(struct pf_decoder *decoder, const char **at)
 {
     pf_uint count = get_checked(decoder, at);
-    require(decoder, count > 0 && count <= PF_FIELD_LIMIT);
+    pf_require(decoder, count > 0 && count <= PF_FIELD_LIMIT);
     for (decoder->names.count = 0; count--;)
         PF_PUSH(decoder->names) = get_text(decoder, at);
     return pf_pool_shape(decoder->spelled, decoder->names.items, decoder->names.count);
@@ -105,18 +89,16 @@ static const struct pf_track *read_track(struct pf_decoder *decoder, const char 
     track.origin = (int64_t)wide_unzigzag(get_checked(decoder, at));
     track.pid = read_id(decoder, at);
     track.tid = read_id(decoder, at);
-    require(decoder, track.rank >= 0 && track.rank <= PF_RANK_LIMIT);
-    require(decoder, pf_times_fit(track.origin, 0));
+    pf_require(decoder, track.rank >= 0 && track.rank <= PF_RANK_LIMIT);
+    pf_require(decoder, pf_times_fit(track.origin, 0));
     return pf_pool_track(decoder->spelled, &track);
 }
 
-/* Returns both results by value, so that the caller's cursor can stay in a register. */
-static struct spelling {
-    const void *atom;
-    const char *end;
-} read_atom(struct pf_decoder *decoder, const char *at, enum pf_atom_kind kind)
+struct pf_spelling pf_read_spelling(struct pf_decoder *decoder, const char *at,
+                                    enum pf_atom_kind kind, uint64_t reference)
 {
     const void *atom;
+    pf_require(decoder, reference == PF_SPELLED);
     if (kind == PF_ATOM_TEXT)
         atom = read_text(decoder, &at);
     else if (kind == PF_ATOM_PATH)
@@ -125,93 +107,46 @@ static struct spelling {
         atom = read_shape(decoder, &at);
     else
         atom = read_track(decoder, &at);
-    return (struct spelling){atom, at};
+    return (struct pf_spelling){atom, at};
 }
 
-PF_INLINE const void *get_atom(struct pf_decoder *decoder, const char **at, enum pf_atom_kind kind,
-                               uint64_t reference)
+PF_APART const char *get_any_value(struct pf_decoder *decoder, const char *at,
+                                   struct pf_value *value)
 {
-    if (PF_LIKELY(reference != PF_SPELLED))
-        return numbered(decoder, kind, reference);
-    struct spelling spelling = read_atom(decoder, *at, kind);
-    *at = spelling.end;
-    return spelling.atom;
-}
-
-PF_INLINE void get_value(struct pf_decoder *decoder, const char **at, struct pf_value *value)
-{
-    require(decoder, *at < decoder->end);
-    pf_uint item;
-    if (PF_LIKELY(~pf_load64(*at) & PF_VARINT_MORE)) {
-        item = pf_get_varint(at);
-    } else {
-        pf_uint wide;
-        *at = pf_get_wide_varint(*at, &wide);
-        item = wide;
-    }
-    pf_uint payload = item >> PF_TYPE_BITS;
-    value->type = (enum pf_type)(item & ((1 << PF_TYPE_BITS) - 1));
+    pf_uint item = get_checked(decoder, &at), payload = item >> PF_TYPE_BITS;
+    value->type = (enum pf_type)(item % (1 << PF_TYPE_BITS));
     if (value->type == PF_INTEGER || value->type == PF_TIME)
         value->integer = wide_unzigzag(payload);
     else if (pf_is_text(*value))
-        value->text = get_atom(decoder, at, PF_ATOM_TEXT, (uint64_t)payload);
+        value->text = pf_get_atom(decoder, &at, PF_ATOM_TEXT, (uint64_t)payload);
     else if (value->type == PF_PATH)
-        value->path = get_atom(decoder, at, PF_ATOM_PATH, (uint64_t)payload);
+        value->path = pf_get_atom(decoder, &at, PF_ATOM_PATH, (uint64_t)payload);
     else if (value->type == PF_REAL)
         value->real = pf_real_of_bits(__builtin_bswap64((uint64_t)payload));
     else
-        require(decoder, value->type == PF_NONE);
+        pf_require(decoder, value->type == PF_NONE);
+    return at;
 }
 
-PF_INLINE void get_times(struct pf_decoder *decoder, const char **at, struct pf_record *record)
+const char *pf_get_fields(struct pf_decoder *decoder, const char *at, struct pf_record *record)
 {
-    require(decoder, *at < decoder->end);
-    record->ts = (int64_t)((uint64_t)decoder->last_ts + pf_unzigzag(pf_get_varint(at)));
-    decoder->last_ts = record->ts;
-    uint64_t dur = record->kind == PF_SPAN ? pf_get_varint(at) : 0;
-    record->dur = (int64_t)dur;
-    require(decoder, pf_times_fit(record->ts, record->dur));
-    if (record->kind == PF_SPAN && record->path) {
-        uint64_t covered = pf_get_varint(at);
-        require(decoder, covered <= dur);
-        record->self = (int64_t)(dur - covered);
-    }
-}
-
-PF_INLINE void get_labels(struct pf_decoder *decoder, const char **at, struct pf_record *record,
-                          bool has_path)
-{
-    record->track = get_atom(decoder, at, PF_ATOM_TRACK, pf_get_small_varint(at));
-    record->cat = get_atom(decoder, at, PF_ATOM_TEXT, pf_get_short_varint(at));
-    require(decoder, *at < decoder->end);
-    if (has_path) {
-        record->path = get_atom(decoder, at, PF_ATOM_PATH, pf_get_short_varint(at));
-        record->name = record->path->name;
-    } else {
-        record->name = get_atom(decoder, at, PF_ATOM_TEXT, pf_get_short_varint(at));
-    }
-}
-
-const char *pf_decode(struct pf_decoder *decoder, const char *at, struct pf_record *record)
-{
-    unsigned tag = (unsigned char)*at++;
-    *record = (struct pf_record){
-        .kind = tag & PF_ITEM_KIND, .is_open = tag & PF_ITEM_IS_OPEN, .shape = &pf_no_fields};
-    require(decoder, tag & PF_ITEM_RECORD && record->kind < PF_KINDS);
-    if (pf_is_event(record))
-        get_labels(decoder, &at, record, tag & PF_ITEM_HAS_PATH);
-    if (pf_is_timed(record) && !decoder->omits_times)
-        get_times(decoder, &at, record);
-    if (tag & PF_ITEM_HAS_FIELDS) {
-        require(decoder, at < decoder->end);
-        uint64_t reference = pf_get_small_varint(&at);
-        record->shape = get_atom(decoder, &at, PF_ATOM_SHAPE, reference);
-        size_t count = record->shape->count;
-        PF_RESERVE(decoder->values, count);
-        struct pf_value *values = decoder->values.items;
-        for (size_t i = 0; i < count; i++)
-            get_value(decoder, &at, &values[i]);
-        record->values = values;
+    record->shape = pf_get_reference(decoder, &at, PF_ATOM_SHAPE);
+    size_t count = record->shape->count;
+    PF_RESERVE(decoder->values, count);
+    record->values = decoder->values.items;
+    for (struct pf_value *value = decoder->values.items, *end = value + count; value < end;
+         value++) {
+        const char *next = at;
+        uint64_t item = PF_LIKELY(at < decoder->end && *at) ? pf_get_varint(&next) : 0;
+        uint64_t payload = item >> PF_TYPE_BITS;
+        value->type = (enum pf_type)(item % (1 << PF_TYPE_BITS));
+        if (value->type == PF_INTEGER || value->type == PF_TIME)
+            value->integer = (int64_t)pf_unzigzag(payload);
+        else if (pf_is_text(*value))
+            value->text = pf_get_atom(decoder, &next, PF_ATOM_TEXT, payload);
+        else
+            next = get_any_value(decoder, at, value);
+        at = next;
     }
     return at;
 }

@@ -1,16 +1,11 @@
 #include "stream/encode.h"
 
-#include "base/varint.h"
-#include "stream/format.h"
-
-enum { ATOM_COST = 64, EVENT_ROOM = 8 * PF_VARINT_MAX };
+enum { ATOM_COST = 64 };
 
 void pf_encoder_start_block(struct pf_encoder *encoder)
 {
     *encoder = (struct pf_encoder){.out = encoder->out, .base = pf_new_atom_base()};
 }
-
-/* The rare way: these append to the buffer and check for room as they go. */
 
 static bool should_keep(const struct pf_encoder *encoder, enum pf_atom_kind kind, const void *atom)
 {
@@ -119,93 +114,81 @@ static void spell_track(struct pf_encoder *encoder, const struct pf_track *track
     give_number(encoder, PF_ATOM_TRACK, &track->atom, sizeof *track);
 }
 
-/* `type` is that of the value whose low bits the reference shares, or PF_NONE. */
-static char *put_stranger(struct pf_encoder *encoder, const char *at, enum pf_atom_kind kind,
-                          const void *atom, enum pf_type type)
+static char *spell(struct pf_encoder *encoder, const char *at, enum pf_atom_kind kind,
+                   const void *atom, size_t reference, size_t room)
+{
+    encoder->out->size = (size_t)(at - encoder->out->bytes);
+    if (reference != PF_SPELLED)
+        return pf_buffer_room(encoder->out, room);
+    if (kind == PF_ATOM_TEXT)
+        spell_text(encoder, atom);
+    else if (kind == PF_ATOM_PATH)
+        spell_path(encoder, atom);
+    else if (kind == PF_ATOM_SHAPE)
+        spell_shape(encoder, atom);
+    else
+        spell_track(encoder, atom);
+    return pf_buffer_room(encoder->out, room);
+}
+
+char *pf_put_stranger(struct pf_encoder *encoder, char *at, enum pf_atom_kind kind,
+                      const void *atom)
 {
     size_t reference = reference_to(encoder, kind, atom);
-    encoder->out->size = (size_t)(at - encoder->out->bytes);
-    pf_append_varint(encoder->out, type ? reference << PF_TYPE_BITS | type : reference);
-    if (reference == PF_SPELLED) {
-        if (kind == PF_ATOM_TEXT)
-            spell_text(encoder, atom);
-        else if (kind == PF_ATOM_PATH)
-            spell_path(encoder, atom);
-        else if (kind == PF_ATOM_SHAPE)
-            spell_shape(encoder, atom);
-        else
-            spell_track(encoder, atom);
+    return spell(encoder, pf_put_short_varint(at, reference), kind, atom, reference, PF_HEAD_ROOM);
+}
+
+PF_APART char *put_any_value(struct pf_encoder *encoder, char *at, const struct pf_value *value,
+                             size_t room)
+{
+    if (value->type >= PF_TEXT) {
+        enum pf_atom_kind kind = value->type == PF_PATH ? PF_ATOM_PATH : PF_ATOM_TEXT;
+        const struct pf_atom *atom =
+            value->type == PF_PATH ? &value->path->atom : &value->text->atom;
+        size_t reference = reference_to(encoder, kind, atom);
+        return spell(encoder, pf_put_varint(at, reference << PF_TYPE_BITS | value->type), kind,
+                     atom, reference, room);
     }
-    return pf_buffer_room(encoder->out, encoder->room);
-}
-
-/* The common way: these write at a cursor, into room that was made beforehand. */
-
-PF_INLINE char *put_atom(struct pf_encoder *encoder, bool packs, char *at, enum pf_atom_kind kind,
-                         const struct pf_atom *atom, enum pf_type type)
-{
-    uint64_t number = packs ? atom->twin - encoder->keeper->base : atom->wire - encoder->base;
-    if (PF_UNLIKELY(number >= (packs ? encoder->keeper->atoms[kind].count : encoder->counts[kind])))
-        return put_stranger(encoder, at, kind, atom, type);
-    if (type)
-        return pf_put_varint(at, (number + 1) << PF_TYPE_BITS | type);
-    if (kind == PF_ATOM_PATH || kind == PF_ATOM_TEXT)
-        return pf_put_short_varint(at, number + 1);
-    return pf_put_small_varint(at, number + 1);
-}
-
-PF_INLINE char *put_value(struct pf_encoder *encoder, bool packs, char *at,
-                          const struct pf_value *value)
-{
     pf_uint payload = 0;
-    if (value->type == PF_INTEGER || value->type == PF_TIME)
-        payload = wide_zigzag(value->integer);
-    else if (pf_is_text(*value))
-        return put_atom(encoder, packs, at, PF_ATOM_TEXT, &value->text->atom, value->type);
-    else if (value->type == PF_PATH)
-        return put_atom(encoder, packs, at, PF_ATOM_PATH, &value->path->atom, value->type);
-    else if (value->type == PF_REAL) /* swapped, as round numbers end in zeros */
+    if (value->type == PF_REAL) /* swapped, as round numbers end in zeros */
         payload = __builtin_bswap64(pf_real_bits(value->real));
+    else if (value->type != PF_NONE)
+        payload = wide_zigzag(value->integer);
     payload = payload << PF_TYPE_BITS | value->type;
     return payload >> 64 ? pf_put_wide_varint(at, payload) : pf_put_varint(at, (uint64_t)payload);
 }
 
-PF_INLINE void encode(struct pf_encoder *encoder, bool packs, const struct pf_record *record)
+PF_INLINE char *put_fields(struct pf_encoder *encoder, bool packs, char *at,
+                           const struct pf_record *record)
 {
-    size_t count = record->shape->count;
-    encoder->room = EVENT_ROOM + count * PF_VARINT_MAX;
-    char *at = pf_buffer_room(encoder->out, encoder->room);
-    *at++ = (char)(PF_ITEM_RECORD | record->kind | (record->path ? PF_ITEM_HAS_PATH : 0) |
-                   (record->is_open ? PF_ITEM_IS_OPEN : 0) | (count ? PF_ITEM_HAS_FIELDS : 0));
-    if (pf_is_event(record)) {
-        at = put_atom(encoder, packs, at, PF_ATOM_TRACK, &record->track->atom, PF_NONE);
-        at = put_atom(encoder, packs, at, PF_ATOM_TEXT, &record->cat->atom, PF_NONE);
-        at = record->path
-                 ? put_atom(encoder, packs, at, PF_ATOM_PATH, &record->path->atom, PF_NONE)
-                 : put_atom(encoder, packs, at, PF_ATOM_TEXT, &record->name->atom, PF_NONE);
-    }
-    if (pf_is_timed(record) && !(packs && encoder->omits_times)) {
-        at = pf_put_varint(at, pf_zigzag((uint64_t)record->ts - (uint64_t)encoder->last_ts));
-        if (!packs)
-            encoder->last_ts = record->ts;
-        if (record->kind == PF_SPAN)
-            at = pf_put_varint(at, (uint64_t)record->dur);
-        if (record->kind == PF_SPAN && record->path)
-            at = pf_put_varint(at, (uint64_t)(record->dur - record->self));
-    }
-    if (count)
-        at = put_atom(encoder, packs, at, PF_ATOM_SHAPE, &record->shape->atom, PF_NONE);
-    for (size_t i = 0; i < count; i++)
-        at = put_value(encoder, packs, at, &record->values[i]);
+    at = pf_put_reference(encoder, packs, at, PF_ATOM_SHAPE, &record->shape->atom);
+    size_t count = record->shape->count, room = PF_HEAD_ROOM + count * PF_VARINT_MAX;
     encoder->out->size = (size_t)(at - encoder->out->bytes);
+    at = pf_buffer_room(encoder->out, room);
+    for (const struct pf_value *value = record->values, *end = value + count; value < end;
+         value++) {
+        uint64_t payload;
+        bool is_common;
+        if (value->type == PF_INTEGER || value->type == PF_TIME) {
+            payload = pf_zigzag((uint64_t)value->integer);
+            is_common = value->integer == (int64_t)value->integer && payload < UINT64_C(1) << 53;
+        } else {
+            is_common = pf_is_text(*value) &&
+                        pf_knows_atom(encoder, packs, PF_ATOM_TEXT, &value->text->atom, &payload);
+        }
+        at = PF_LIKELY(is_common)
+                 ? pf_put_varint_if(at, payload << PF_TYPE_BITS | value->type, !packs)
+                 : put_any_value(encoder, at, value, room);
+    }
+    return at;
 }
 
-void pf_encode_for_stream(struct pf_encoder *encoder, const struct pf_record *record)
+char *pf_put_stream_fields(struct pf_encoder *encoder, char *at, const struct pf_record *record)
 {
-    encode(encoder, false, record);
+    return put_fields(encoder, false, at, record);
 }
 
-void pf_encode_for_pack(struct pf_encoder *encoder, const struct pf_record *record)
+char *pf_put_pack_fields(struct pf_encoder *encoder, char *at, const struct pf_record *record)
 {
-    encode(encoder, true, record);
+    return put_fields(encoder, true, at, record);
 }

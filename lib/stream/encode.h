@@ -1,7 +1,9 @@
 /* Records to bytes. An atom is written as its number, or spelled out if it has none. */
 #pragma once
 
+#include "base/varint.h"
 #include "model/record.h"
+#include "stream/format.h"
 
 struct pf_encoder {
     struct pf_buffer *out;
@@ -16,12 +18,64 @@ struct pf_encoder {
     struct pf_pool *keeper;
     size_t budget;
     bool omits_times;
-
-    size_t room; /* that the record in hand may need, besides what it spells */
 };
+
+/* Enough for a record without fields, and for what parts it from the next. */
+enum { PF_HEAD_ROOM = 8 * PF_VARINT_MAX };
 
 void pf_encoder_start_block(struct pf_encoder *encoder);
 
-/* Each appends one record item to `out`. */
-void pf_encode_for_stream(struct pf_encoder *encoder, const struct pf_record *record);
-void pf_encode_for_pack(struct pf_encoder *encoder, const struct pf_record *record);
+/* These write at a cursor in `out`, and return the next, with PF_HEAD_ROOM after it. */
+char *pf_put_stranger(struct pf_encoder *encoder, char *at, enum pf_atom_kind kind,
+                      const void *atom);
+char *pf_put_stream_fields(struct pf_encoder *encoder, char *at, const struct pf_record *record);
+char *pf_put_pack_fields(struct pf_encoder *encoder, char *at, const struct pf_record *record);
+
+PF_INLINE bool pf_knows_atom(const struct pf_encoder *encoder, bool packs, enum pf_atom_kind kind,
+                             const struct pf_atom *atom, uint64_t *reference)
+{
+    uint64_t number = packs ? atom->twin - encoder->keeper->base : atom->wire - encoder->base;
+    *reference = number + 1;
+    return number < (packs ? encoder->keeper->atoms[kind].count : encoder->counts[kind]);
+}
+
+PF_INLINE char *pf_put_reference(struct pf_encoder *encoder, bool packs, char *at,
+                                 enum pf_atom_kind kind, const struct pf_atom *atom)
+{
+    uint64_t reference;
+    if (PF_UNLIKELY(!pf_knows_atom(encoder, packs, kind, atom, &reference)))
+        return pf_put_stranger(encoder, at, kind, atom);
+    return pf_put_short_varint(at, reference);
+}
+
+/* Writes one record item at `at`, the end of what `out` holds, where there is PF_HEAD_ROOM. The
+ * item is part of `out` once this returns. */
+PF_INLINE void pf_encode(struct pf_encoder *encoder, bool packs, char *at,
+                         const struct pf_record *record)
+{
+    enum pf_kind kind = record->kind;
+    const struct pf_path *path = record->path;
+    bool has_fields = record->shape->count;
+    *at++ = (char)(PF_ITEM_RECORD + (int)kind + !!path * PF_ITEM_HAS_PATH +
+                   record->is_open * PF_ITEM_IS_OPEN + has_fields * PF_ITEM_HAS_FIELDS);
+    if (PF_LIKELY(kind < PF_ROW)) {
+        at = pf_put_reference(encoder, packs, at, PF_ATOM_TRACK, &record->track->atom);
+        at = pf_put_reference(encoder, packs, at, PF_ATOM_TEXT, &record->cat->atom);
+        at = path ? pf_put_reference(encoder, packs, at, PF_ATOM_PATH, &path->atom)
+                  : pf_put_reference(encoder, packs, at, PF_ATOM_TEXT, &record->name->atom);
+    }
+    if (PF_LIKELY(kind < PF_META) && !(packs && encoder->omits_times)) {
+        uint64_t step = (uint64_t)record->ts - (uint64_t)encoder->last_ts;
+        if (!packs)
+            encoder->last_ts = record->ts;
+        at = pf_put_varint_if(at, pf_zigzag(step), !packs);
+        if (kind == PF_SPAN)
+            at = pf_put_varint_if(at, (uint64_t)record->dur, !packs);
+        if (kind == PF_SPAN && path)
+            at = pf_put_varint_if(at, (uint64_t)(record->dur - record->self), !packs);
+    }
+    if (has_fields)
+        at = packs ? pf_put_pack_fields(encoder, at, record)
+                   : pf_put_stream_fields(encoder, at, record);
+    encoder->out->size = (size_t)(at - encoder->out->bytes);
+}

@@ -26,11 +26,17 @@ enum {
     PF_TRACK_IS_ASYNC = 2,
     PF_TRACK_RANK_IS_PLACE = 4,
 
-    PF_LINE_NUMBER_SIZE = 3,
+    PF_LINE_LABEL_SIZE = 3,
 };
 
 /* The three bytes that start a line inside a block: 21 bits of its number. */
-static inline uint64_t pf_line_number_bytes(uint64_t line)
+static inline uint32_t pf_line_label(uint64_t line)
 {
     return (line & 0x7f) | (line << 1 & 0x7f00) | (line << 2 & 0x7f0000) | 0x808080;
+}
+
+/* The set bits carry the count from one byte into the next. */
+static inline uint32_t pf_next_line_label(uint32_t label)
+{
+    return ((label + 1) | 0x808080) & 0xffffff;
 }

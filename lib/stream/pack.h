@@ -17,21 +17,20 @@ void pf_pack_free(struct pf_pack *pack);
 void pf_pack_clear(struct pf_pack *pack);
 
 /* Appends the record to `out`. */
-static inline void pf_pack(struct pf_pack *pack, const struct pf_record *record,
-                           struct pf_buffer *out)
+PF_INLINE void pf_pack(struct pf_pack *pack, const struct pf_record *record, struct pf_buffer *out)
 {
     pack->encoder.out = out;
-    pf_encode_for_pack(&pack->encoder, record);
+    pf_encode(&pack->encoder, true, pf_buffer_room(out, PF_HEAD_ROOM), record);
 }
 
 /* Returns what follows the record in `bytes`, which have a buffer's slack. The record's values
  * last until the next call, and its atoms until pf_pack_tidy(). */
-static inline struct pf_slice pf_unpack(struct pf_pack *pack, struct pf_slice bytes,
-                                        struct pf_record *record)
+PF_INLINE struct pf_slice pf_unpack(struct pf_pack *pack, struct pf_slice bytes,
+                                    struct pf_record *record)
 {
     pack->decoder.end = bytes.bytes + bytes.size;
     pack->decoder.last_ts = 0;
-    const char *end = pf_decode(&pack->decoder, bytes.bytes, record);
+    const char *end = pf_decode(&pack->decoder, !pack->encoder.omits_times, bytes.bytes, record);
     return pf_slice_from(bytes, (size_t)(end - bytes.bytes));
 }
 

@@ -1,18 +1,16 @@
 #include "stream/reader.h"
 
 #include "base/text.h"
-#include "base/varint.h"
 #include "model/mark.h"
 #include "stream/decode.h"
-#include "stream/format.h"
 
-enum { READ_SIZE = 128 * 1024, LINE_LIMIT = 512 << 20, BLOCK_LIMIT = 1 << 30 };
+enum { READ_SIZE = 128 * 1024, LINE_LIMIT = 512 << 20, BLOCK_LIMIT = 1 << 30, NO_LABEL = 1 << 24 };
 
 struct reader {
     struct pf_decoder decoder;
     struct pf_consumer *out;
     uint64_t line;       /* the number that the next line should have */
-    uint64_t lines_read; /* for messages */
+    uint64_t line_shift; /* from that to its place in the input, for messages */
     bool in_stream;      /* one has begun and not ended */
     bool standalone, is_loose, noted_cut;
 };
@@ -26,7 +24,7 @@ static _Noreturn void fail_missing_lines(const struct reader *reader)
 {
     pf_fail("%s: lines are missing before line %llu, or it is no record; to use tail, split, shuf "
             "or grep on records, put pf-cat --standalone in front",
-            reader->decoder.name, (unsigned long long)reader->lines_read + 1);
+            reader->decoder.name, (unsigned long long)reader->line + reader->line_shift + 1);
 }
 
 static void loosen(struct reader *reader)
@@ -68,6 +66,7 @@ static const char *start_block(struct reader *reader, const char *at)
             fail_missing_lines(reader);
         loosen(reader);
     }
+    reader->line_shift += reader->line - line;
     reader->line = line;
     reader->standalone = standalone;
     reader->in_stream = true;
@@ -76,32 +75,37 @@ static const char *start_block(struct reader *reader, const char *at)
     return at;
 }
 
-PF_INLINE const char *read_line(struct reader *reader, const char *at)
+static uint32_t expected_label(const struct reader *reader)
+{
+    return reader->in_stream ? pf_line_label(reader->line) : NO_LABEL;
+}
+
+static void read_whole_lines(struct reader *reader, const char *at, const char *end)
 {
     struct pf_decoder *decoder = &reader->decoder;
-    if (PF_LIKELY((pf_load64(at) & 0xffffff) == pf_line_number_bytes(reader->line) &&
-                  reader->in_stream))
-        at += PF_LINE_NUMBER_SIZE;
-    else
-        at = start_block(reader, at);
-    do {
-        struct pf_record record;
-        if (PF_UNLIKELY(at >= decoder->end))
-            pf_fail_corrupt(decoder);
-        if (PF_LIKELY(*at & PF_ITEM_RECORD)) {
-            at = pf_decode(decoder, at, &record);
-            if (PF_UNLIKELY(at >= decoder->end))
-                pf_fail_corrupt(decoder);
-            pf_put(reader->out, &record);
-        } else if (*at == PF_ITEM_END || *at == PF_ITEM_PAD) {
-            reader->in_stream &= *at++ != PF_ITEM_END;
+    struct pf_consumer *out = reader->out;
+    decoder->end = end;
+    for (uint32_t label = expected_label(reader); at < end; at++, reader->line++) {
+        if (PF_LIKELY((pf_load64(at) & 0xffffff) == label)) {
+            at += PF_LINE_LABEL_SIZE;
         } else {
-            pf_fail_corrupt(decoder);
+            at = start_block(reader, at);
+            label = expected_label(reader);
         }
-    } while (*at != '\n');
-    reader->line++;
-    reader->lines_read++;
-    return at + 1;
+        label = pf_next_line_label(label);
+        do {
+            struct pf_record record;
+            if (PF_LIKELY(*at & PF_ITEM_RECORD)) {
+                at = pf_decode(decoder, true, at, &record);
+                pf_require(decoder, at < end);
+                pf_put(out, &record);
+            } else {
+                pf_require(decoder, at < end && (*at == PF_ITEM_END || *at == PF_ITEM_PAD));
+                reader->in_stream &= *at++ != PF_ITEM_END;
+                label = reader->in_stream ? label : NO_LABEL;
+            }
+        } while (PF_UNLIKELY(*at != '\n'));
+    }
 }
 
 static void check_problem(const struct pf_source *source)
@@ -119,8 +123,8 @@ static void refuse_other_input(struct pf_source *source)
         pf_fail("%s is empty: the stage before this one failed, or wrote nothing", name);
     if (start.bytes[0] == PF_STREAM_MAGIC[0])
         return;
-    if (start.size > PF_LINE_NUMBER_SIZE && (pf_load64(start.bytes) & 0x808080) == 0x808080 &&
-        pf_utf8_prefix(start) < PF_LINE_NUMBER_SIZE)
+    if (start.size > PF_LINE_LABEL_SIZE && (pf_load64(start.bytes) & 0x808080) == 0x808080 &&
+        pf_utf8_prefix(start) < PF_LINE_LABEL_SIZE)
         return; /* the middle of a block, which has its own message */
     if (start.bytes[0] == '[' || start.bytes[0] == '{')
         pf_fail("%s holds JSON, not records; put pf-parse in front", name);
@@ -141,13 +145,11 @@ static void read_lines(struct reader *reader, struct pf_source *source, struct p
         input->size += got;
         if (input->size > LINE_LIMIT || decoder->spelled->arena.size > BLOCK_LIMIT)
             pf_fail_corrupt(decoder);
-        const char *last_newline = memrchr(fresh, '\n', got), *at = input->bytes;
+        const char *last_newline = memrchr(fresh, '\n', got);
         if (!last_newline)
             continue;
-        decoder->end = last_newline + 1;
-        while (at < decoder->end)
-            at = read_line(reader, at);
-        pf_buffer_drop(input, (size_t)(at - input->bytes));
+        read_whole_lines(reader, input->bytes, last_newline + 1);
+        pf_buffer_drop(input, (size_t)(last_newline + 1 - input->bytes));
     }
 }
 

@@ -34,22 +34,22 @@ void pf_args_release(struct pf_args *args)
     free(args->name.bytes);
 }
 
-PF_INLINE void read_value(struct pf_pool *pool, const struct pf_token *token,
+PF_INLINE void read_value(struct pf_labels *labels, const struct pf_token *token,
                           struct pf_value *value)
 {
-    if (token->whole && token->whole == token->size) {
+    if (token->whole == token->size && token->size - 1 < 19) {
         value->type = PF_INTEGER;
         value->integer = pf_digits(token->bytes, token->whole);
     } else if (token->type != PF_TOKEN_NUMBER || !pf_parse_number(pf_token_slice(token), value)) {
         value->type = token->type == PF_TOKEN_JSON ? PF_JSON : PF_TEXT;
-        value->text = pf_pool_text(pool, pf_token_slice(token));
+        value->text = pf_label_text(labels, pf_token_slice(token));
     }
 }
 
-struct pf_value pf_token_value(struct pf_pool *pool, const struct pf_token *token)
+struct pf_value pf_token_value(struct pf_labels *labels, const struct pf_token *token)
 {
     struct pf_value value;
-    read_value(pool, token, &value);
+    read_value(labels, token, &value);
     return value;
 }
 
@@ -77,17 +77,17 @@ static void make_shape(struct pf_args *args, struct pf_arg_plan *plan, enum pf_l
 {
     args->names.count = 0;
     for (size_t i = 0; i < leads[lead].count; i++)
-        PF_PUSH(args->names) = pf_pool_string(args->pool, leads[lead].names[i]);
+        PF_PUSH(args->names) = pf_pool_string(args->labels->pool, leads[lead].names[i]);
     for (const struct planned_arg *arg = plan->args; arg < plan->args + plan->count; arg++) {
         args->name.size = 0;
         pf_append_string(&args->name, PF_ARGS);
         pf_append(&args->name,
                   arg->is_resolved ? pf_slice_of(arg->hashed->resolved_key) : arg->arg->key);
-        PF_PUSH(args->names) = pf_pool_text(args->pool, pf_buffer_slice(&args->name));
+        PF_PUSH(args->names) = pf_pool_text(args->labels->pool, pf_buffer_slice(&args->name));
     }
-    plan->shape = pf_pool_shape(args->pool, args->names.items, args->names.count);
+    plan->shape = pf_pool_shape(args->labels->pool, args->names.items, args->names.count);
     plan->lead = lead;
-    plan->pool_base = args->pool->base;
+    plan->pool_base = args->labels->pool->base;
 }
 
 void pf_args_fill(struct pf_args *args, const struct pf_event *event, enum pf_lead lead,
@@ -97,7 +97,7 @@ void pf_args_fill(struct pf_args *args, const struct pf_event *event, enum pf_le
     if (PF_UNLIKELY(!event->outline->plan || event->outline->plan->is_for_meta != is_meta))
         make_plan(args, event, is_meta);
     struct pf_arg_plan *plan = event->outline->plan;
-    bool shape_is_stale = plan->lead != lead || plan->pool_base != args->pool->base;
+    bool shape_is_stale = plan->lead != lead || plan->pool_base != args->labels->pool->base;
 
     PF_RESERVE(args->values, PF_LEAD_LIMIT + plan->count);
     struct pf_value *value = args->values.items;
@@ -108,7 +108,7 @@ void pf_args_fill(struct pf_args *args, const struct pf_event *event, enum pf_le
         const struct pf_token *token = &event->tokens[arg->arg->place];
         if (arg->hashed) {
             const struct pf_text *name =
-                pf_hashes_resolve(&args->hashes, args->pool, arg->hashed->table, token);
+                pf_hashes_resolve(&args->hashes, args->labels->pool, arg->hashed->table, token);
             shape_is_stale |= arg->is_resolved != (name != NULL);
             arg->is_resolved = name;
             if (name) {
@@ -116,7 +116,7 @@ void pf_args_fill(struct pf_args *args, const struct pf_event *event, enum pf_le
                 continue;
             }
         }
-        read_value(args->pool, token, value);
+        read_value(args->labels, token, value);
     }
     if (PF_UNLIKELY(shape_is_stale))
         make_shape(args, plan, lead);

@@ -3,6 +3,7 @@
 
 #include "import/import.h"
 #include "import/trace/hashes.h"
+#include "import/trace/labels.h"
 
 /* The fields that precede the args. */
 enum pf_lead {
@@ -17,7 +18,7 @@ enum { PF_LEAD_LIMIT = 4 };
 
 struct pf_args {
     const struct pf_import_options *options;
-    struct pf_pool *pool;
+    struct pf_labels *labels;
     struct pf_hashes hashes;
     struct pf_value lead[PF_LEAD_LIMIT]; /* the caller's to fill */
     /* private */
@@ -28,7 +29,7 @@ struct pf_args {
 
 void pf_args_release(struct pf_args *args);
 
-struct pf_value pf_token_value(struct pf_pool *pool, const struct pf_token *token);
+struct pf_value pf_token_value(struct pf_labels *labels, const struct pf_token *token);
 
 /* Sets the record's shape and values, which last until the next call. --args spares metadata. */
 void pf_args_fill(struct pf_args *args, const struct pf_event *event, enum pf_lead lead,

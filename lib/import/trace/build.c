@@ -42,18 +42,11 @@ static struct phase phase_of(const struct pf_token *ph)
     return phase.is_common ? phase : (struct phase){.kind = PF_INSTANT};
 }
 
-static void forget_tracks(struct pf_builder *builder)
-{
-    memset(builder->recent_tracks, 0, sizeof builder->recent_tracks);
-    builder->file_track.file = pf_pool_string(builder->pool, builder->import->facts.file);
-}
-
 static void start_document(struct pf_builder *builder)
 {
     builder->clock = pf_clock_start(builder->import->options);
-    builder->file_track = pf_import_track(builder->import, builder->pool);
+    pf_labels_set_file(&builder->labels, pf_import_track(builder->import, builder->labels.pool));
     builder->has_own_facts = false;
-    forget_tracks(builder);
 }
 
 struct pf_builder *pf_builder_new(struct pf_import *import)
@@ -61,9 +54,9 @@ struct pf_builder *pf_builder_new(struct pf_import *import)
     struct pf_builder *builder = PF_NEW(struct pf_builder);
     const char *folder = import->options->spill.folder;
     builder->import = import;
-    builder->pool = pf_pool_new();
+    builder->labels.pool = pf_pool_new();
     builder->args = (struct pf_args){
-        .options = import->options, .pool = builder->pool, .hashes.scratch_folder = folder};
+        .options = import->options, .labels = &builder->labels, .hashes.scratch_folder = folder};
     builder->copies.scratch_folder = folder;
     start_document(builder);
     return builder;
@@ -73,69 +66,8 @@ void pf_builder_free(struct pf_builder *builder)
 {
     pf_args_release(&builder->args);
     pf_copies_release(&builder->copies);
-    pf_pool_free(builder->pool);
-    free(builder->word.bytes);
+    pf_labels_release(&builder->labels);
     free(builder);
-}
-
-PF_INLINE struct pf_slice text_of(const struct pf_token *token)
-{
-    return (struct pf_slice){token->bytes, PF_UNLIKELY(pf_token_is_null(token)) ? 0 : token->size};
-}
-
-static struct pf_id unusual_id(struct pf_pool *pool, const struct pf_token *token,
-                               struct pf_id absent)
-{
-    struct pf_value number;
-    if (pf_token_is_null(token))
-        return absent;
-    if (pf_parse_number(pf_token_slice(token), &number) && number.type == PF_INTEGER)
-        return (struct pf_id){.number = number.integer};
-    return (struct pf_id){.word = pf_pool_text(pool, pf_token_slice(token))};
-}
-
-PF_INLINE struct pf_id id_of(struct pf_pool *pool, const struct pf_token *token,
-                             struct pf_id absent)
-{
-    uint64_t digits;
-    size_t decimals;
-    if (PF_LIKELY(pf_token_plain(token, &digits, &decimals) && !decimals))
-        return (struct pf_id){.number = digits};
-    return unusual_id(pool, token, absent);
-}
-
-static const struct pf_track *async_track(struct pf_builder *builder, const struct pf_event *event)
-{
-    struct pf_track track = builder->file_track;
-    struct pf_slice scope = text_of(pf_event_member(event, PF_ROLE_SCOPE));
-    builder->word.size = 0;
-    pf_append(&builder->word, text_of(pf_event_member(event, PF_ROLE_CAT)));
-    pf_append_byte(&builder->word, ':');
-    pf_append(&builder->word, text_of(pf_event_member(event, PF_ROLE_ID)));
-    pf_append_string(&builder->word, scope.size ? ":" : "");
-    pf_append(&builder->word, scope);
-    track.is_async = true;
-    track.pid = id_of(builder->pool, pf_event_member(event, PF_ROLE_PID), track.pid);
-    track.tid.word = pf_pool_text(builder->pool, pf_buffer_slice(&builder->word));
-    return pf_pool_track(builder->pool, &track);
-}
-
-PF_INLINE const struct pf_track *thread_track(struct pf_builder *builder,
-                                              const struct pf_event *event)
-{
-    struct pf_id pid = id_of(builder->pool, pf_event_member(event, PF_ROLE_PID), (struct pf_id){0});
-    struct pf_id tid = id_of(builder->pool, pf_event_member(event, PF_ROLE_TID), pid);
-    uint64_t slot =
-        (uint64_t)pid.number * 61 + (uint64_t)tid.number + (tid.word ? tid.word->atom.hash : 0);
-    const struct pf_track **recent = &builder->recent_tracks[slot % PF_RECENT_TRACKS];
-    if (PF_UNLIKELY(!*recent || !pf_id_same((*recent)->pid, pid) ||
-                    !pf_id_same((*recent)->tid, tid))) {
-        struct pf_track track = builder->file_track;
-        track.pid = pid;
-        track.tid = tid;
-        *recent = pf_pool_track(builder->pool, &track);
-    }
-    return *recent;
 }
 
 /* Each of these returns what is wrong with the event, or NULL. */
@@ -167,7 +99,7 @@ PF_INLINE const char *read_times(struct pf_builder *builder, const struct pf_eve
     return pf_times_fit(record->ts, record->dur) ? NULL : "an impossible ts";
 }
 
-static const char *read_tally(struct pf_builder *builder, const struct pf_event *event)
+PF_APART const char *read_tally(struct pf_builder *builder, const struct pf_event *event)
 {
     static const char *const keys[] = {"dur_sum", "dur_min", "dur_max"};
     struct pf_value *lead = builder->args.lead;
@@ -190,8 +122,8 @@ static const char *read_tally(struct pf_builder *builder, const struct pf_event 
     return NULL;
 }
 
-static enum pf_lead read_lead(struct pf_builder *builder, const struct pf_event *event,
-                              struct phase phase)
+PF_APART enum pf_lead read_lead(struct pf_builder *builder, const struct pf_event *event,
+                                struct phase phase)
 {
     struct pf_value *lead = builder->args.lead;
     bool has_phase = phase.kind == PF_FLOW || !phase.is_common;
@@ -199,22 +131,22 @@ static enum pf_lead read_lead(struct pf_builder *builder, const struct pf_event 
     if (phase.kind == PF_TALLY)
         return PF_LEAD_TALLY;
     if (has_phase)
-        *lead++ = pf_token_value(builder->pool, pf_event_member(event, PF_ROLE_PH));
+        *lead++ = pf_token_value(&builder->labels, pf_event_member(event, PF_ROLE_PH));
     if (has_id)
-        *lead = pf_token_value(builder->pool, pf_event_member(event, PF_ROLE_ID));
+        *lead = pf_token_value(&builder->labels, pf_event_member(event, PF_ROLE_ID));
     return (has_phase ? PF_LEAD_PHASE : 0) + (has_id ? PF_LEAD_ID : 0);
 }
 
 /* DFTracer never writes the object form. There, this is the trace of a converter, whose times are
  * microseconds whatever the events that it copied may say. */
-static void heed_unit(struct pf_builder *builder, const struct pf_event *event,
-                      const struct pf_text *name)
+PF_APART void heed_unit(struct pf_builder *builder, const struct pf_event *event,
+                        const struct pf_text *name)
 {
     static const char key[] = "\"time_metric\":\"";
+    if (builder->is_in_object || !(pf_text_is(name, "CM") || pf_text_is(name, "end")))
+        return;
     struct pf_slice cfg = pf_token_slice(pf_event_arg(event, "cfg"));
     const char *unit = memmem(cfg.bytes, cfg.size, key, strlen(key));
-    if (builder->is_in_object)
-        return;
     if (pf_text_is(name, "CM") &&
         pf_slice_is(pf_token_slice(pf_event_arg(event, "name")), "time_metric"))
         pf_clock_state_unit(&builder->clock, builder->import,
@@ -225,34 +157,33 @@ static void heed_unit(struct pf_builder *builder, const struct pf_event *event,
             (struct pf_slice){unit + strlen(key), strcspn(unit + strlen(key), "\"")});
 }
 
-static bool is_copy(struct pf_builder *builder, const struct pf_event *event,
-                    const struct pf_record *record)
+PF_APART bool is_copy(struct pf_builder *builder, const struct pf_event *event,
+                      const struct pf_record *record)
 {
     uint64_t id;
-    size_t decimals;
     bool id_is_index = record->kind == PF_SPAN || record->kind >= PF_TALLY ||
                        pf_event_member(event, PF_ROLE_PH)->whole;
-    return id_is_index && pf_token_plain(pf_event_member(event, PF_ROLE_ID), &id, &decimals) &&
+    return id_is_index && pf_token_count(pf_event_member(event, PF_ROLE_ID), &id) &&
            pf_is_copy(&builder->copies, id, record, event->text);
 }
 
 void pf_build(struct pf_builder *builder, const struct pf_event *event, uint64_t offset)
 {
     struct pf_import *import = builder->import;
-    if (PF_UNLIKELY(pf_pool_size(builder->pool) > POOL_BUDGET)) {
-        pf_pool_clear(builder->pool);
-        forget_tracks(builder);
-    }
+    struct pf_labels *labels = &builder->labels;
+    if (PF_UNLIKELY(pf_pool_size(labels->pool) > POOL_BUDGET))
+        pf_labels_clear(labels);
     struct phase phase = phase_of(pf_event_member(event, PF_ROLE_PH));
-    struct pf_record record = {
-        .kind = phase.kind,
-        .track = phase.is_async ? async_track(builder, event) : thread_track(builder, event),
-        .name = pf_pool_text(builder->pool, text_of(pf_event_member(event, PF_ROLE_NAME))),
-        .cat = pf_pool_text(builder->pool, text_of(pf_event_member(event, PF_ROLE_CAT))),
-        .shape = &pf_no_fields};
+    struct pf_record record = {.kind = phase.kind,
+                               .track = PF_UNLIKELY(phase.is_async)
+                                            ? pf_async_track(labels, event)
+                                            : pf_thread_track(labels, event),
+                               .name = pf_label_text(labels, pf_member_text(event, PF_ROLE_NAME)),
+                               .cat = pf_label_text(labels, pf_member_text(event, PF_ROLE_CAT)),
+                               .shape = &pf_no_fields};
     if (PF_UNLIKELY(record.kind == PF_META))
         pf_hashes_learn(&builder->args.hashes, event);
-    if (PF_UNLIKELY(pf_text_is(record.name, "CM") || pf_text_is(record.name, "end")))
+    if (PF_UNLIKELY(record.name->size <= strlen("end")) && event->outline->arg_count)
         heed_unit(builder, event, record.name);
 
     const char *fault = record.kind == PF_META ? NULL : read_times(builder, event, &record);
@@ -288,9 +219,8 @@ static void heed_rank(struct pf_builder *builder, const struct pf_token *token)
     pf_import_state_rank(import, rank);
     builder->has_own_facts = true;
     if (!import->facts.records) {
-        builder->file_track = pf_import_track(import, builder->pool);
-        forget_tracks(builder);
-    } else if (import->facts.rank != builder->file_track.rank) {
+        pf_labels_set_file(&builder->labels, pf_import_track(import, builder->labels.pool));
+    } else if (import->facts.rank != builder->labels.file_track.rank) {
         import->facts.late |= PF_LATE_RANK;
     }
 }

@@ -5,20 +5,15 @@
 #include "import/trace/clock.h"
 #include "import/trace/copies.h"
 
-enum { PF_RECENT_TRACKS = 256 };
-
 struct pf_builder {
     bool is_in_object; /* the events are an object's traceEvents */
     /* private */
     struct pf_import *import;
-    struct pf_pool *pool;
     struct pf_clock clock;
     struct pf_args args;
     struct pf_copies copies;
-    struct pf_track file_track;
-    const struct pf_track *recent_tracks[PF_RECENT_TRACKS];
     bool has_own_facts; /* this document has stated its rank or clock */
-    struct pf_buffer word;
+    struct pf_labels labels;
 };
 
 struct pf_builder *pf_builder_new(struct pf_import *import);

@@ -4,9 +4,9 @@
 
 enum { DENORMAL_EXPONENT = -100 }; /* no clock gives one: it is memory that was never set */
 
-static size_t digits_of(int64_t unit)
+static unsigned digits_of(int64_t unit)
 {
-    size_t digits = 0;
+    unsigned digits = 0;
     while (pf_powers_of_ten[digits] < (uint64_t)unit)
         digits++;
     return digits;

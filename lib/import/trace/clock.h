@@ -6,7 +6,7 @@
 
 struct pf_clock {
     int64_t base;
-    size_t unit_digits; /* the unit is 10^unit_digits ns */
+    unsigned unit_digits; /* the unit is 10^unit_digits ns */
     bool unit_is_known, unit_is_fixed;
     bool has_run;     /* a time was read */
     bool has_rounded; /* digits were lost that a larger unit would need */
@@ -22,11 +22,16 @@ bool pf_clock_read_any(struct pf_clock *clock, const struct pf_token *token, int
 /* Without the base. False if the token is no number, or an impossible one. */
 PF_INLINE bool pf_clock_read(struct pf_clock *clock, const struct pf_token *token, int64_t *ns)
 {
-    uint64_t digits;
-    size_t decimals;
-    if (PF_UNLIKELY(!pf_token_plain(token, &digits, &decimals) || decimals > clock->unit_digits))
+    unsigned whole = pf_token_whole(token), decimals = token->size - whole - 1,
+             shift = clock->unit_digits;
+    if (PF_UNLIKELY(!whole || whole + shift > 19 || token->size - whole > shift + 1))
         return pf_clock_read_any(clock, token, ns);
-    return !__builtin_mul_overflow(digits, pf_powers_of_ten[clock->unit_digits - decimals], ns);
+    uint64_t time = pf_digits(token->bytes, whole) * pf_powers_of_ten[shift];
+    const char *fraction = token->bytes + whole + 1;
+    if (token->size > whole && !(decimals == 1 && *fraction == '0'))
+        time += pf_digits(fraction, decimals) * pf_powers_of_ten[shift - decimals];
+    *ns = (int64_t)time;
+    return *ns >= 0;
 }
 
 /* Fails, naming --unit, if a time that could not be read would fit as nanoseconds. */

@@ -2,7 +2,7 @@
 
 #include "base/varint.h"
 
-static const char null_text[4 + PF_VECTOR_SIZE] = "null";
+static const char null_text[4 + PF_SLACK] = "null";
 const struct pf_token pf_null_token = {null_text, 4, PF_TOKEN_JSON, 0};
 
 const struct pf_token *pf_event_arg(const struct pf_event *event, const char *key)
@@ -54,17 +54,16 @@ static struct pf_outline *new_outline(struct pf_arena *arena, struct pf_slice ke
     struct pf_index seen = {0};
     bool is_arg;
     keys = pf_arena_copy(arena, keys);
-    *outline = (struct pf_outline){.keys = keys, .arena = arena};
-    memset(outline->places, -1, sizeof outline->places);
+    *outline = (struct pf_outline){.keys = keys, .count = 1, .arena = arena};
     for (struct pf_slice rest = keys; rest.size; take_key(&rest, &is_arg))
         outline->count++;
     outline->args = pf_arena_take(arena, outline->count * sizeof *outline->args);
-    for (size_t place = 0; place < outline->count; place++) {
+    for (size_t place = 1; place < outline->count; place++) {
         struct pf_slice key = take_key(&keys, &is_arg);
         if (is_arg)
             *arg_named(outline, &seen, key) = (struct pf_arg){key, place};
         else if (pf_role_of(key) < PF_ROLES)
-            outline->places[pf_role_of(key)] = (int32_t)place;
+            outline->places[pf_role_of(key)] = (uint32_t)place;
     }
     free(seen.slots);
     return outline;

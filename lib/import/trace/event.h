@@ -27,8 +27,8 @@ struct pf_arg {
  * counts. */
 struct pf_outline {
     struct pf_slice keys;
-    size_t count;
-    int32_t places[PF_ROLES]; /* among the tokens; -1 if absent */
+    size_t count; /* of the tokens. The first is a null, which stands for each absent member. */
+    uint32_t places[PF_ROLES]; /* among the tokens */
     struct pf_arg *args;
     size_t arg_count;
     struct pf_arena *arena;   /* where it lives */
@@ -43,17 +43,15 @@ struct pf_event {
 
 static inline bool pf_event_has(const struct pf_event *event, enum pf_role role)
 {
-    return event->outline->places[role] >= 0;
+    return event->outline->places[role];
 }
 
-/* An absent member reads as null. */
 extern const struct pf_token pf_null_token;
 
 static inline const struct pf_token *pf_event_member(const struct pf_event *event,
                                                      enum pf_role role)
 {
-    return pf_event_has(event, role) ? &event->tokens[event->outline->places[role]]
-                                     : &pf_null_token;
+    return &event->tokens[event->outline->places[role]];
 }
 
 const struct pf_token *pf_event_arg(const struct pf_event *event, const char *key);

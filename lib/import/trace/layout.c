@@ -59,7 +59,7 @@ void pf_layouts_learn(struct pf_layouts *layouts, const struct pf_json *json, co
 {
     struct pf_step **link = &layouts->first_steps, *step;
     const char *at = start;
-    if (json->members.count > PF_LAYOUT_VALUES)
+    if (json->members.count >= PF_LAYOUT_VALUES)
         return;
     for (size_t i = 0; i < json->members.count; i++, link = &step->next) {
         struct pf_slice raw = json->members.items[i].raw;
@@ -101,53 +101,71 @@ static const char *lift(struct pf_layouts *layouts, struct pf_json *json, const 
     return end;
 }
 
+PF_APART const char *other_value(struct pf_layouts *layouts, struct pf_json *json,
+                                 const struct pf_step *step, struct pf_slice rest,
+                                 struct pf_token *token)
+{
+    if (step->slot != WORD)
+        return lift(layouts, json, rest.bytes - 1, rest.bytes + rest.size, token);
+    *token = (struct pf_token){rest.bytes - step->word_size, step->word_size, PF_TOKEN_JSON, 0};
+    return rest.bytes;
+}
+
+PF_INLINE pf_verdicts string_stops(const char *at)
+{
+    /* The flipped bit puts the quote next to the control bytes. */
+    pf_vector bytes = pf_load_vector(at);
+    return ((bytes ^ 2) <= ' ') | (bytes == '\\');
+}
+
 PF_INLINE const char *plain_string(const char *start, struct pf_token *token)
 {
-    for (const char *at = start;; at += PF_VECTOR_SIZE) {
-        pf_vector bytes = pf_load_vector(at);
-        unsigned stops = pf_where((bytes == '"') | (bytes == '\\') | (bytes < ' '));
-        if (stops) {
-            at += __builtin_ctz(stops);
-            *token = (struct pf_token){start, (uint32_t)(at - start), PF_TOKEN_STRING, 0};
-            return PF_LIKELY(*at == '"') ? at + 1 : NULL;
-        }
-    }
+    const char *at = start;
+    uint32_t stops;
+    while (!(stops = pf_where_in_two(string_stops(at), string_stops(at + PF_VECTOR_SIZE))))
+        at += 2 * PF_VECTOR_SIZE;
+    at += __builtin_ctz(stops);
+    *token = (struct pf_token){start, (uint32_t)(at - start), PF_TOKEN_STRING, 0};
+    return PF_LIKELY(*at == '"') ? at + 1 : NULL;
+}
+
+PF_INLINE unsigned equal_bytes(const char *a, const char *b)
+{
+    return pf_where(pf_load_vector(a) == pf_load_vector(b));
 }
 
 PF_INLINE bool follows(const struct pf_step *step, const char *at)
 {
     size_t i = 0;
-    for (; i < step->last_vector; i += PF_VECTOR_SIZE)
-        if (pf_where(pf_load_vector(at + i) == pf_load_vector(step->bytes + i)) != PF_EVERY_BYTE)
+    for (; PF_UNLIKELY(i < step->last_vector); i += PF_VECTOR_SIZE)
+        if (equal_bytes(at + i, step->bytes + i) != PF_EVERY_BYTE)
             return false;
-    return (pf_where(pf_load_vector(at + i) == pf_load_vector(step->bytes + i)) |
-            step->unused_bytes) == PF_EVERY_BYTE;
+    return (equal_bytes(at + i, step->bytes + i) | step->unused_bytes) == PF_EVERY_BYTE;
 }
 
 bool pf_layouts_match(struct pf_layouts *layouts, struct pf_json *json, struct pf_slice text,
                       struct pf_token *tokens, struct pf_event *event)
 {
-    const char *at = text.bytes, *limit = at + text.size;
+    const char *at = text.bytes;
     struct pf_token *token = tokens;
+    *token++ = pf_null_token;
     for (const struct pf_step *step = layouts->first_steps; step;) {
         const char *value = at + step->size, *end = NULL;
-        if (!follows(step, at)) {
+        if (PF_UNLIKELY(!follows(step, at))) {
             step = step->alternative;
             continue;
         }
         if (step->slot == NUMBER) {
             *token = pf_number_token(value);
-            end = token->size ? value + token->size : NULL;
-        } else if (step->slot == STRING && PF_LIKELY(end = plain_string(value, token))) {
+            end = PF_LIKELY(token->size) ? value + token->size : NULL;
         } else if (step->slot == END) {
             *event = (struct pf_event){
                 step->outline, tokens, {text.bytes, (size_t)(value - text.bytes)}};
             return true;
-        } else if (step->slot == WORD) {
-            *token = (struct pf_token){value - step->word_size, step->word_size, PF_TOKEN_JSON, 0};
-            end = value;
-        } else {
-            end = lift(layouts, json, value - 1, limit, token);
+        } else if (step->slot != STRING || PF_UNLIKELY(!(end = plain_string(value, token)))) {
+            end = other_value(layouts, json, step,
+                              (struct pf_slice){value, text.size - (size_t)(value - text.bytes)},
+                              token);
         }
         if (PF_UNLIKELY(!end)) {
             step = step->alternative;

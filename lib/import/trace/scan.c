@@ -36,8 +36,9 @@ static enum pf_verdict ask_yajl(struct pf_scanner *scanner, struct pf_slice text
     if (verdict != PF_SOUND)
         return verdict;
     PF_RESERVE(scanner->tokens, json->members.count + 1);
+    scanner->tokens.items[0] = pf_null_token;
     for (size_t i = 0; i < json->members.count; i++)
-        scanner->tokens.items[i] = json->members.items[i].token;
+        scanner->tokens.items[i + 1] = json->members.items[i].token;
     *event = (struct pf_event){
         pf_outline_of(&scanner->outlines, &scanner->arena, pf_buffer_slice(&json->keys)),
         scanner->tokens.items,

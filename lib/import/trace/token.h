@@ -1,6 +1,7 @@
-/* A value lifted out of an event. At least PF_VECTOR_SIZE readable bytes follow its text. */
+/* A value lifted out of an event. A buffer's slack follows its text. */
 #pragma once
 
+#include "base/digits.h"
 #include "base/number.h"
 #include "base/vector.h"
 
@@ -14,8 +15,7 @@ struct pf_token {
     const char *bytes;
     uint32_t size;
     uint16_t type;
-    /* The digits before the point of a plain number, and 0 for anything else. A plain number has
-     * neither sign nor exponent, and at most 19 digits, so it fits 64 bits. */
+    /* The digits before the point of a short number with neither sign nor exponent; else 0. */
     uint16_t whole;
 };
 
@@ -29,81 +29,58 @@ static inline bool pf_token_is_null(const struct pf_token *token)
     return token->type == PF_TOKEN_JSON && token->bytes[0] == 'n';
 }
 
-PF_INLINE size_t pf_count_digits(const char *at)
+/* The size of the JSON number at `start`; 0 if there is none. */
+uint32_t pf_number_size(const char *start);
+
+PF_INLINE pf_verdicts pf_non_digits(const char *at)
 {
-    for (size_t count = 0;; count += PF_VECTOR_SIZE) {
-        unsigned others = pf_where((pf_vector)(pf_load_vector(at + count) - '0') > 9);
-        if (others)
-            return count + (size_t)__builtin_ctz(others);
-    }
+    return (pf_verdicts)(pf_load_vector(at) + (0x80 - '0')) > INT8_MIN + 9;
 }
 
 /* The JSON number at `start`; its size is 0 if there is none. */
 PF_INLINE struct pf_token pf_number_token(const char *start)
 {
-    const struct pf_token none = {start, 0, PF_TOKEN_NUMBER, 0};
-    const char *at = start;
-    bool is_plain = true;
-    if (PF_UNLIKELY(*at == '-')) {
-        at++;
-        is_plain = false;
-    }
-    size_t whole = pf_count_digits(at), fraction = 0;
-    if (PF_UNLIKELY((whole == 0) | ((whole > 1) & (*at == '0'))))
-        return none;
-    at += whole;
-    if (*at == '.') {
-        fraction = pf_count_digits(++at);
-        if (PF_UNLIKELY(!fraction))
-            return none;
-        at += fraction;
-    }
-    if (PF_UNLIKELY((*at | 0x20) == 'e')) {
-        at += 1 + (at[1] == '-' || at[1] == '+');
-        if (!pf_is_digit(*at))
-            return none;
-        at += pf_count_digits(at);
-        is_plain = false;
-    }
-    is_plain &= whole + fraction <= 19;
-    return (struct pf_token){start, (uint32_t)(at - start), PF_TOKEN_NUMBER,
-                             is_plain ? (uint16_t)whole : 0};
+    uint64_t ends = pf_where_in_two(pf_non_digits(start), pf_non_digits(start + PF_VECTOR_SIZE)) |
+                    UINT64_C(3) << 32;
+    unsigned whole = (unsigned)__builtin_ctzll(ends), size = whole;
+    if (start[whole] == '.')
+        size = (unsigned)__builtin_ctzll(ends & (ends - 1));
+    bool has_leading_zero = *start == '0' && whole > 1;
+    if (PF_UNLIKELY(!whole || size >= 32 || size == whole + 1 || has_leading_zero ||
+                    (start[size] | 0x20) == 'e'))
+        return (struct pf_token){start, pf_number_size(start), PF_TOKEN_NUMBER, 0};
+    return (struct pf_token){start, size, PF_TOKEN_NUMBER, (uint16_t)whole};
 }
 
-/* The value of one to eight digits, without a branch. */
-PF_INLINE uint64_t pf_few_digits(const char *at, size_t count)
+/* The value of 1 to 19 digits. */
+PF_INLINE uint64_t pf_digits(const char *at, unsigned count)
 {
-    uint64_t word = pf_load64(at) << (64 - 8 * count) & 0x0f0f0f0f0f0f0f0f;
-    word = (word * (1 + (10 << 8)) >> 8) & 0x00ff00ff00ff00ff;
-    word = (word * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffff;
-    return word * (1 + (UINT64_C(10000) << 32)) >> 32;
+    if (count <= 8)
+        return pf_digits_value(pf_load64(at), count);
+    uint64_t last = pf_digits_value(pf_load64(at + count - 8), 8);
+    if (PF_LIKELY(count <= 16))
+        return pf_digits_value(pf_load64(at), count - 8) * 100000000 + last;
+    return (pf_digits_value(pf_load64(at), count - 16) * 100000000 +
+            pf_digits_value(pf_load64(at + count - 16), 8)) *
+               100000000 +
+           last;
 }
 
-PF_INLINE uint64_t pf_digits(const char *at, size_t count)
+/* As `whole`, but for a number in quotes too. */
+PF_INLINE unsigned pf_token_whole(const struct pf_token *token)
 {
-    size_t first = (count - 1) % 8 + 1;
-    uint64_t value = pf_few_digits(at, first);
-    for (size_t done = first; done < count; done += 8)
-        value = value * 100000000 + pf_few_digits(at + done, 8);
-    return value;
+    if (PF_LIKELY(token->whole))
+        return token->whole;
+    struct pf_token unquoted = pf_number_token(token->bytes);
+    return unquoted.size == token->size ? unquoted.whole : 0;
 }
 
-/* Reads a plain number, quoted or not, as digits / 10^decimals. */
-PF_INLINE bool pf_token_plain(const struct pf_token *token, uint64_t *digits, size_t *decimals)
+/* Reads up to 19 digits, quoted or not. */
+PF_INLINE bool pf_token_count(const struct pf_token *token, uint64_t *count)
 {
-    size_t whole = token->whole;
-    if (PF_UNLIKELY(!whole)) {
-        struct pf_token unquoted = pf_number_token(token->bytes);
-        whole = unquoted.whole;
-        if (!whole || unquoted.size != token->size)
-            return false;
-    }
-    *digits = pf_digits(token->bytes, whole);
-    *decimals = 0;
-    if (whole < token->size) {
-        *decimals = token->size - whole - 1;
-        *digits =
-            *digits * pf_powers_of_ten[*decimals] + pf_digits(token->bytes + whole + 1, *decimals);
-    }
+    unsigned whole = pf_token_whole(token);
+    if (whole != token->size || whole - 1 >= 19)
+        return false;
+    *count = pf_digits(token->bytes, whole);
     return true;
 }
