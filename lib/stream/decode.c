@@ -94,8 +94,8 @@ static const struct pf_track *read_track(struct pf_decoder *decoder, const char 
     return pf_pool_track(decoder->spelled, &track);
 }
 
-struct pf_spelling pf_read_spelling(struct pf_decoder *decoder, const char *at,
-                                    enum pf_atom_kind kind, uint64_t reference)
+struct pf_spelled_atom pf_read_spelling(struct pf_decoder *decoder, const char *at,
+                                        enum pf_atom_kind kind, uint64_t reference)
 {
     const void *atom;
     pf_require(decoder, reference == PF_SPELLED);
@@ -107,7 +107,7 @@ struct pf_spelling pf_read_spelling(struct pf_decoder *decoder, const char *at,
         atom = read_shape(decoder, &at);
     else
         atom = read_track(decoder, &at);
-    return (struct pf_spelling){atom, at};
+    return (struct pf_spelled_atom){atom, at};
 }
 
 PF_APART const char *get_any_value(struct pf_decoder *decoder, const char *at,

@@ -27,7 +27,7 @@ PF_INLINE void pf_require(const struct pf_decoder *decoder, bool condition)
 }
 
 /* Both results come by value, so that the caller's cursor can stay in a register. */
-struct pf_spelling {
+struct pf_spelled_atom {
     const void *atom;
     const char *end;
 } pf_read_spelling(struct pf_decoder *decoder, const char *at, enum pf_atom_kind kind,
@@ -40,7 +40,7 @@ PF_INLINE const void *pf_get_atom(struct pf_decoder *decoder, const char **at,
 {
     if (PF_LIKELY(reference - 1 < decoder->numbered->atoms[kind].count))
         return decoder->numbered->atoms[kind].items[reference - 1];
-    struct pf_spelling spelling = pf_read_spelling(decoder, *at, kind, reference);
+    struct pf_spelled_atom spelling = pf_read_spelling(decoder, *at, kind, reference);
     *at = spelling.end;
     return spelling.atom;
 }
