@@ -146,22 +146,59 @@ bool pf_parse_real(struct pf_slice text, double *real)
     return isfinite(*real);
 }
 
-/* Appends number / 10^decimals. */
-static void append_fixed(struct pf_buffer *buffer, pf_int number, size_t decimals)
+#define EIGHT_ZEROS UINT64_C(0x3030303030303030)
+
+/* The digits of a number below 10^8, one in each byte and the first in the lowest. Each step halves
+ * all the parts at once, and multiplies where it would divide. */
+PF_INLINE uint64_t eight_digits(uint64_t number)
 {
-    char text[48], *end = text + sizeof text, *first = end;
-    pf_uint wide = number < 0 ? -(pf_uint)number : (pf_uint)number;
-    for (; wide > UINT64_MAX; wide /= 10)
-        *--first = (char)('0' + wide % 10);
-    for (uint64_t rest = (uint64_t)wide; rest || (size_t)(end - first) <= decimals; rest /= 10)
-        *--first = (char)('0' + rest % 10);
-    if (number < 0)
-        *--first = '-';
-    pf_append(buffer, (struct pf_slice){first, (size_t)(end - first) - decimals});
-    if (decimals) {
-        pf_append_byte(buffer, '.');
-        pf_append(buffer, (struct pf_slice){end - decimals, decimals});
+    uint64_t fours = number / 10000 | number % 10000 << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & 0x7f0000007f;
+    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
+    return tens | (twos - 10 * tens) << 8;
+}
+
+/* Writes up to eight bytes past the number. */
+static char *put_digits(char *to, uint64_t number)
+{
+    if (number >= 100000000) {
+        to = put_digits(to, number / 100000000);
+        pf_store64(to, eight_digits(number % 100000000) | EIGHT_ZEROS);
+        return to + 8;
     }
+    uint64_t digits = eight_digits(number);
+    unsigned zeros = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+    pf_store64(to, (digits | EIGHT_ZEROS) >> 8 * zeros);
+    return to + 8 - zeros;
+}
+
+static char *put_wide_digits(char *to, pf_uint number)
+{
+    if (number <= UINT64_MAX)
+        return put_digits(to, (uint64_t)number);
+    to = put_wide_digits(to, number / 10);
+    *to = (char)('0' + number % 10);
+    return to + 1;
+}
+
+/* Appends number / 10^decimals, with up to eight decimals. */
+PF_INLINE void append_fixed(struct pf_buffer *buffer, pf_int number, unsigned decimals)
+{
+    char *start = pf_buffer_room(buffer, sizeof "-170141183460469231731687303715884105.728"),
+         *at = start;
+    uint64_t unit = pf_powers_of_ten[decimals];
+    pf_uint magnitude = number < 0 ? -(pf_uint)number : (pf_uint)number;
+    pf_uint whole = magnitude > UINT64_MAX ? magnitude / unit : (uint64_t)magnitude / unit;
+    *at = '-';
+    at += number < 0;
+    at = whole > UINT64_MAX ? put_wide_digits(at, whole) : put_digits(at, (uint64_t)whole);
+    if (decimals) {
+        uint64_t fraction = eight_digits((uint64_t)(magnitude - whole * unit));
+        *at++ = '.';
+        pf_store64(at, (fraction | EIGHT_ZEROS) >> 8 * (8 - decimals));
+    }
+    buffer->size += (size_t)(at - start) + decimals;
 }
 
 void pf_append_integer(struct pf_buffer *buffer, pf_int integer)
@@ -174,9 +211,26 @@ void pf_append_microseconds(struct pf_buffer *buffer, pf_int ns)
     append_fixed(buffer, ns, 3);
 }
 
+/* Most reals were once short decimals, and printf() is slow to find them again. */
+static bool append_short_real(struct pf_buffer *buffer, double real)
+{
+    if (!(fabs(real) >= 1e-4 && fabs(real) < 1e9))
+        return false;
+    int64_t millionths = (int64_t)(real * 1e6 + copysign(0.5, real));
+    if ((double)millionths / 1e6 != real)
+        return false;
+    append_fixed(buffer, millionths, 6);
+    while (buffer->bytes[buffer->size - 1] == '0')
+        buffer->size--;
+    buffer->size -= buffer->bytes[buffer->size - 1] == '.';
+    return true;
+}
+
 void pf_append_real(struct pf_buffer *buffer, double real)
 {
     char text[32];
+    if (append_short_real(buffer, real))
+        return;
     for (int precision = 15; precision <= 17; precision++) {
         snprintf(text, sizeof text, "%.*g", precision, real);
         if (strtod(text, NULL) == real)

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/vector.h"
+
 /* The size of the multi-byte character at `at`, by table 3-7 of the Unicode standard; else 0. */
 static size_t character_size(const unsigned char *at, size_t left)
 {
@@ -38,13 +40,26 @@ void pf_append_utf8(struct pf_buffer *buffer, struct pf_slice text)
     }
 }
 
+/* Passes over whole vectors of bytes that need no escape. */
+PF_INLINE size_t plain_prefix(struct pf_slice text, char special, char other_special)
+{
+    size_t at = 0;
+    for (; at + PF_VECTOR_SIZE <= text.size; at += PF_VECTOR_SIZE) {
+        pf_vector bytes = pf_load_vector(text.bytes + at);
+        if (pf_where((bytes < 0x20) | (bytes >= 0x7f) | (bytes == (unsigned char)special) |
+                     (bytes == (unsigned char)other_special)))
+            break;
+    }
+    return at;
+}
+
 /* Escapes control characters, C1 included, and the two given bytes. */
 PF_INLINE void append_escaped(struct pf_buffer *buffer, struct pf_slice text, const char *prefix,
                               char special, char other_special)
 {
     const unsigned char *bytes = (const unsigned char *)text.bytes;
     size_t copied = 0;
-    for (size_t at = 0; at < text.size; at++) {
+    for (size_t at = plain_prefix(text, special, other_special); at < text.size; at++) {
         bool is_c1 = bytes[at] == 0xc2 && at + 1 < text.size && bytes[at + 1] < 0xa0;
         bool is_control = bytes[at] < 0x20 || bytes[at] == 0x7f || is_c1;
         if (PF_LIKELY(!is_control && text.bytes[at] != special && text.bytes[at] != other_special))
@@ -53,7 +68,7 @@ PF_INLINE void append_escaped(struct pf_buffer *buffer, struct pf_slice text, co
         at += is_c1;
         copied = at + 1;
         if (!is_control)
-            pf_append_format(buffer, "\\%c", bytes[at]);
+            pf_append(buffer, (struct pf_slice){(char[]){'\\', text.bytes[at]}, 2});
         else if (bytes[at] == '\t' || bytes[at] == '\n' || bytes[at] == '\r')
             pf_append_format(buffer, "\\%c", "tn  r"[bytes[at] - '\t']);
         else
