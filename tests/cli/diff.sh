@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+
+two_runs() {
+    nested 'X main 0 1000' 'X solve 0 500' 'X log 500 10' 'X gone 600 40' >old.pf
+    nested 'X main 0 1000' 'X solve 0 300' 'X solve 300 250' 'X log 600 2' 'X fresh 700 60' >new.pf
+}
+
+test_largest_change_first() {
+    two_runs
+    prints 'pf-diff old.pf new.pf' <<EOF
+old_us|new_us|change_us|percent|old_count|new_count|count_change|status|name
+0.000|60.000|60.000||0|1|1|appeared|fresh
+500.000|550.000|50.000|10|1|2|1|grew|solve
+40.000|0.000|-40.000|-100|1|0|-1|vanished|gone
+10.000|2.000|-8.000|-80|1|1|0|shrank|log
+1000.000|1000.000|0.000|0|1|1|0|same|main
+EOF
+}
+
+test_saved_profiles() {
+    two_runs
+    pf-reduce -b --by path -o saved.pf.zst old.pf
+    pf-diff saved.pf.zst - <new.pf | cmp - <(pf-diff --by path old.pf new.pf)
+    equal "$(pf-diff --top 1 saved.pf.zst new.pf | cut -f 9 | xargs)" 'path main;fresh'
+    pf-diff --value self <(pf-reduce -b old.pf) <(pf-reduce -b new.pf) >saved
+    pf-diff --value self old.pf new.pf | cmp - saved
+    exits 1 trimmed 'pf-reduce -b --top 1 new.pf | pf-diff old.pf -'
+}
+
+test_fail_over() {
+    two_runs
+    exits 0 '' 'pf-diff --fail-over 10% old.pf new.pf'
+    exits 4 '1 group grew by more than 9.9%, most of all solve' 'pf-diff --fail-over 9.9% old.pf new.pf'
+    equal "$(wc -l <stdout)" 6
+    exits 4 '2 groups .* fresh' 'pf-diff --fail-over 5% old.pf new.pf'
+    exits 0 '' 'pf-diff --fail-over 9% --ignore-under 51us old.pf new.pf'
+    equal "$(wc -l <stdout)" 2
+}
+
+test_a_total_is_never_held_against_a_sum() {
+    trace 'X f 0 100' 'X f 20 30' | pf-parse >raw.pf
+    exits 0 'sum takes the place of total' 'pf-nest raw.pf | pf-diff - raw.pf'
+    equal "$(tail -n 1 stdout | cut -f 1,2,8 | xargs)" '130.000 130.000 same'
+}
+
+test_wrong_inputs() {
+    two_runs
+    exits 2 'NEW is missing' 'pf-diff old.pf'
+    exits 2 'more than two' 'pf-diff old.pf new.pf new.pf'
+    exits 1 'nothing to compare' "nested 'i mark 1' | pf-diff --fail-over 1% old.pf -"
+}

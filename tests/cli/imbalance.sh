@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+
+four_ranks() {
+    trace 'X solve 0 10' 'X io 10 8' >rank-0.json
+    trace 'X solve 0 20' >rank-1.json
+    trace 'X solve 0 30' 'X solve 5 5' 'X solve 0 30 "tid":2' >rank-2.json
+    trace 'X solve 0 30' >rank-3.json
+    pf-parse rank-?.json | pf-nest >run.pf
+}
+
+test_spread_over_ranks() {
+    four_ranks
+    prints 'pf-imbalance run.pf' <<EOF
+min_us|median_us|mean_us|max_us|imbalance|saving_us|slowest_rank|name
+10.000|25.000|30.000|60.000|2|30.000|2|solve
+0.000|0.000|2.000|8.000|4|6.000|0|io
+EOF
+    pf-reduce -b --by rank,name run.pf | pf-imbalance | cmp - <(pf-imbalance run.pf)
+    exits 1 'pf-reduce -b --by name,rank' 'pf-reduce -b run.pf | pf-imbalance'
+}
+
+test_a_filter_does_not_hide_ranks() {
+    four_ranks
+    exits 0 '3 of 4 ranks count as zero' "pf-where 'name == \"io\"' run.pf | pf-imbalance"
+    equal "$(tail -n 1 stdout)" "$(pf-imbalance run.pf | tail -n 1)"
+}
+
+test_another_unit() {
+    four_ranks
+    prints 'pf-imbalance --over rank,tid --top 1 run.pf | cut -f 2,3,7-' <<EOF
+median_us|mean_us|slowest_rank|slowest_tid|name
+0.000|1.600|0|1|io
+EOF
+    exits 2 'both --by and --over' 'pf-imbalance --by rank run.pf'
+    exits 0 'only one pid' 'pf-imbalance --over pid run.pf'
+}
+
+test_zeros_fall_between_negative_and_positive_values() {
+    nested 'X f 0 1 "tid":1,"args":{"x":-6}' 'X f 0 1 "tid":2,"args":{"x":1.5}' \
+        'X g 0 1 "tid":3,"args":{"x":-3}' >in.pf
+    prints 'pf-imbalance --over tid --value args.x in.pf' <<EOF
+min|median|mean|max|imbalance|saving|slowest_tid|name
+-6|0|-1.5|1.5||3|2|f
+-3|0|-1|0||1||g
+EOF
+}
+
+test_a_rank_that_is_only_a_place_has_its_file_named() {
+    trace 'X f 0 1' >alpha.json
+    trace 'X f 0 3' >beta.json
+    prints 'pf-parse alpha.json beta.json | pf-nest | pf-imbalance | cut -f 7-' <<EOF
+slowest_rank|slowest_file|name
+1|beta.json|f
+EOF
+}
+
+test_finds_the_slow_rank() {
+    make-trace --ranks 64 --slow 17 --spans 200 --dir run
+    pf-parse run | pf-nest | pf-imbalance --top 5 >top
+    equal "$(awk -F '\t' 'NR > 1 && $8 !~ /^MPI_/ { print $7 }' top | sort -u)" 17
+}

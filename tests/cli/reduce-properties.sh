@@ -1,0 +1,84 @@
+# shellcheck shell=bash
+
+# random_calls SEED: recursive calls on three threads, with some overlaps and a real-valued arg.
+random_calls() {
+    awk -v seed="$1" '
+        function call(start, end, depth,    at, to) {
+            printf "{\"ph\":\"X\",\"name\":\"f%d\",\"cat\":\"c%d\",\"pid\":1,\"tid\":%d,",
+                rand() ^ 3 * 200, rand() * 3, tid
+            printf "\"ts\":%d,\"dur\":%d,\"args\":{\"x\":%.4f}}\n",
+                start, (end - start) * (rand() < 0.05 ? 1.2 : 1), rand() * 1000 - 100
+            for (at = start; depth < 5 && end - at > 9 && rand() < 0.75; at = to)
+                call(at + 1, to = at + 2 + int(rand() * (end - at - 2) / 2), depth + 1)
+        }
+        BEGIN {
+            srand(seed)
+            for (tid = 1; tid <= 3; tid++)
+                for (root = 0; root < 4; root++)
+                    call(root * 2e6, root * 2e6 + 1e6, 0)
+        }' >"rank-$1.json"
+    pf-parse "rank-$1.json" | pf-nest >"rank-$1.pf"
+}
+
+groupings() {
+    printf '%s\n' '--by name' '--by path' '--by cat,tid' '--by depth --value args.x'
+}
+
+test_merged_equals_whole() {
+    for seed in 1 2 3; do random_calls $seed; done
+    while read -ra how; do
+        pf-reduce "${how[@]}" --stats all rank-?.pf >whole
+        for seed in 1 2 3; do pf-reduce -b "${how[@]}" --stats all -o part-$seed.pf rank-$seed.pf; done
+        cat part-{3,1,2}.pf | pf-reduce | cmp - whole
+        pf-reduce -b part-{2,3}.pf | pf-reduce "${how[@]}" --stats all rank-1.pf - | cmp - whole
+    done < <(groupings)
+    pf-reduce -b --by rank,tid,name rank-?.pf | pf-reduce --by name --stats all |
+        cmp - <(pf-reduce --stats all rank-?.pf)
+}
+
+test_any_memory_gives_the_same_bytes() {
+    for seed in 4 5; do random_calls $seed; done
+    while read -ra how; do
+        for stats in all count,total; do
+            pf-reduce "${how[@]}" --stats $stats rank-?.pf >roomy
+            for memory in 16K 200K; do
+                pf-reduce "${how[@]}" --stats $stats --mem $memory rank-?.pf | cmp - roomy
+            done
+        done
+    done < <(groupings)
+    pf-imbalance --mem 16K rank-?.pf | cmp - <(pf-imbalance rank-?.pf)
+    pf-diff --mem 16K rank-4.pf rank-5.pf | cmp - <(pf-diff rank-4.pf rank-5.pf)
+}
+
+test_total_agrees_with_a_plain_union() {
+    random_calls 6
+    pf-reduce --stats count,total --sort name rank-6.pf | tail -n +2 >got
+    # Leaves the name, cat, pid, tid, ts and dur.
+    tr -c 'f0-9\n' ' ' <rank-6.json | tr -s ' ' | sort -k 1,1 -k 4,4n -k 5,5n | awk '
+        $1 " " $4 != last { until = 0; last = $1 " " $4 }
+        { count[$1]++; from = $5 > until ? $5 : until }
+        $5 + $6 > from { total[$1] += $5 + $6 - from; until = $5 + $6 }
+        END { for (name in count) printf "%d\t%d.000\t%s\n", count[name], total[name], name }' |
+        sort -k 3 | diff - got
+}
+
+# The expected files leave out async and unfinished names, and have - for a self that hangs on a tie.
+test_real_traces() {
+    needs_shared
+    local expected trace checked=0
+    while read -r expected; do
+        trace=${expected/\/expected\///} trace=${trace%.tsv}
+        { pf-parse "$trace" | pf-nest | pf-reduce --stats count,sum,total,self; } >got 2>messages ||
+            [ $? = 3 ] || fail "$trace: $(cat messages)"
+        awk -F '\t' -v trace="${trace#*/traces/}" '
+            FILENAME == "got" { got[$5] = $0; self[$5] = $4; next }
+            FNR > 1 {
+                row = $1 FS $2 FS $3 FS ($4 == "-" ? self[$5] : $4) FS $5
+                if (row != got[$5] && wrong++ < 3)
+                    print trace ":\n  expected " $0 "\n       got " got[$5]
+            }' got "$expected" >>wrong
+        checked=$((checked + 1))
+    done < <(find "$SHARED/traces/expected" -name '*.tsv')
+    [ $checked -gt 50 ] || fail "only $checked traces"
+    [ ! -s wrong ] || fail "$(cat wrong)"
+}

@@ -1,0 +1,144 @@
+# shellcheck shell=bash
+
+recursion() {
+    nested 'X f 0 100' 'X g 10 60' 'X f 20 30'
+}
+
+sizes() {
+    nested 'X put 0 1 "args":{"size":10,"to":"a"}' 'X put 1 1 "args":{"size":"30","to":"b"}' \
+        'X get 2 1 "args":{"size":0.5}' 'i get 3 "args":{"size":2}' 'X get 4 1 "args":{"size":"?"}'
+}
+
+test_recursion_counts_once() {
+    prints 'recursion | pf-reduce' <<EOF
+count|total_us|self_us|min_us|mean_us|max_us|name
+2|100.000|70.000|30.000|65.000|100.000|f
+1|60.000|30.000|60.000|60.000|60.000|g
+EOF
+    prints 'recursion | pf-reduce --stats sum,stddev,median,p100 --top 1' <<EOF
+sum_us|stddev_us|median_us|p100_us|name
+130.000|35.000|30.000|100.000|f
+EOF
+}
+
+test_total_is_the_time_covered_on_each_track() {
+    prints "nested 'X k 0 10' 'X k 8 6' 'X k 1 3 \"tid\":2' | pf-reduce --stats total,sum" <<EOF
+total_us|sum_us|name
+17.000|19.000|k
+EOF
+    recursion >once.pf
+    equal "$(cat once.pf once.pf | pf-reduce --stats total --top 1 | tail -n 1)" $'200.000\tf'
+}
+
+test_keys() {
+    prints 'recursion | pf-reduce --by path,depth --stats count,self --sort path' <<EOF
+count|self_us|path|depth
+1|40.000|f|0
+1|30.000|f;g|1
+1|30.000|f;g;f|2
+EOF
+    prints 'sizes | pf-reduce --by args.to,rank --stats count' <<EOF
+count|args.to|rank
+2||0
+1|a|0
+1|b|0
+EOF
+    exits 2 "nearest is 'args.size'" 'sizes | pf-reduce --by size'
+    exits 2 'both a key and a statistic' 'sizes | pf-reduce --by self'
+}
+
+test_value() {
+    prints 'sizes | pf-reduce --value args.size' <<EOF
+count|sum|min|mean|max|name
+2|40|10|20|30|put
+2|2.5|0.5|1.25|2|get
+EOF
+    exits 2 "nearest is 'args.size'" 'sizes | pf-reduce --value args.sise'
+    exits 0 'no record has a number in args.to' 'sizes | pf-reduce --value args.to'
+}
+
+test_sums_neither_overflow_nor_round() {
+    local big='X f 0 1 "args":{"n":18446744073709551615,"x":1e16}'
+    nested "$big" "$big" 'X f 0 1 "args":{"n":1,"x":1.5}' 'X f 0 1 "args":{"x":-2e16}' >in.pf
+    equal "$(pf-reduce --value args.n --stats sum in.pf | tail -n 1)" $'36893488147419103231\tf'
+    equal "$(pf-reduce --value args.x --stats sum in.pf | tail -n 1)" $'1.5\tf'
+    nested 'X f 1790000000000000.100 1' 'X f 1790000000000002.100 1' >late.pf
+    equal "$(pf-reduce --value ts --stats stddev late.pf | tail -n 1)" $'1.000\tf'
+}
+
+test_order() {
+    names() {
+        nested 'X b 0 5' 'X a 5 5' 'X c 10 1' 'X c 11 1' | pf-reduce "$@" |
+            awk 'NR > 1 { printf "%s", $NF }'
+    }
+    equal "$(names)" abc
+    equal "$(names --reverse)" cab
+    equal "$(names --sort count)" cab
+    equal "$(names --sort name -r)" cba
+    equal "$(names --sort p99_us,name --top 2)" ab
+    exits 2 "cannot sort by 'rank'" 'recursion | pf-reduce --sort rank'
+    exits 2 "'p101' is no statistic" 'recursion | pf-reduce --stats p101'
+}
+
+test_sum_stands_in_for_total() {
+    trace 'X f 0 100' 'X f 20 30' | pf-parse >raw.pf
+    exits 0 'not nested.*sum takes the place of total' 'pf-reduce raw.pf'
+    equal "$(xargs <stdout)" 'count sum_us min_us mean_us max_us name 2 130.000 30.000 65.000 100.000 f'
+    exits 1 'put pf-nest in front' 'pf-reduce --stats self raw.pf'
+
+    recursion | pf-cat --standalone | tac >shuffled.pf
+    exits 0 'split or shuffled, so sum' 'pf-reduce -b shuffled.pf | pf-reduce'
+    equal "$(head -n 2 stdout | cut -f 2,3 | xargs)" 'sum_us self_us 130.000 70.000'
+}
+
+test_unpaired_events_are_refused() {
+    exits 1 'put pf-nest in front' "trace 'X a 0 1' 'B f 2' 'E f 3' | pf-parse | pf-reduce"
+    equal "$(cat stdout)" ''
+    exits 1 'put pf-nest in front' "trace 'X a 0 1' 'X cut 2 -1' | pf-parse | pf-reduce"
+    exits 1 'put pf-nest in front' "trace 'X a 0 1' | pf-parse | pf-reduce --by path"
+}
+
+test_no_spans() {
+    exits 0 'no spans' "nested 'i mark 3' | pf-reduce"
+    equal "$(cat stdout)" ''
+}
+
+test_damage_reaches_the_merge() {
+    printf '[{"ph":"X","name":"a","ts":0,"dur":1,"pid":1},{"ph":"X","dur":1' >cut.json
+    exits 3 'could not be read' 'pf-parse cut.json | pf-nest | pf-reduce -b | pf-reduce'
+    equal "$(wc -l <stdout)" 2
+}
+
+test_merges_that_would_be_wrong() {
+    recursion >in.pf
+    pf-reduce -b -o names.pf in.pf
+    exits 1 'trimmed' 'pf-reduce -b --top 1 in.pf | pf-reduce'
+    exits 0 '' 'pf-reduce -b --top 2 in.pf | pf-reduce'
+    exits 1 'has no rank' 'pf-reduce --by rank names.pf'
+    exits 1 'by name and another by path' 'pf-reduce -b --by path in.pf | pf-reduce names.pf -'
+    exits 1 'of ts cannot be merged with one of dur' 'pf-reduce -b --value ts in.pf | pf-reduce names.pf -'
+    exits 0 'joined across name, so sum' 'pf-reduce -b --by rank,name in.pf | pf-reduce --by rank'
+    equal "$(cut -f 2 stdout | xargs)" 'sum_us 190.000'
+}
+
+test_a_profile_can_be_measured_like_any_rows() {
+    prints 'recursion | pf-reduce -b --by rank,name | pf-reduce --by rank --value total --stats max' <<EOF
+max_us|rank
+100.000|0
+EOF
+}
+
+test_percentiles_are_within_one_percent() {
+    awk 'BEGIN {
+        srand(1)
+        for (i = 0; i < 5000; i++)
+            printf "{\"ph\":\"i\",\"name\":\"f\",\"ts\":0,\"args\":{\"x\":%.6e}}\n",
+                exp(40 * rand() - 20) * (i % 4 ? 1 : -1)
+    }' >in.json
+    sed 's/.*"x"://; s/}}//' in.json | sort -g >sorted
+    for percent in 1 10 25 50 90 99 99.9; do
+        got=$(pf-parse in.json | pf-reduce --value args.x --stats "p$percent" | tail -n 1 | cut -f 1)
+        awk -v got="$got" -v percent=$percent 'NR == int(percent * 50 + 0.5) { ratio = got / $1 }
+            END { exit !(ratio > 0.99 && ratio < 1.01) }' sorted || fail "p$percent is $got"
+    done
+}
