@@ -1,13 +1,13 @@
 #include "analysis/diff.h"
 #include "cli/tool.h"
 
-static struct pf_grouping grouping;
+static struct pf_grouping grouping = {.only_adds = true};
 static struct pf_diff_options options = {.growth_limit = -1};
 
-static struct pf_reducer *reduce(struct pf_run *run, const char *path, struct pf_grouping how)
+static struct pf_reducer *reduce(struct pf_run *run, const char *path)
 {
-    struct pf_reducer *reducer = pf_reducer_new(how, pf_spill_share(run->spill, 4));
-    run->relies_on = pf_grouping_relies_on(how);
+    struct pf_reducer *reducer = pf_reducer_new(grouping, pf_spill_share(run->spill, 4));
+    run->relies_on = pf_grouping_relies_on(grouping);
     run->into = &reducer->consumer;
     pf_run_read(run, path);
     run->into = NULL;
@@ -22,8 +22,10 @@ static void compare(struct pf_run *run)
                *new_path = pf_run_take_operand(run, "NEW");
     if (run->operand_count)
         pf_misuse("there are more than two inputs; join the parts of each run with pf-cat");
-    struct pf_reducer *old = reduce(run, old_path, grouping);
-    struct pf_reducer *new = reduce(run, new_path, (struct pf_grouping){old->by, old->value, false});
+    struct pf_reducer *old = reduce(run, old_path);
+    grouping.by = old->by;
+    grouping.value = grouping.value ? grouping.value : old->value;
+    struct pf_reducer *new = reduce(run, new_path);
     if (pf_diff(old, new, options, pf_spill_share(run->spill, 2), run->out))
         run->status = PF_OVER_THRESHOLD;
     pf_close(&new->consumer);

@@ -36,6 +36,8 @@ static void collate(void *context, const struct pf_group *group)
     member[SIDE] = pf_integer(diff->side);
     member[AMOUNT] = pf_figures_get(&group->figures, diff->statistic);
     member[COUNT] = pf_integer(group->figures.count);
+    if (member[AMOUNT].type == PF_NONE)
+        return;
     if (diff->side == OLD)
         diff->largest_old = fmax(diff->largest_old, fabs(pf_to_real(member[AMOUNT])));
     pf_collator_add(diff->collator, diff->values);
@@ -90,7 +92,7 @@ static void put_row(void *context, const struct pf_value *keys, const struct pf_
 /* A total is never held against a sum. */
 static enum pf_statistic shared_statistic(const struct pf_reducer *old, const struct pf_reducer *new)
 {
-    return pf_reducer_total(old) == PF_STAT_TOTAL ? pf_reducer_total(new) : PF_STAT_SUM;
+    return pf_reducer_total(old) == PF_STAT_SUM ? PF_STAT_SUM : pf_reducer_total(new);
 }
 
 bool pf_diff(struct pf_reducer *old, struct pf_reducer *new, struct pf_diff_options options,

@@ -6,13 +6,15 @@
 
 struct pf_detail {
     struct pf_wide real_sum, squares;
+    pf_uint wrapped_squares; /* of the whole numbers, modulo 2^128 */
     double real_min, real_max;
     struct pf_sketch sketch;
 };
 
 /* The places of PF_SAVED_FIELDS. */
 enum { FLAGS, COUNT, SUM, MIN, MAX, TOTAL, SELF };
-enum { REAL_SUM = PF_SAVED_BRIEF, REAL_MIN = REAL_SUM + 2, REAL_MAX, SQUARES, SKETCH = SQUARES + 2 };
+enum { REAL_SUM = PF_SAVED_BRIEF, REAL_MIN = REAL_SUM + 2, REAL_MAX, SQUARES };
+enum { WRAPPED = SQUARES + 2, SKETCH = WRAPPED + 2 };
 
 static const struct pf_detail no_detail = {.real_min = INFINITY, .real_max = -INFINITY};
 
@@ -58,6 +60,8 @@ void pf_figures_add_to_spread(struct pf_figures *figures, struct pf_value number
     struct pf_wide wide =
         number.type == PF_REAL ? (struct pf_wide){number.real, 0} : pf_wide_of(number.integer);
     detail->squares = pf_wide_add(detail->squares, pf_wide_multiply(wide, wide));
+    if (number.type != PF_REAL)
+        detail->wrapped_squares += (pf_uint)number.integer * (pf_uint)number.integer;
     pf_sketch_add(&detail->sketch, wide.high, arena);
 }
 
@@ -96,17 +100,29 @@ static struct pf_value mean(const struct pf_figures *figures)
                                    : rough);
 }
 
+/* The variance times the square of the count. For whole numbers, arithmetic that wraps gives it
+ * exactly wherever it fits, however large they are; elsewhere it is too large to cancel. */
+static double scaled_variance(const struct pf_figures *figures)
+{
+    const struct pf_detail *detail = detail_of(figures);
+    struct pf_wide sum = wide_sum(figures), negated = {-sum.high, -sum.low};
+    double near = pf_wide_add(pf_wide_multiply(detail->squares, pf_wide_of(figures->count)),
+                              pf_wide_multiply(sum, negated))
+                      .high;
+    pf_uint exact = detail->wrapped_squares * (pf_uint)figures->count -
+                    (pf_uint)figures->sum * (pf_uint)figures->sum;
+    return figures->flags & PF_HAS_REALS || near > 0x1p127 ? near : (double)exact;
+}
+
 static struct pf_value deviation(const struct pf_figures *figures)
 {
     if (figures->flags & PF_LACKS_SPREAD || !figures->count)
         return pf_none();
-    struct pf_wide sum = wide_sum(figures), count = pf_wide_of(figures->count);
-    struct pf_wide excess = pf_wide_add(pf_wide_multiply(detail_of(figures)->squares, count),
-                                        pf_wide_multiply(sum, (struct pf_wide){-sum.high, -sum.low}));
     bool is_constant = pf_value_same(extreme(figures, false), extreme(figures, true));
-    if (!is_constant && !isfinite(excess.high))
+    double scaled = is_constant ? 0 : scaled_variance(figures);
+    if (!isfinite(scaled))
         return pf_none();
-    double result = is_constant ? 0 : sqrt(fmax(excess.high, 0)) / count.high;
+    double result = sqrt(fmax(scaled, 0)) / (double)figures->count;
     return figures->flags & PF_NOT_TIMES ? pf_real(result) : pf_time((pf_int)round(result));
 }
 
@@ -160,6 +176,8 @@ static void save_detail(const struct pf_detail *detail, struct pf_value *saved,
     saved[REAL_MAX] = pf_real(detail->real_max);
     saved[SQUARES] = pf_real(detail->squares.high);
     saved[SQUARES + 1] = pf_real(detail->squares.low);
+    saved[WRAPPED] = pf_integer((pf_int)(detail->wrapped_squares >> 64));
+    saved[WRAPPED + 1] = pf_integer((uint64_t)detail->wrapped_squares);
     struct pf_buffer text = {0};
     pf_append_sketch(&text, &detail->sketch);
     saved[SKETCH] = pf_text(pf_pool_text(pool, pf_buffer_slice(&text)));
@@ -186,6 +204,11 @@ static void require(bool is_sound)
         pf_fail("the hidden fields of a saved profile were altered, so it cannot be merged");
 }
 
+static enum pf_type saved_type(size_t place)
+{
+    return place == SKETCH ? PF_TEXT : place >= REAL_SUM && place < WRAPPED ? PF_REAL : PF_INTEGER;
+}
+
 static struct pf_wide saved_wide(const struct pf_value *saved)
 {
     return (struct pf_wide){saved[0].real, saved[1].real};
@@ -195,7 +218,7 @@ void pf_figures_merge(struct pf_figures *figures, const struct pf_value *saved, 
                       bool with_spread, struct pf_arena *arena)
 {
     for (size_t i = 0; i < count; i++)
-        require(saved[i].type == (i < REAL_SUM ? PF_INTEGER : i < SKETCH ? PF_REAL : PF_TEXT));
+        require(saved[i].type == saved_type(i));
     require(saved[COUNT].integer >= 0 &&
             !__builtin_add_overflow(figures->count, saved[COUNT].integer, &figures->count));
     figures->flags |= (unsigned)saved[FLAGS].integer;
@@ -208,6 +231,8 @@ void pf_figures_merge(struct pf_figures *figures, const struct pf_value *saved, 
         struct pf_detail *detail = own_detail(figures, arena);
         add_reals(detail, saved_wide(&saved[REAL_SUM]), saved[REAL_MIN].real, saved[REAL_MAX].real);
         detail->squares = pf_wide_add(detail->squares, saved_wide(&saved[SQUARES]));
+        detail->wrapped_squares +=
+            ((pf_uint)saved[WRAPPED].integer << 64) + (pf_uint)saved[WRAPPED + 1].integer;
         require(!with_spread ||
                 pf_sketch_merge(&detail->sketch, pf_text_slice(saved[SKETCH].text), arena));
     }

@@ -56,8 +56,8 @@ struct pf_value pf_figures_percentile(const struct pf_figures *figures, double p
 /* Figures as fields of a row. Those without detail need only the first few. */
 #define PF_SAVED_FIELDS                                                                          \
     ".flags,.count,.sum,.min,.max,.total,.self,.real_sum,.real_sum_low,.real_min,.real_max,"     \
-    ".squares,.squares_low,.sketch"
-enum { PF_SAVED_BRIEF = 7, PF_SAVED_ALL = 14 };
+    ".squares,.squares_low,.wrapped_squares,.wrapped_squares_low,.sketch"
+enum { PF_SAVED_BRIEF = 7, PF_SAVED_ALL = 16 };
 
 /* Fills `count` values, which is one of those two. */
 void pf_figures_save(const struct pf_figures *figures, struct pf_value *saved, size_t count,

@@ -64,7 +64,8 @@ static void collate(void *context, const struct pf_group *group)
     for (size_t i = 0; i < imbalance->key_count + imbalance->unit_size; i++)
         PF_PUSH(imbalance->values) = group->keys[i];
     PF_PUSH(imbalance->values) = pf_figures_get(&group->figures, imbalance->statistic);
-    pf_collator_add(imbalance->collator, imbalance->values.items);
+    if (PF_LAST(imbalance->values).type != PF_NONE)
+        pf_collator_add(imbalance->collator, imbalance->values.items);
 }
 
 static int compare_amounts(const void *a, const void *b)
@@ -212,6 +213,7 @@ struct pf_consumer *pf_imbalance_open(const struct pf_imbalance_options *options
     struct pf_grouping grouping = options->grouping;
     imbalance->options.over = options->over ? options->over : "rank";
     choose_keys(imbalance, grouping.by ? grouping.by : "name", imbalance->options.over);
+    grouping.only_adds = true;
     grouping.by = pf_buffer_string(&imbalance->keys);
     imbalance->reducer = pf_reducer_new(grouping, imbalance->spill);
     spill.memory = PF_MAX(spill.memory, LEAST_FOR_UNITS);

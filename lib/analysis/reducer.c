@@ -312,6 +312,10 @@ struct pf_reducer *pf_reducer_new(struct pf_grouping grouping, struct pf_spill s
     reducer->spill = spill;
     reducer->tracks = pf_pool_new();
     measure(reducer, grouping.value ? grouping.value : "dur");
+    /* A profile of durations has the sum of self times too, so a saved one will serve. */
+    reducer->adds_self = grouping.only_adds && reducer->measured.builtin == PF_FIELD_SELF;
+    if (reducer->adds_self)
+        measure(reducer, "dur");
     return reducer;
 }
 
@@ -331,6 +335,10 @@ bool pf_reducer_finish(struct pf_reducer *reducer)
 
 enum pf_statistic pf_reducer_total(const struct pf_reducer *reducer)
 {
+    if (reducer->adds_self && reducer->lacks_self)
+        pf_fail_unnested("self");
+    if (reducer->adds_self)
+        return PF_STAT_SELF;
     if (reducer->total_flaw && *reducer->total_flaw && !reducer->asked.is_quiet)
         pf_note("%s, so sum takes the place of total", reducer->total_flaw);
     return reducer->total_flaw ? PF_STAT_SUM : PF_STAT_TOTAL;

@@ -11,6 +11,7 @@ struct pf_grouping {
     const char *by;    /* fields: "rank,name"; by default "name" */
     const char *value; /* the field to measure; by default "dur" */
     bool is_quiet;     /* give no notes */
+    bool only_adds;    /* nothing but the count and pf_reducer_total() will be read */
 };
 
 /* The pf_late_fact bits that would change the figures. */
@@ -30,6 +31,7 @@ struct pf_reducer {
     char *saved_stats; /* the columns that the first saved profile asked for, or NULL */
     struct pf_fields keys;
 
+    bool measures_spans; /* the value is `dur` */
     bool lacks_self;  /* not all was nested, or the value is not `dur` */
     char *total_flaw; /* NULL, or why `total` is not known: a clause, or empty if it is plain */
 
@@ -37,7 +39,7 @@ struct pf_reducer {
     struct pf_grouping asked;
     struct pf_spill spill;
     struct pf_field measured;
-    bool measures_spans;
+    bool adds_self;
     struct pf_value *key_values;
     struct pf_saved_layout layout;
 
@@ -63,5 +65,6 @@ struct pf_reducer *pf_reducer_new(struct pf_grouping grouping, struct pf_spill s
  * nothing to measure, it says so and returns false. */
 bool pf_reducer_finish(struct pf_reducer *reducer);
 
-/* PF_STAT_TOTAL where that is known; else PF_STAT_SUM, with a note of the reason. */
+/* What stands for a group as a whole: its total where that is known, or else its sum, with a note
+ * of the reason. */
 enum pf_statistic pf_reducer_total(const struct pf_reducer *reducer);

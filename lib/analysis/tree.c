@@ -56,12 +56,19 @@ static bool is_too_deep(const struct pf_tree *tree, const struct pf_path *path)
     return tree->levels && path->depth >= tree->levels;
 }
 
+/* Errs only toward yes. */
+static bool has_node(const struct pf_tree *tree, const struct pf_path *path)
+{
+    struct pf_probe probe = pf_probe(&tree->pool->index[PF_ATOM_PATH], path->atom.hash);
+    return pf_probe_next(&probe);
+}
+
 /* A measured total needs nothing from the nodes below, so those that will not show can go. */
 static bool can_drop(const struct builder *builder, const struct pf_path *path,
                      struct pf_value total)
 {
     const struct pf_tree *tree = builder->tree;
-    return builder->reducer->measures_spans && !tree->callers &&
+    return builder->reducer->measures_spans && !tree->callers && !has_node(tree, path) &&
            (is_too_deep(tree, path) || pf_to_real(total) < tree->min_share * builder->self_so_far);
 }
 
@@ -194,7 +201,7 @@ static void close_builder(struct pf_consumer *consumer)
 
 struct pf_consumer *pf_tree_open(struct pf_tree *tree, struct pf_spill spill)
 {
-    struct pf_grouping grouping = {"path", tree->metric, tree->is_quiet};
+    struct pf_grouping grouping = {.by = "path", .value = tree->metric, .is_quiet = tree->is_quiet};
     struct builder *builder = PF_NEW(struct builder);
     *builder = (struct builder){.consumer = {put, close_builder},
                                 .tree = tree,

@@ -5,7 +5,7 @@ random_calls() {
     awk -v seed="$1" '
         function call(start, end, depth,    at, to) {
             printf "{\"ph\":\"X\",\"name\":\"f%d\",\"cat\":\"c%d\",\"pid\":1,\"tid\":%d,",
-                rand() ^ 3 * 200, rand() * 3, tid
+                rand() ^ 6 * 20000, rand() * 3, tid
             printf "\"ts\":%d,\"dur\":%d,\"args\":{\"x\":%.4f}}\n",
                 start, (end - start) * (rand() < 0.05 ? 1.2 : 1), rand() * 1000 - 100
             for (at = start; depth < 5 && end - at > 9 && rand() < 0.75; at = to)
@@ -14,7 +14,7 @@ random_calls() {
         BEGIN {
             srand(seed)
             for (tid = 1; tid <= 3; tid++)
-                for (root = 0; root < 4; root++)
+                for (root = 0; root < 12; root++)
                     call(root * 2e6, root * 2e6 + 1e6, 0)
         }' >"rank-$1.json"
     pf-parse "rank-$1.json" | pf-nest >"rank-$1.pf"
@@ -41,13 +41,13 @@ test_any_memory_gives_the_same_bytes() {
     while read -ra how; do
         for stats in all count,total; do
             pf-reduce "${how[@]}" --stats $stats rank-?.pf >roomy
-            for memory in 16K 200K; do
-                pf-reduce "${how[@]}" --stats $stats --mem $memory rank-?.pf | cmp - roomy
-            done
+            pf-reduce "${how[@]}" --stats $stats --mem 1M rank-?.pf | cmp - roomy
         done
     done < <(groupings)
-    pf-imbalance --mem 16K rank-?.pf | cmp - <(pf-imbalance rank-?.pf)
-    pf-diff --mem 16K rank-4.pf rank-5.pf | cmp - <(pf-diff rank-4.pf rank-5.pf)
+    pf-imbalance --mem 1M rank-?.pf | cmp - <(pf-imbalance rank-?.pf)
+    pf-diff --mem 1M rank-4.pf rank-5.pf | cmp - <(pf-diff rank-4.pf rank-5.pf)
+    # These inputs do spill.
+    exits 1 no-such-folder 'pf-reduce --mem 1M --tmp no-such-folder --top 1 rank-?.pf'
 }
 
 test_total_agrees_with_a_plain_union() {
