@@ -109,8 +109,8 @@ static double scaled_variance(const struct pf_figures *figures)
     double near = pf_wide_add(pf_wide_multiply(detail->squares, pf_wide_of(figures->count)),
                               pf_wide_multiply(sum, negated))
                       .high;
-    pf_uint exact = detail->wrapped_squares * (pf_uint)figures->count -
-                    (pf_uint)figures->sum * (pf_uint)figures->sum;
+    pf_uint count = (uint64_t)figures->count, whole_sum = (pf_uint)figures->sum;
+    pf_uint exact = detail->wrapped_squares * count - whole_sum * whole_sum;
     return figures->flags & PF_HAS_REALS || near > 0x1p127 ? near : (double)exact;
 }
 

@@ -46,8 +46,13 @@ test_any_memory_gives_the_same_bytes() {
     done < <(groupings)
     pf-imbalance --mem 1M rank-?.pf | cmp - <(pf-imbalance rank-?.pf)
     pf-diff --mem 1M rank-4.pf rank-5.pf | cmp - <(pf-diff rank-4.pf rank-5.pf)
-    # These inputs do spill.
-    exits 1 no-such-folder 'pf-reduce --mem 1M --tmp no-such-folder --top 1 rank-?.pf'
+    [ "$(pf-reduce rank-?.pf | wc -l)" -gt 1000 ] || fail "too few names to fill a table"
+}
+
+test_distinct_names_spill_to_disk() {
+    make-trace --distinct --spans 50000 | pf-parse | pf-nest >in.pf
+    pf-reduce --mem 1M in.pf in.pf | cmp - <(pf-reduce in.pf in.pf)
+    exits 1 no-such-folder 'pf-reduce --mem 1M --tmp no-such-folder --top 1 in.pf'
 }
 
 test_total_agrees_with_a_plain_union() {
@@ -63,6 +68,7 @@ test_total_agrees_with_a_plain_union() {
 }
 
 # The expected files leave out async and unfinished names, and have - for a self that hangs on a tie.
+# They round half a nanosecond up, where pf rounds to even, and one trace has such halves.
 test_real_traces() {
     needs_shared
     local expected trace checked=0
@@ -71,10 +77,12 @@ test_real_traces() {
         { pf-parse "$trace" | pf-nest | pf-reduce --stats count,sum,total,self; } >got 2>messages ||
             [ $? = 3 ] || fail "$trace: $(cat messages)"
         awk -F '\t' -v trace="${trace#*/traces/}" '
-            FILENAME == "got" { got[$5] = $0; self[$5] = $4; next }
+            function differs(a, b) { return trace ~ /fuchsia/ ? (a - b) ^ 2 > ($1 / 200) ^ 2 : a "" != b "" }
+            FILENAME == "got" { got[$5] = $0; next }
             FNR > 1 {
-                row = $1 FS $2 FS $3 FS ($4 == "-" ? self[$5] : $4) FS $5
-                if (row != got[$5] && wrong++ < 3)
+                split(got[$5], own)
+                is_wrong = own[1] != $1 || differs(own[2], $2) || differs(own[3], $3)
+                if ((is_wrong || ($4 != "-" && differs(own[4], $4))) && wrong++ < 3)
                     print trace ":\n  expected " $0 "\n       got " got[$5]
             }' got "$expected" >>wrong
         checked=$((checked + 1))

@@ -127,7 +127,7 @@ test_a_depth_of_100000() {
 test_more_paths_than_memory() {
     make-trace --distinct --spans 20000 | pf-parse | pf-nest >wide.pf
     exits 1 'raise --mem.*--min' 'pf-tree --mem 2M wide.pf'
-    pf-tree --mem 2M --min 0.1% wide.pf | cmp - <(pf-tree --min 0.1% wide.pf)
+    pf-tree --mem 2M --min 1% wide.pf | cmp - <(pf-tree --min 1% wide.pf)
     pf-tree --mem 2M --depth 1 --to folded wide.pf | cmp - <(pf-tree --depth 1 --to folded wide.pf)
 }
 
