@@ -2,6 +2,9 @@
 
 #include "analysis/picker.h"
 #include "analysis/sums.h"
+#include "stream/pack.h"
+
+enum { HELD_ROWS = 32, HELD_BYTES = 1 << 20 };
 
 /* What has been added, or what has been subtracted. */
 struct term {
@@ -15,22 +18,14 @@ struct matrix {
     struct pf_matrix_options options;
     struct pf_consumer *out;
     struct pf_picker picker;
-    struct pf_sums *sums; /* NULL before the first cell */
+    struct pf_sums *sums; /* NULL until it is known whether the axes are ranks */
+    struct pf_pack *pack;
+    struct pf_buffer held; /* the rows that will tell */
+    size_t held_count;
     struct term terms[2], *term;
-    bool needs_ranks, has_labels, is_difference, holds_times;
+    bool needs_ranks, has_labels, is_difference;
+    enum pf_type first_type; /* of the values */
 };
-
-static void start_sums(struct matrix *matrix, struct pf_cell first)
-{
-    bool is_coarse = matrix->options.ranks_per_node > 0;
-    /* In a table that starts with ranks, anything else is a fault, such as a row of totals. */
-    matrix->needs_ranks = is_coarse || (!matrix->picker.is_pivot && !matrix->has_labels &&
-                                        pf_make_rank(&first.src) && pf_make_rank(&first.dst));
-    matrix->holds_times = first.value.type == PF_TIME;
-    matrix->sums =
-        pf_sums_new(matrix->needs_ranks && !is_coarse ? PF_SUMS_OF_RANK_PAIRS : PF_SUMS_OF_ANY_KEYS,
-                    matrix->options.spill);
-}
 
 static void take_facts(struct matrix *matrix, const struct pf_matrix_facts *facts)
 {
@@ -56,10 +51,12 @@ static void take_mark(struct matrix *matrix, const struct pf_record *mark)
 }
 
 /* The value to add: itself, or else its negative, in `spare`. */
-PF_INLINE const struct pf_value *summand(const struct matrix *matrix, const struct pf_value *value,
+PF_INLINE const struct pf_value *summand(struct matrix *matrix, const struct pf_value *value,
                                          struct pf_value *spare)
 {
-    if (PF_UNLIKELY(matrix->holds_times != (value->type == PF_TIME)))
+    if (PF_UNLIKELY(!matrix->first_type))
+        matrix->first_type = value->type;
+    if (PF_UNLIKELY((matrix->first_type == PF_TIME) != (value->type == PF_TIME)))
         pf_fail("some values are times and others are not, so they do not add up");
     if (matrix->term == matrix->terms)
         return value;
@@ -96,13 +93,6 @@ static void take_any_cell(struct matrix *matrix, const struct pf_record *record)
     struct pf_cell cell;
     if (!pf_pick(&matrix->picker, record, &cell))
         return;
-    if (!matrix->sums)
-        start_sums(matrix, cell);
-    if (matrix->needs_ranks) {
-        matrix->picker.picked--; /* it is picked again */
-        take_traffic(matrix, record);
-        return;
-    }
     matrix->has_labels |= !pf_make_rank(&cell.src);
     matrix->has_labels |= !pf_make_rank(&cell.dst);
     if (!matrix->has_labels)
@@ -111,20 +101,66 @@ static void take_any_cell(struct matrix *matrix, const struct pf_record *record)
     pf_sums_add(matrix->sums, &cell);
 }
 
+static bool holds_mostly_ranks(struct matrix *matrix)
+{
+    struct pf_picker trial;
+    struct pf_record row;
+    struct pf_cell cell;
+    pf_picker_init(&trial, NULL, NULL, matrix->options.value);
+    trial.is_trial = true;
+    int64_t pairs = 0;
+    for (struct pf_slice rest = pf_buffer_slice(&matrix->held); rest.size;) {
+        rest = pf_unpack(matrix->pack, rest, &row);
+        pairs += pf_pick(&trial, &row, &cell) && pf_make_rank(&cell.src) && pf_make_rank(&cell.dst);
+    }
+    pf_picker_release(&trial);
+    return 2 * pairs >= trial.picked;
+}
+
+/* In a table of ranks anything else is a fault, such as a row of totals; in others it is a name. */
+static void start_sums(struct matrix *matrix)
+{
+    bool is_coarse = matrix->options.ranks_per_node > 0;
+    matrix->needs_ranks = is_coarse || (!matrix->picker.is_pivot && !matrix->has_labels &&
+                                        holds_mostly_ranks(matrix));
+    matrix->sums =
+        pf_sums_new(matrix->needs_ranks && !is_coarse ? PF_SUMS_OF_RANK_PAIRS : PF_SUMS_OF_ANY_KEYS,
+                    matrix->options.spill);
+    struct pf_record row;
+    for (struct pf_slice rest = pf_buffer_slice(&matrix->held); rest.size;) {
+        rest = pf_unpack(matrix->pack, rest, &row);
+        pf_put(&matrix->consumer, &row);
+    }
+    matrix->held_count = 0;
+}
+
+static void take_held(struct matrix *matrix)
+{
+    if (matrix->held_count)
+        start_sums(matrix);
+}
+
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct matrix *matrix = (struct matrix *)consumer;
-    if (PF_UNLIKELY(record->kind == PF_MARK))
+    if (PF_UNLIKELY(record->kind == PF_MARK)) {
+        take_held(matrix);
         take_mark(matrix, record);
-    else if (matrix->needs_ranks)
+    } else if (matrix->needs_ranks) {
         take_traffic(matrix, record);
-    else
+    } else if (matrix->sums || (pf_is_event(record) && !matrix->picker.is_pivot)) {
         take_any_cell(matrix, record);
+    } else {
+        pf_pack(matrix->pack, record, &matrix->held);
+        if (++matrix->held_count == HELD_ROWS || matrix->held.size > HELD_BYTES)
+            start_sums(matrix);
+    }
 }
 
 void pf_matrix_subtract(struct pf_consumer *consumer)
 {
     struct matrix *matrix = (struct matrix *)consumer;
+    take_held(matrix);
     matrix->term = &matrix->terms[1];
     matrix->is_difference = true;
 }
@@ -161,12 +197,17 @@ static void put_facts(const struct matrix *matrix)
 static void close_matrix(struct pf_consumer *consumer)
 {
     struct matrix *matrix = (struct matrix *)consumer;
+    take_held(matrix);
     pf_picker_finish(&matrix->picker, matrix->options.status, matrix->out);
     if (matrix->term != matrix->terms)
         compare_terms(matrix);
     put_facts(matrix);
     if (matrix->sums)
         pf_sums_finish(matrix->sums, matrix->out);
+    if (!matrix->picker.picked)
+        pf_note("the matrix has no cells");
+    pf_pack_free(matrix->pack);
+    free(matrix->held.bytes);
     pf_picker_release(&matrix->picker);
     free(matrix);
 }
@@ -174,8 +215,11 @@ static void close_matrix(struct pf_consumer *consumer)
 struct pf_consumer *pf_matrix_open(const struct pf_matrix_options *options, struct pf_consumer *out)
 {
     struct matrix *matrix = PF_NEW(struct matrix);
-    *matrix = (struct matrix){
-        .consumer = {put, close_matrix}, .options = *options, .out = out, .term = matrix->terms};
+    *matrix = (struct matrix){.consumer = {put, close_matrix},
+                              .options = *options,
+                              .out = out,
+                              .term = matrix->terms,
+                              .pack = pf_pack_new(HELD_BYTES, false)};
     pf_picker_init(&matrix->picker, options->row, options->column, options->value);
     return &matrix->consumer;
 }

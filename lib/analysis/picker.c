@@ -74,6 +74,25 @@ static void place_parts(struct pf_picker *picker, const struct pf_shape *shape)
     }
 }
 
+/* A mosaic's header is never relied on. But one that plainly contradicts the order is worth a word.
+ */
+static void doubt_header(const struct pf_picker *picker, const struct pf_shape *shape)
+{
+    static const char *const plain_names[] = {"source", "destination"};
+    for (size_t part = 0; part < PF_COUNT(plain_names) && !picker->has_fields; part++) {
+        for (size_t i = 0; i < shape->count; i++) {
+            if (i == picker->places[part] ||
+                strcasecmp(shape->names[i]->bytes, plain_names[part]) != 0)
+                continue;
+            pf_note("the %s is taken from the column '%s', by its place, and not from '%s'; "
+                    "pf-matrix's --row, --col and --value choose columns by name",
+                    plain_names[part], shape->names[picker->places[part]]->bytes,
+                    shape->names[i]->bytes);
+            return;
+        }
+    }
+}
+
 static const char *name_of(const struct pf_picker *picker, const struct pf_record *record,
                            size_t part)
 {
@@ -126,6 +145,8 @@ bool pf_pick(struct pf_picker *picker, const struct pf_record *record, struct pf
         return reject(picker, record, PF_CELL_VALUE, parts[PF_CELL_VALUE]);
     for (size_t part = 0; part < PF_CELL_PARTS && !picker->names[part]; part++)
         picker->names[part] = pf_copy_string(pf_slice_of(name_of(picker, record, part)));
+    if (!picker->picked && !picker->rejected && !picker->is_trial && !is_event)
+        doubt_header(picker, record->shape);
     picker->picked++;
     return true;
 }

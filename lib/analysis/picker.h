@@ -10,6 +10,7 @@ struct pf_picker {
     bool is_pivot;              /* the user named an axis */
     char *names[PF_CELL_PARTS]; /* of the fields that the first cell came from */
     int64_t picked, rejected;
+    bool is_trial; /* set it to keep the picker quiet */
     /* private */
     struct pf_field fields[PF_CELL_PARTS]; /* zeroed, unless the user named the part */
     bool has_fields, saw_event;

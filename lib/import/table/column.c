@@ -112,7 +112,8 @@ struct pf_columns pf_columns_of(const struct pf_sample *sample, struct pf_table_
         struct pf_slice name = start.header
                                    ? original_text(&columns, pf_header_name(start.header, i))
                                    : pf_slice_of(cell_fields[i]);
-        column->is_time = pf_slice_ends(name, "_us") && name.size > strlen("_us");
+        column->is_time =
+            (pf_slice_ends(name, "_us") || pf_slice_ends(name, "_US")) && name.size > strlen("_us");
         name.size -= column->is_time ? strlen("_us") : 0;
         if (name.size || filled)
             column->name = field_name(name, i, pool);

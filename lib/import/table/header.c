@@ -28,7 +28,7 @@ static bool is_all_numbers(const struct pf_sample_row *row)
 static bool is_data(const struct pf_sample *sample, const struct pf_sample_row *row)
 {
     return row->numbers && spans_table(sample, row) && row->filled >= sample->usual.filled &&
-           !pf_slice_starts(row->cells[0], "#");
+           !pf_slice_starts(row->cells[0], "# ");
 }
 
 /* The fullest row of words above the first data. Of equals the first, as the others may be data
@@ -48,12 +48,13 @@ static const struct pf_sample_row *row_of_names(const struct pf_sample *sample, 
     return best;
 }
 
-/* As in "name,2023,2024": a word or a gap where the next row has a number, but not in the first two
- * places if both are numbers, which makes the row a pair of ranks with a bad value. */
+/* As in a grid, or in "name,2023,2024": a word or a gap where the next row has a number. Among
+ * three numbers, that is likelier a bad cell in a table with no header. */
 static bool heads_numbers(const struct pf_sample_row *row, const struct pf_sample_row *next)
 {
-    if (row->count > 1 && pf_looks_like_number(row->cells[0]) &&
-        pf_looks_like_number(row->cells[1]))
+    if (pf_slice_is(row->cells[0], "src"))
+        return true;
+    if (next->extent == PF_UNNAMED_WIDTH && is_all_numbers(next))
         return false;
     for (size_t i = 0; i < PF_MIN(row->count, next->count); i++)
         if (!pf_looks_like_number(row->cells[i]) && pf_looks_like_number(next->cells[i]))
@@ -72,9 +73,9 @@ struct pf_table_start pf_find_table_start(const struct pf_sample *sample)
         header = &rows[data];
     if (header)
         return (struct pf_table_start){header, (size_t)(header - rows) + 1};
-    /* Numbers above the first whole row are a broken row, and no title. */
+    /* A row that is mostly numbers is broken, and no title. */
     size_t body = 0;
-    while (body < data && !is_all_numbers(&rows[body]))
+    while (body < data && 2 * rows[body].numbers <= rows[body].filled)
         body++;
     return (struct pf_table_start){NULL, body};
 }

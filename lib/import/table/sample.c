@@ -34,7 +34,7 @@ static void keep_row(struct pf_sample *sample, const struct pf_splitter *splitte
 
 static bool is_alike(const struct pf_sample_row *a, const struct pf_sample_row *b)
 {
-    return a->count == b->count && a->extent == b->extent && a->filled == b->filled;
+    return a->count == b->count && a->extent == b->extent && a->filled == b->filled && a->numbers == b->numbers;
 }
 
 /* A row weighs more for each number in it: the right separator frees the most numbers, and a few
@@ -87,13 +87,17 @@ static struct pf_sample take_sample(struct pf_slice start, struct pf_dialect dia
 }
 
 /* Quotes that a writer put there, as opposed to those in a name: around a number, around a name
- * with quotes of its own, or around every cell of a row. */
-static bool shows_quoting(const struct pf_sample_row *row)
+ * with quotes of its own, around a tab or a line break, or around every cell of a row. */
+static bool shows_quoting(const struct pf_sample_row *row, size_t usual_count)
 {
     size_t quoted = 0;
     for (size_t i = 0; i < row->count; i++) {
         struct pf_slice cell = row->cells[i];
-        if (cell.size < 2 || !pf_slice_starts(cell, "\"") || !pf_slice_ends(cell, "\""))
+        bool opens = pf_slice_starts(cell, "\""),
+             closes = cell.size > opens && pf_slice_ends(cell, "\"");
+        if (opens != closes && row->count != usual_count)
+            return true;
+        if (!opens || !closes)
             continue;
         struct pf_slice inside = {cell.bytes + 1, cell.size - 2};
         if (pf_looks_like_number(inside) || memmem(inside.bytes, inside.size, "\"\"", 2))
@@ -111,7 +115,7 @@ static struct pf_sample sample_with(struct pf_slice start, char separator)
     struct pf_sample sample = take_sample(
         start, (struct pf_dialect){separator, separator != '\t' || is_from_spreadsheet});
     for (size_t i = 0; i < sample.rows.count && !sample.dialect.has_quotes; i++) {
-        if (shows_quoting(&sample.rows.items[i])) {
+        if (shows_quoting(&sample.rows.items[i], sample.usual.count)) {
             pf_sample_release(&sample);
             sample = take_sample(start, (struct pf_dialect){separator, true});
         }

@@ -16,7 +16,7 @@ struct pf_sample_row {
 struct pf_sample {
     struct pf_dialect dialect;
     PF_LIST(struct pf_sample_row) rows; /* none of them blank */
-    struct pf_sample_row usual;         /* the commonest count, extent and filled */
+    struct pf_sample_row usual;         /* the first of the commonest kind */
     struct pf_arena arena;
 };
 
