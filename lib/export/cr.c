@@ -72,11 +72,14 @@ static double seconds_of(const struct pf_record *row, const char *field)
     return (double)value.integer / PF_SECOND;
 }
 
-static const char *name_of(struct report *report, const struct pf_record *row, size_t keys)
+static const char *name_of(struct report *report, const struct pf_record *row)
 {
     report->name.size = 0;
-    for (size_t i = 0; i < keys; i++) {
-        pf_append_string(&report->name, i ? " " : "");
+    size_t first = (size_t)pf_shape_find(row->shape, pf_slice_of("max")) + 1;
+    for (size_t i = first; i < row->shape->count; i++) {
+        if (pf_is_hidden(pf_text_slice(row->shape->names[i])))
+            continue;
+        pf_append_string(&report->name, i > first ? " " : "");
         pf_append_printable(&report->name, pf_value_slice(row->values[i], &report->scratch));
     }
     return report->name.size ? pf_buffer_string(&report->name) : "-";
@@ -89,17 +92,17 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         take_mark(report, record);
         return;
     }
-    ptrdiff_t keys = pf_shape_find(record->shape, pf_slice_of("count"));
-    if (keys < 0 || record->values[keys].type != PF_INTEGER)
+    struct pf_value calls = pf_record_get(record, "count");
+    if (calls.type != PF_INTEGER)
         pf_fail("--to cr is for statistics, and a row has no count; use --to tsv");
-    int64_t count = (int64_t)record->values[keys].integer;
+    int64_t count = (int64_t)calls.integer;
     if (!count)
         return;
     double sum = seconds_of(record, "sum");
     write_heading(report);
-    pf_append_format(&report->sink->buffer, PF_CR_ROW, name_of(report, record, (size_t)keys),
-                     (long long)count, seconds_of(record, "min"), seconds_of(record, "max"),
-                     sum / (double)count, sum);
+    pf_append_format(&report->sink->buffer, PF_CR_ROW, name_of(report, record), (long long)count,
+                     seconds_of(record, "min"), seconds_of(record, "max"), sum / (double)count,
+                     sum);
     pf_sink_wrote(report->sink);
 }
 

@@ -4,7 +4,6 @@
 #include "base/sink.h"
 #include "model/record.h"
 
-/* Takes rows in the order in which to print them, which for pyLOM is by falling sum. The fields
- * before `count` make the name, and the times `sum`, `min` and `max` follow somewhere. The marks
- * that come before the first row give the number of ranks for the heading. */
+/* Takes rows of `count`, the times `sum`, `min` and `max`, and then the keys, which make the name.
+ * pyLOM has them by falling sum. The marks before the first row give the ranks for the heading. */
 struct pf_consumer *pf_cr_open(struct pf_sink *sink);
