@@ -86,7 +86,10 @@ static bool is_name(struct pf_slice cell, size_t most_words)
     for (size_t i = 0; i < cell.size; i++)
         words += cell.bytes[i] == ' ';
     unsigned char first = cell.size ? (unsigned char)cell.bytes[0] : '_';
-    return words <= most_words && !pf_slice_ends(cell, ":") &&
+    bool ends_clause =
+        pf_slice_ends(cell, ":") ||
+        (most_words == 1 && cell.size && ispunct((unsigned char)cell.bytes[cell.size - 1]));
+    return words <= most_words && !ends_clause &&
            (isalpha(first) || first >= 0x80 || first == '_' || first == '#' ||
             pf_looks_like_number(cell));
 }

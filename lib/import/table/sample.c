@@ -34,7 +34,8 @@ static void keep_row(struct pf_sample *sample, const struct pf_splitter *splitte
 
 static bool is_alike(const struct pf_sample_row *a, const struct pf_sample_row *b)
 {
-    return a->count == b->count && a->extent == b->extent && a->filled == b->filled && a->numbers == b->numbers;
+    return a->count == b->count && a->extent == b->extent && a->filled == b->filled &&
+           a->numbers == b->numbers;
 }
 
 /* A row weighs more for each number in it: the right separator frees the most numbers, and a few
