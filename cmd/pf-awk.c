@@ -75,11 +75,12 @@ int main(int argc, char **argv)
         .name = "pf-awk",
         .summary = "run awk over records, with their fields as variables",
         .operands = "PROGRAM [FILE]...",
-        .about = "Runs the system's awk. Each record sets the variables that are named after its "
-                 "fields: name, dur, self, args.size, args[\"Input Dims\"] and so on. Times are "
-                 "microseconds, and a missing value is empty. $0 is the record as a line of TSV.\n\n"
-                 "If a stage before it fails, awk is stopped before its END. Otherwise the status "
-                 "is awk's.",
+        .about =
+            "Runs the system's awk. Each record sets the variables that are named after its "
+            "fields: name, dur, self, args.size, args[\"Input Dims\"] and so on. Times are "
+            "microseconds, and a missing value is empty. $0 is the record as a line of TSV.\n\n"
+            "If a stage before it fails, awk is stopped before its END. Otherwise the status "
+            "is awk's.",
         .example = "pf-parse x.pfw | pf-nest | pf-awk 'depth == 1 { t[name] += self } "
                    "END { for (n in t) print t[n], n }'",
         .options = option_table,

@@ -46,10 +46,22 @@ struct chrome {
     struct pf_buffer asides;
 };
 
-PF_INLINE void append_member(struct chrome *chrome, const char *key, struct pf_value value)
+PF_INLINE void append_text(struct chrome *chrome, const char *key, const struct pf_text *text)
 {
     pf_append_string(&chrome->sink->buffer, key);
-    pf_spell_json(&chrome->json, &chrome->sink->buffer, value);
+    pf_spell_text(&chrome->json.values, &chrome->sink->buffer, text);
+}
+
+PF_INLINE void append_integer(struct chrome *chrome, const char *key, pf_int integer)
+{
+    pf_append_string(&chrome->sink->buffer, key);
+    pf_append_integer(&chrome->sink->buffer, integer);
+}
+
+PF_INLINE void append_time(struct chrome *chrome, const char *key, int64_t ns)
+{
+    pf_append_string(&chrome->sink->buffer, key);
+    pf_append_microseconds(&chrome->sink->buffer, ns);
 }
 
 static void start_event(struct chrome *chrome)
@@ -64,7 +76,8 @@ static const struct recent_track *look_up(struct chrome *chrome, const struct pf
     struct recent_track *recent = &chrome->recent[track->atom.serial % RECENT_TRACKS];
     if (PF_UNLIKELY(recent->serial != track->atom.serial)) {
         const struct pf_process *process = pf_process_of(&chrome->processes, track);
-        *recent = (struct recent_track){track->atom.serial, process->pid, process->is_of_first_file};
+        *recent =
+            (struct recent_track){track->atom.serial, process->pid, process->is_of_first_file};
     }
     return recent;
 }
@@ -86,12 +99,16 @@ static void append_id(struct chrome *chrome, const struct pf_track *track, struc
 static void append_head(struct chrome *chrome, const struct pf_record *event)
 {
     const struct pf_track *track = event->track;
-    append_member(chrome, "{\"pid\":", pf_integer(look_up(chrome, track)->pid));
-    append_member(chrome, ",\"tid\":", pf_id_value(track->is_async ? track->pid : track->tid));
+    append_integer(chrome, "{\"pid\":", look_up(chrome, track)->pid);
+    const struct pf_id *tid = track->is_async ? &track->pid : &track->tid;
+    if (tid->word)
+        append_text(chrome, ",\"tid\":", tid->word);
+    else
+        append_integer(chrome, ",\"tid\":", tid->number);
     if (event->name->size || event->kind != PF_END)
-        append_member(chrome, ",\"name\":", pf_text(event->name));
+        append_text(chrome, ",\"name\":", event->name);
     if (event->cat->size || track->is_async)
-        append_member(chrome, ",\"cat\":", pf_text(event->cat));
+        append_text(chrome, ",\"cat\":", event->cat);
     if (track->is_async) {
         struct pf_slice id = pf_value_slice(pf_id_value(track->tid), &chrome->scratch);
         bool has_cat = id.size > event->cat->size && pf_slice_starts(id, event->cat->bytes);
@@ -110,7 +127,7 @@ static bool is_no_arg(const void *event, const struct pf_text *name)
 static void append_body(struct chrome *chrome, const struct pf_record *event)
 {
     if (pf_is_timed(event))
-        append_member(chrome, ",\"ts\":", pf_time(event->ts));
+        append_time(chrome, ",\"ts\":", event->ts);
     pf_append_args(&chrome->json, &chrome->sink->buffer, ",\"args\":", event, is_no_arg, event);
 }
 
@@ -123,7 +140,7 @@ static void append_edge(struct pf_buffer *out, enum pf_kind kind, bool is_async,
 
 static void append_duration(struct chrome *chrome, int64_t dur)
 {
-    append_member(chrome, ",\"ph\":\"X\",\"dur\":", pf_time(dur));
+    append_time(chrome, ",\"ph\":\"X\",\"dur\":", dur);
     pf_append_byte(&chrome->sink->buffer, '}');
 }
 
@@ -153,7 +170,7 @@ static void end_innermost(struct chrome *chrome)
     start_event(chrome);
     pf_append(&chrome->sink->buffer,
               (struct pf_slice){chrome->heads.bytes + chrome->heads.size, span->head_size});
-    append_member(chrome, ",\"ts\":", pf_time(span->end));
+    append_time(chrome, ",\"ts\":", span->end);
     append_edge(&chrome->sink->buffer, PF_END, span->is_async, span->is_open);
     chrome->ended_until = span->end;
 }
@@ -206,11 +223,12 @@ static void append_phase(struct chrome *chrome, const struct pf_record *event)
     struct pf_buffer *out = &chrome->sink->buffer;
     struct pf_value phase = pf_record_get(event, "phase"), id = pf_record_get(event, "id");
     if (id.type != PF_NONE)
-        append_id(chrome, event->track, pf_value_slice(id, &chrome->scratch), id.type == PF_INTEGER);
+        append_id(chrome, event->track, pf_value_slice(id, &chrome->scratch),
+                  id.type == PF_INTEGER);
     if (event->kind == PF_META || event->kind == PF_COUNTER)
         pf_append_string(out, event->kind == PF_META ? ",\"ph\":\"M\"" : ",\"ph\":\"C\"");
     else if (phase.type == PF_TEXT)
-        append_member(chrome, ",\"ph\":", phase);
+        append_text(chrome, ",\"ph\":", phase.text);
     else
         pf_append_string(out, event->track->is_async ? ",\"ph\":\"n\"" : ",\"ph\":\"i\"");
     /* A flow ends on the span that holds it, and not on the next one. */
@@ -320,7 +338,7 @@ static void put_process_names(struct chrome *chrome)
         if (process->pid < 0 || !label->size)
             continue;
         start_event(chrome);
-        append_member(chrome, "{\"pid\":", pf_integer(process->pid));
+        append_integer(chrome, "{\"pid\":", process->pid);
         pf_append_string(out, ",\"name\":\"process_name\",\"ph\":\"M\",\"args\":{\"name\":");
         pf_append_json(out, pf_buffer_slice(label));
         pf_append_string(out, "}}");
@@ -341,7 +359,7 @@ static void close_chrome(struct pf_consumer *consumer)
     put_process_names(chrome);
     pf_append_string(out, chrome->has_events ? "\n]" : "{\"traceEvents\":[]");
     if (chrome->clock_base)
-        append_member(chrome, ",\"baseTimeNanoseconds\":", pf_integer(chrome->clock_base));
+        append_integer(chrome, ",\"baseTimeNanoseconds\":", chrome->clock_base);
     pf_append_string(out, "}\n");
 
     pf_json_speller_release(&chrome->json);

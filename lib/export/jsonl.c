@@ -54,12 +54,12 @@ void pf_json_speller_release(struct pf_json_speller *json)
 /* With a comma after it. */
 PF_INLINE void append_member(struct pf_json_speller *json, struct pf_speller *keys,
                              struct pf_buffer *out, const struct pf_text *name,
-                             struct pf_value value)
+                             const struct pf_value *value)
 {
-    if (value.type == PF_NONE)
+    if (value->type == PF_NONE)
         return;
-    pf_spell(keys, out, pf_text(name));
-    if (value.type == PF_TIME) {
+    pf_spell_text(keys, out, name);
+    if (value->type == PF_TIME) {
         out->size -= strlen("\":");
         pf_append_string(out, "_us\":");
     }
@@ -88,7 +88,7 @@ void pf_append_args(struct pf_json_speller *json, struct pf_buffer *out, const c
             pf_append_byte(out, '{');
         }
         has_begun = true;
-        append_member(json, &json->arg_keys, out, name, record->values[i]);
+        append_member(json, &json->arg_keys, out, name, &record->values[i]);
     }
     if (has_begun)
         close_object(out);
@@ -108,13 +108,14 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         return;
     bool is_event = pf_is_event(record);
     pf_append_byte(out, '{');
-    for (enum pf_builtin builtin = 0; is_event && builtin < PF_FIELD_OTHER; builtin++)
-        append_member(&jsonl->json, &jsonl->keys, out, jsonl->builtin_names[builtin],
-                      pf_builtin_get(builtin, record));
+    for (enum pf_builtin builtin = 0; is_event && builtin < PF_FIELD_OTHER; builtin++) {
+        struct pf_value value = pf_builtin_get(builtin, record);
+        append_member(&jsonl->json, &jsonl->keys, out, jsonl->builtin_names[builtin], &value);
+    }
     for (size_t i = 0; i < record->shape->count; i++) {
         const struct pf_text *name = record->shape->names[i];
         if (!(is_event && pf_is_arg(name)) && !pf_is_hidden(pf_text_slice(name)))
-            append_member(&jsonl->json, &jsonl->keys, out, name, record->values[i]);
+            append_member(&jsonl->json, &jsonl->keys, out, name, &record->values[i]);
     }
     if (is_event)
         pf_append_args(&jsonl->json, out, "\"args\":", record, is_no_arg, NULL);

@@ -17,10 +17,10 @@ void pf_json_speller_release(struct pf_json_speller *json);
 
 /* As pf_append_json_value(). */
 PF_INLINE void pf_spell_json(struct pf_json_speller *json, struct pf_buffer *out,
-                             struct pf_value value)
+                             const struct pf_value *value)
 {
-    if (value.type == PF_NONE || value.type == PF_REAL || value.type == PF_JSON)
-        pf_append_json_value(out, value);
+    if (value->type == PF_NONE || value->type == PF_REAL || value->type == PF_JSON)
+        pf_append_json_value(out, *value);
     else
         pf_spell(&json->values, out, value);
 }

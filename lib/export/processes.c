@@ -59,7 +59,8 @@ struct pf_process *pf_process_of(struct pf_processes *processes, const struct pf
         processes->first = process->key;
     process->is_of_first_file = process->key->file == processes->first->file &&
                                 pf_id_same(process->key->tid, processes->first->tid);
-    processes->has_many_sources |= !process->is_of_first_file || track->rank != processes->first->rank;
+    processes->has_many_sources |=
+        !process->is_of_first_file || track->rank != processes->first->rank;
     return process;
 }
 

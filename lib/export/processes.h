@@ -7,7 +7,7 @@
 struct pf_process {
     const struct pf_track *key;
     const struct pf_text *name; /* NULL if the trace gave none */
-    int64_t pid; /* -1 for one that was only asked about */
+    int64_t pid;                /* -1 for one that was only asked about */
     int64_t rank;
     bool rank_is_place, is_of_first_file;
 };

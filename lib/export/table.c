@@ -82,14 +82,14 @@ static void spell_readably(struct table *table, const struct column *column, str
     else if (value.type == PF_TIME && column->field.builtin != PF_FIELD_TS)
         pf_append_duration(cell, value.integer);
     else
-        pf_spell(&table->speller, cell, value);
+        pf_spell(&table->speller, cell, &value);
 }
 
 PF_INLINE struct pf_value value_of(struct column *column, const struct pf_record *record)
 {
-    if (column->field.builtin < PF_FIELD_OTHER && pf_is_event(record))
-        return pf_builtin_get(column->field.builtin, record);
-    return pf_field_get(&column->field, record);
+    return column->field.builtin < PF_FIELD_OTHER && pf_is_event(record)
+               ? pf_builtin_get(column->field.builtin, record)
+               : pf_field_search(&column->field, record);
 }
 
 static bool has_column(const void *context, const struct pf_text *name)
@@ -233,7 +233,8 @@ static void write_row(struct table *table, const struct pf_record *record)
             spell_readably(table, column, value_of(column, record));
             write_cell(table, column);
         } else {
-            pf_spell(&table->speller, out, value_of(column, record));
+            struct pf_value value = value_of(column, record);
+            pf_spell(&table->speller, out, &value);
             pf_append_byte(out, separator);
         }
     }

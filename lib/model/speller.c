@@ -8,7 +8,7 @@ void pf_speller_release(struct pf_speller *speller)
     free(speller->scratch.bytes);
 }
 
-void pf_spell_anew(struct pf_speller *speller, struct pf_buffer *out, struct pf_value value,
+void pf_spell_anew(struct pf_speller *speller, struct pf_buffer *out, const void *atom,
                    uint64_t key)
 {
     struct pf_buffer *store = &speller->store;
@@ -17,7 +17,8 @@ void pf_spell_anew(struct pf_speller *speller, struct pf_buffer *out, struct pf_
         store->size = 0;
     }
     size_t start = out->size;
-    speller->escape(out, pf_value_slice(value, &speller->scratch));
+    speller->escape(out,
+                    pf_value_slice(key % 2 ? pf_path(atom) : pf_text(atom), &speller->scratch));
     struct pf_slice text = pf_slice_from(pf_buffer_slice(out), start);
     if (text.size > STORE_BUDGET)
         return;

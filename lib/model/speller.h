@@ -24,28 +24,43 @@ static inline struct pf_spelling *pf_spelling_slot(struct pf_speller *speller, u
     return &speller->spellings[(key - 1021 * (key >> 29)) % PF_SPELLINGS];
 }
 
-void pf_spell_anew(struct pf_speller *speller, struct pf_buffer *out, struct pf_value value,
+/* `atom` is a text, or if `key` is odd a path. */
+void pf_spell_anew(struct pf_speller *speller, struct pf_buffer *out, const void *atom,
                    uint64_t key);
 
-/* As pf_append_value(), with texts and paths escaped. */
-PF_INLINE void pf_spell(struct pf_speller *speller, struct pf_buffer *out, struct pf_value value)
+PF_INLINE void pf_spell_atom(struct pf_speller *speller, struct pf_buffer *out,
+                             const struct pf_atom *atom, bool is_path)
 {
-    if (value.type == PF_INTEGER) {
-        pf_append_integer(out, value.integer);
-    } else if (value.type == PF_TIME) {
-        pf_append_microseconds(out, value.integer);
-    } else if (value.type == PF_REAL) {
-        pf_append_real(out, value.real);
-    } else if (value.type != PF_NONE) {
-        uint64_t key =
-            value.type == PF_PATH ? 2 * value.path->atom.serial + 1 : 2 * value.text->atom.serial;
-        const struct pf_spelling *known = pf_spelling_slot(speller, key);
-        if (PF_UNLIKELY(known->key != key)) {
-            pf_spell_anew(speller, out, value, key);
-            return;
-        }
-        struct pf_slice text = {speller->store.bytes + known->offset, known->size};
-        pf_copy_with_slack(pf_buffer_room(out, text.size), text);
-        out->size += text.size;
+    uint64_t key = 2 * atom->serial + is_path;
+    const struct pf_spelling *known = pf_spelling_slot(speller, key);
+    if (PF_UNLIKELY(known->key != key)) {
+        pf_spell_anew(speller, out, atom, key);
+        return;
     }
+    struct pf_slice text = {speller->store.bytes + known->offset, known->size};
+    pf_copy_with_slack(pf_buffer_room(out, text.size), text);
+    out->size += text.size;
+}
+
+PF_INLINE void pf_spell_text(struct pf_speller *speller, struct pf_buffer *out,
+                             const struct pf_text *text)
+{
+    pf_spell_atom(speller, out, &text->atom, false);
+}
+
+/* As pf_append_value(), with texts and paths escaped. It takes a pointer, as copying a value that
+ * was just written stalls the processor for longer than all the rest takes. */
+PF_INLINE void pf_spell(struct pf_speller *speller, struct pf_buffer *out,
+                        const struct pf_value *value)
+{
+    if (value->type == PF_INTEGER)
+        pf_append_integer(out, value->integer);
+    else if (value->type == PF_TIME)
+        pf_append_microseconds(out, value->integer);
+    else if (value->type == PF_REAL)
+        pf_append_real(out, value->real);
+    else if (value->type == PF_PATH)
+        pf_spell_atom(speller, out, &value->path->atom, true);
+    else if (value->type != PF_NONE)
+        pf_spell_text(speller, out, value->text);
 }

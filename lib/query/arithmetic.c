@@ -145,7 +145,7 @@ static struct pf_value power(struct pf_value a, struct pf_value b)
 
 struct pf_value pf_calculate(char operation, struct pf_value a, struct pf_value b)
 {
-    if (!pf_to_number(a, &a) || !pf_to_number(b, &b))
+    if (!(pf_is_number(a) || pf_to_number(a, &a)) || !(pf_is_number(b) || pf_to_number(b, &b)))
         return pf_none();
     if (operation == '^')
         return power(a, b);

@@ -161,7 +161,7 @@ static void append_all_args(struct pf_awk *awk, const struct pf_record *record)
             continue;
         pf_append_printable(&awk->lines, pf_slice_from(name, strlen(PF_ARGS)));
         pf_append_byte(&awk->lines, '\t');
-        pf_spell(&awk->speller, &awk->lines, record->values[i]);
+        pf_spell(&awk->speller, &awk->lines, &record->values[i]);
         pf_append_byte(&awk->lines, '\t');
     }
 }
@@ -170,7 +170,7 @@ PF_INLINE struct pf_value value_of(struct column *column, const struct pf_record
 {
     if (!column->is_variable && column->field.builtin != PF_FIELD_OTHER && pf_is_event(record))
         return pf_builtin_get(column->field.builtin, record);
-    return pf_field_get(&column->field, record);
+    return pf_field_search(&column->field, record);
 }
 
 static void flush(struct pf_awk *awk)
@@ -186,7 +186,8 @@ bool pf_awk_put(struct pf_awk *awk, const struct pf_record *record)
         start(awk, record);
     size_t line_start = lines->size;
     for (size_t i = 0; i < awk->columns.count; i++) {
-        pf_spell(&awk->speller, lines, value_of(&awk->columns.items[i], record));
+        struct pf_value value = value_of(&awk->columns.items[i], record);
+        pf_spell(&awk->speller, lines, &value);
         pf_append_byte(lines, '\t');
     }
     if (awk->text.needs_all_args)

@@ -5,15 +5,16 @@
 #include "query/literal.h"
 
 /* Lists of words, with a space on either side of each. They cover mawk and gawk. */
-#define KEYWORDS                                                                                  \
-    " BEGIN BEGINFILE END ENDFILE break case continue default delete do else exit for func "       \
+#define KEYWORDS                                                                             \
+    " BEGIN BEGINFILE END ENDFILE break case continue default delete do else exit for func " \
     "function getline if in next nextfile print printf return switch while "
 #define SPECIALS                                                                                  \
-    " ARGC ARGIND ARGV BINMODE CONVFMT ENVIRON ERRNO FIELDWIDTHS FILENAME FNR FPAT FUNCTAB "       \
-    "IGNORECASE LINT NF NR OFMT OFS ORS PREC PROCINFO RLENGTH ROUNDMODE RSTART RT SUBSEP SYMTAB "  \
+    " ARGC ARGIND ARGV BINMODE CONVFMT ENVIRON ERRNO FIELDWIDTHS FILENAME FNR FPAT FUNCTAB "      \
+    "IGNORECASE LINT NF NR OFMT OFS ORS PREC PROCINFO RLENGTH ROUNDMODE RSTART RT SUBSEP SYMTAB " \
     "TEXTDOMAIN FS RS include load namespace "
-#define READERS \
-    " atan2 close cos exp fflush gensub index int length log rand sin sprintf sqrt srand strftime " \
+#define READERS                                                                            \
+    " atan2 close cos exp fflush gensub index int length log rand sin sprintf sqrt srand " \
+    "strftime "                                                                            \
     "strtonum substr system tolower toupper "
 #define STATEMENT_ENDS " \n ; } "
 
@@ -35,7 +36,8 @@ static bool is_among(struct pf_slice token, const char *words)
 
 static bool is_word(struct pf_slice token)
 {
-    return token.size && !pf_is_digit(*token.bytes) && pf_word_end(token.bytes, false) > token.bytes;
+    return token.size && !pf_is_digit(*token.bytes) &&
+           pf_word_end(token.bytes, false) > token.bytes;
 }
 
 /* A line's end stands before the first token and after the last. */
@@ -63,11 +65,13 @@ static const char *token_end(const struct scan *scan, const char *at)
         const char *end = pf_literal_end(at);
         return end ? end : at + 1;
     }
-    const char *end = pf_word_end(at, pf_is_digit(*at) || strncmp(at, PF_ARGS, strlen(PF_ARGS)) == 0);
+    const char *end =
+        pf_word_end(at, pf_is_digit(*at) || strncmp(at, PF_ARGS, strlen(PF_ARGS)) == 0);
     if (end > at)
         return end;
-    return at + 1 + is_among((struct pf_slice){at, 1 + !!at[1]},
-                             " ++ -- += -= *= /= %= ^= == != <= >= && || !~ ");
+    return at + 1 +
+           is_among((struct pf_slice){at, 1 + !!at[1]},
+                    " ++ -- += -= *= /= %= ^= == != <= >= && || !~ ");
 }
 
 static void split(struct scan *scan, const char *at)
@@ -138,7 +142,8 @@ static void heed_word(struct scan *scan, size_t i)
     struct pf_slice word = token_at(scan, i);
     if (is_at(scan, i, " function func ")) {
         scan->parameters = scan->parameters_end = i + 3;
-        while (scan->parameters_end < scan->tokens.count && !is_at(scan, scan->parameters_end, " ) "))
+        while (scan->parameters_end < scan->tokens.count &&
+               !is_at(scan, scan->parameters_end, " ) "))
             scan->parameters_end++;
     } else if (is_parameter(scan, word) || is_among(word, KEYWORDS) || is_among(word, READERS)) {
         return;

@@ -4,7 +4,7 @@
 #include "store/sorter.h"
 #include "stream/pack.h"
 
-enum { ATOM_SHARE = 16 };
+enum { ATOM_SHARE = 8 };
 
 struct clipper {
     struct pf_consumer consumer, *trimmer;
@@ -65,9 +65,10 @@ static void add_call(struct clipper *clipper, const struct pf_record *span)
 {
     int64_t start = span->ts - span->track->origin;
     if (clipper->windows.count == PF_WINDOW_LIMIT)
-        pf_fail("%s has more calls of '%s' than the limit of %d; cut it down with --start and --end "
-                "first",
-                span->track->file->bytes, span->name->bytes, PF_WINDOW_LIMIT);
+        pf_fail(
+            "%s has more calls of '%s' than the limit of %d; cut it down with --start and --end "
+            "first",
+            span->track->file->bytes, span->name->bytes, PF_WINDOW_LIMIT);
     PF_PUSH(clipper->windows) = (struct pf_window){start, start + span->dur};
 }
 

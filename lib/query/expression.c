@@ -40,13 +40,11 @@ static void require_same_in_pair(const struct pf_field *field, const struct pf_r
 PF_INLINE struct pf_value value_of(struct pf_expression *expression, struct pf_node *node,
                                    const struct pf_record *record)
 {
-    if (node->operation == PF_CONSTANT)
-        return node->constant;
     if (node->operation != PF_FIELD)
-        return compute(expression, node, record);
+        return node->operation == PF_CONSTANT ? node->constant : compute(expression, node, record);
     if (PF_UNLIKELY(record->kind == PF_BEGIN || record->kind == PF_END) && expression->keeps_pairs)
         require_same_in_pair(node->field, record);
-    return pf_field_get(node->field, record);
+    return pf_field_search(node->field, record);
 }
 
 static const struct pf_text *text_of(struct pf_expression *expression, struct pf_value value)
@@ -58,14 +56,14 @@ static const struct pf_text *text_of(struct pf_expression *expression, struct pf
 
 /* `subject` is the value of the node's subject, if it has one. */
 static struct pf_value call(struct pf_expression *expression, struct pf_node *node,
-                            const struct pf_record *record, struct pf_value subject)
+                            const struct pf_record *record, const struct pf_value *subject)
 {
-    struct pf_call call = {node->function, {{0}}, node->pattern, expression->texts,
-                           &expression->scratch};
+    struct pf_call call = {
+        node->function, {{0}}, node->pattern, expression->texts, &expression->scratch};
     for (size_t i = 0; i < node->count; i++) {
         struct pf_node *operand = node->operands[i];
         struct pf_value value =
-            operand == node->subject ? subject : value_of(expression, operand, record);
+            operand == node->subject ? *subject : value_of(expression, operand, record);
         if (value.type == PF_NONE)
             return value;
         if (strchr("tp", node->function->parameters[i]))
@@ -78,27 +76,30 @@ static struct pf_value call(struct pf_expression *expression, struct pf_node *no
 }
 
 /* Texts and paths are numbered apart, so they take the even and the odd places. */
-PF_INLINE size_t place_of(struct pf_pool *texts, struct pf_value value)
+PF_INLINE size_t place_of(struct pf_pool *texts, const struct pf_value *value)
 {
-    if (value.type == PF_PATH)
-        return 2 * pf_pool_number(texts, &pf_adopt_path(texts, value.path)->atom) + 1;
-    return 2 * pf_pool_number(texts, &pf_adopt_text(texts, value.text)->atom);
+    if (value->type == PF_PATH)
+        return 2 * pf_pool_number(texts, &pf_adopt_path(texts, value->path)->atom) + 1;
+    return 2 * pf_pool_number(texts, &pf_adopt_text(texts, value->text)->atom);
 }
 
-/* Calls once for each distinct text. */
-PF_INLINE struct pf_value recall(struct pf_expression *expression, struct pf_node *node,
-                                 const struct pf_record *record)
+/* Calls once for each distinct text. The answer lasts until the node's next call. */
+PF_INLINE const struct pf_value *recall(struct pf_expression *expression, struct pf_node *node,
+                                        const struct pf_record *record)
 {
-    struct pf_value subject = node->subject ? value_of(expression, node->subject, record) : pf_none();
-    if (subject.type < PF_TEXT)
-        return call(expression, node, record, subject);
-    size_t place = place_of(expression->texts, subject);
+    struct pf_value subject =
+        node->subject ? value_of(expression, node->subject, record) : pf_none();
+    if (subject.type < PF_TEXT) {
+        node->result = call(expression, node, record, &subject);
+        return &node->result;
+    }
+    size_t place = place_of(expression->texts, &subject);
     for (; PF_UNLIKELY(node->answers.count <= place); expression->answer_count++)
         PF_PUSH(node->answers) = (struct pf_answer){0};
     struct pf_answer *answer = &node->answers.items[place];
     if (PF_UNLIKELY(!answer->is_known))
-        *answer = (struct pf_answer){true, call(expression, node, record, subject)};
-    return answer->value;
+        *answer = (struct pf_answer){true, call(expression, node, record, &subject)};
+    return &answer->value;
 }
 
 static unsigned outcome_of(int order)
@@ -106,14 +107,17 @@ static unsigned outcome_of(int order)
     return order < 0 ? PF_LESS : order ? PF_GREATER : PF_EQUAL;
 }
 
-static unsigned compare_mixed(struct pf_expression *expression, const struct pf_node *node,
-                              struct pf_value a, struct pf_value b)
+__attribute__((noinline)) static unsigned compare_mixed(struct pf_expression *expression,
+                                                        const struct pf_node *node,
+                                                        const struct pf_value *left,
+                                                        const struct pf_value *right)
 {
-    struct pf_value a_number, b_number;
+    struct pf_value a = *left, b = *right, a_number, b_number;
     if (!a.type || !b.type)
         return 0;
     bool are_texts = a.type >= PF_TEXT && b.type >= PF_TEXT;
-    if (!(are_texts && node->has_string) && pf_to_number(a, &a_number) && pf_to_number(b, &b_number))
+    if (!(are_texts && node->has_string) && pf_to_number(a, &a_number) &&
+        pf_to_number(b, &b_number))
         return outcome_of(pf_compare_numbers(a_number, b_number));
     if (!are_texts)
         return PF_UNLIKE;
@@ -130,14 +134,12 @@ PF_INLINE bool compare(struct pf_expression *expression, const struct pf_node *n
         return node->outcomes >> (1 + PF_COMPARE(a.integer, b.integer)) & 1;
     if (node->has_string && node->outcomes == PF_EQUAL && a.type == PF_TEXT && b.type == PF_TEXT)
         return pf_text_equal(a.text, b.text);
-    return node->outcomes & compare_mixed(expression, node, a, b);
+    return node->outcomes & compare_mixed(expression, node, &a, &b);
 }
 
-PF_INLINE bool is_true(struct pf_value value)
+static bool is_true(struct pf_value value)
 {
     struct pf_value number;
-    if (value.type == PF_INTEGER)
-        return value.integer != 0;
     if (pf_to_number(value, &number))
         return pf_to_real(number) != 0;
     if (value.type == PF_JSON)
@@ -160,8 +162,10 @@ static bool test(struct pf_expression *expression, struct pf_node *node,
         return !test(expression, left, record);
     case PF_HAS:
         return value_of(expression, left, record).type != PF_NONE;
-    case PF_CALL:
-        return is_true(recall(expression, node, record));
+    case PF_CALL: {
+        const struct pf_value *answer = recall(expression, node, record);
+        return answer->type == PF_INTEGER ? answer->integer != 0 : is_true(*answer);
+    }
     default:
         return is_true(value_of(expression, node, record));
     }
@@ -173,13 +177,14 @@ static struct pf_value compute(struct pf_expression *expression, struct pf_node 
     struct pf_node **operands = node->operands;
     switch (node->operation) {
     case PF_CALL:
-        return recall(expression, node, record);
+        return *recall(expression, node, record);
     case PF_CALCULATE: {
         struct pf_value left = value_of(expression, operands[0], record);
         return pf_calculate(node->symbol, left, value_of(expression, operands[1], record));
     }
     case PF_CHOOSE:
-        return value_of(expression, operands[test(expression, operands[0], record) ? 1 : 2], record);
+        return value_of(expression, operands[test(expression, operands[0], record) ? 1 : 2],
+                        record);
     default:
         return pf_integer(test(expression, node, record));
     }

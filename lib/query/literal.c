@@ -39,7 +39,8 @@ void pf_append_unquoted(struct pf_buffer *buffer, struct pf_slice literal)
 {
     static const char escapes[] = "tnr\\\"'/", meanings[] = "\t\n\r\\\"'/";
     for (size_t i = 1; i + 1 < literal.size; i++) {
-        const char *escape = literal.bytes[i] == '\\' ? strchr(escapes, literal.bytes[i + 1]) : NULL;
+        const char *escape =
+            literal.bytes[i] == '\\' ? strchr(escapes, literal.bytes[i + 1]) : NULL;
         i += escape != NULL;
         pf_append_byte(buffer, *(escape ? &meanings[escape - escapes] : &literal.bytes[i]));
     }

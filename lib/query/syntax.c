@@ -31,8 +31,8 @@ static void attach(struct parser *parser, struct pf_node *node, struct pf_node *
     node->operands[node->count++] = operand;
     node->height = PF_MAX(node->height, operand->height + 1);
     if (node->height > PF_HEIGHT_LIMIT)
-        pf_syntax_error(&parser->tokens, node->start, "more operators in a row than the limit of %d",
-                        PF_HEIGHT_LIMIT);
+        pf_syntax_error(&parser->tokens, node->start,
+                        "more operators in a row than the limit of %d", PF_HEIGHT_LIMIT);
 }
 
 /* `right` may be NULL. */
@@ -203,7 +203,8 @@ static struct pf_node *calculation(struct parser *parser, char symbol, struct pf
 static struct pf_node *power(struct parser *parser)
 {
     struct pf_node *base = operand(parser);
-    return pf_take_token(&parser->tokens, "^") ? calculation(parser, '^', base, sign(parser)) : base;
+    return pf_take_token(&parser->tokens, "^") ? calculation(parser, '^', base, sign(parser))
+                                               : base;
 }
 
 /* Two values side by side are joined, which is always true: the user forgot something. */

@@ -40,13 +40,15 @@ struct pf_node {
         };
     };
     regex_t *pattern;
+    struct pf_value result; /* of the latest call */
 
     /* Of a call in which only one operand varies: what it gave for each text. */
     struct pf_node *subject;
     PF_LIST(struct pf_answer {
         bool is_known;
         struct pf_value value;
-    }) answers;
+    })
+    answers;
 };
 
 /* Zeroed is empty. */

@@ -61,8 +61,8 @@ static bool read_number(struct pf_slice text, struct pf_value *number)
     size_t bytes;
     if (pf_parse_number(text, number)) {
         /* A time of day in microseconds has more digits than a double holds. */
-        if (number->type == PF_REAL && number->real >= 1e12 &&
-            memchr(text.bytes, '.', text.size) && pf_parse_duration(text, PF_MICROSECOND, &whole))
+        if (number->type == PF_REAL && number->real >= 1e12 && memchr(text.bytes, '.', text.size) &&
+            pf_parse_duration(text, PF_MICROSECOND, &whole))
             *number = pf_time(whole);
     } else if (pf_parse_duration(text, 0, &whole)) {
         *number = pf_time(whole);

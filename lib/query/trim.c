@@ -167,7 +167,8 @@ static int64_t clamped(const struct trimmer *trimmer, int64_t time)
         return trimmer->origin;
     pf_int earliest = (pf_int)trimmer->origin + windows->items->start,
            latest = (pf_int)trimmer->origin + PF_LAST(*windows).end;
-    return (int64_t)PF_MIN(PF_MAX(time, PF_MIN(earliest, PF_TIME_LIMIT)), PF_MAX(latest, -PF_TIME_LIMIT));
+    return (int64_t)PF_MIN(PF_MAX(time, PF_MIN(earliest, PF_TIME_LIMIT)),
+                           PF_MAX(latest, -PF_TIME_LIMIT));
 }
 
 static void put_untimed(struct trimmer *trimmer, const struct pf_record *record)

@@ -14,6 +14,7 @@ struct setting {
 struct where {
     struct pf_consumer consumer, *out;
     struct pf_expression condition;
+    bool has_condition;
     PF_LIST(struct setting) settings;
     struct pf_pool *names;
     struct pf_draft draft;
@@ -55,7 +56,7 @@ static void apply_settings(struct where *where, struct pf_record *record)
 static void select_record(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct where *where = (struct where *)consumer;
-    if (record->kind == PF_MARK || pf_holds(&where->condition, record))
+    if (record->kind == PF_MARK || !where->has_condition || pf_holds(&where->condition, record))
         pf_put(where->out, record);
     else if (record->kind == PF_META)
         pf_put_aside(where->out, record);
@@ -107,6 +108,7 @@ struct pf_consumer *pf_where_open(const struct pf_where_options *options, struct
     *where = (struct where){
         .consumer = {options->setting_count ? set_and_select : select_record, close_where},
         .out = out,
+        .has_condition = options->condition,
         .names = pf_pool_new()};
     pf_expression_init(&where->condition, options->condition ? options->condition : "1", 0, true);
     where->condition.keeps_pairs = options->keeps_pairs;

@@ -8,7 +8,8 @@
 
 /* A record's fields become bytes whose order is theirs. The first fill the sorter's key, and the
  * rest lead the payload. */
-enum { KEY_SIZE = sizeof(struct pf_key), POOL_SHARE = 8 };
+enum { KEY_SIZE = sizeof(struct pf_key), POOL_SHARE = 4, ARRIVAL_SIZE = 5 };
+enum { LEAST_POOL = 1 << 20, POOL_PER_RECORD = 256 };
 enum { RANK_NUMBER = 1, RANK_TEXT, RANK_MISSING = 0xff };
 
 struct ordering {
@@ -19,8 +20,9 @@ struct ordering {
     struct pf_pack *pack;
     struct pf_buffer bytes, scratch;
     size_t count;
-    struct pf_buffer
-        cutoff; /* with `top`: the bytes of the last record that may yet be among them */
+    uint64_t arrivals;
+    /* With `top`: the bytes of the last record that may yet be among them. */
+    struct pf_buffer cutoff;
 };
 
 void pf_order_add(struct pf_order *order, struct pf_slice field, bool descending)
@@ -44,13 +46,16 @@ static void append_word(struct pf_buffer *bytes, uint64_t word)
 }
 
 /* The nearest double, and then what an integer has beyond it. */
-static void append_number(struct pf_buffer *bytes, struct pf_value number)
+static void append_number(struct pf_buffer *bytes, const struct pf_value *number)
 {
-    double real = pf_to_real(number) + 0.0; /* no negative zero */
+    bool is_small = number->type != PF_REAL && number->integer == (int64_t)number->integer;
+    double real =
+        is_small ? (double)(int64_t)number->integer : pf_to_real(*number) + 0.0; /* no -0 */
     uint64_t bits = pf_real_bits(real);
+    pf_append_byte(bytes, RANK_NUMBER);
     append_word(bytes, signbit(real) ? ~bits : bits | UINT64_C(1) << 63);
-    bool is_exact = number.type == PF_REAL || fabs(real) < 0x1p53;
-    int64_t excess = is_exact ? 0 : (int64_t)(number.integer - (pf_int)real);
+    bool is_exact = number->type == PF_REAL || fabs(real) < 0x1p53;
+    int64_t excess = is_exact ? 0 : (int64_t)(number->integer - (pf_int)real);
     pf_append_byte(bytes, (char)(1 + PF_COMPARE(excess, 0)));
     if (excess)
         append_word(bytes, pf_key_word(excess));
@@ -66,23 +71,27 @@ static void append_text(struct pf_buffer *bytes, struct pf_slice text)
     bytes->size += text.size + 1;
 }
 
-static void append_field(struct ordering *ordering, struct pf_value value, bool descending)
+static void append_field(struct ordering *ordering, const struct pf_value *value, bool descending)
 {
     struct pf_buffer *bytes = &ordering->bytes;
-    struct pf_value number;
+    struct pf_value spelled;
     size_t start = bytes->size;
-    if (value.type == PF_NONE) {
+    if (value->type == PF_NONE) {
         pf_append_byte(bytes, (char)RANK_MISSING);
         return;
     }
-    bool is_number = pf_to_number(value, &number);
-    pf_append_byte(bytes, is_number ? RANK_NUMBER : RANK_TEXT);
-    if (is_number)
-        append_number(bytes, number);
-    append_text(bytes,
-                pf_is_number(value) ? pf_slice_of("") : pf_value_slice(value, &ordering->scratch));
-    for (size_t i = start; descending && i < bytes->size; i++)
-        bytes->bytes[i] = (char)~bytes->bytes[i];
+    if (pf_is_number(*value)) {
+        append_number(bytes, value);
+        pf_append_byte(bytes, 0); /* an empty text */
+    } else {
+        if (value->type == PF_TEXT && pf_parse_number(pf_text_slice(value->text), &spelled))
+            append_number(bytes, &spelled);
+        else
+            pf_append_byte(bytes, RANK_TEXT);
+        append_text(bytes, pf_value_slice(*value, &ordering->scratch));
+    }
+    for (size_t i = start; descending && i < bytes->size; i += sizeof(uint64_t))
+        pf_store64(bytes->bytes + i, ~pf_load64(bytes->bytes + i));
 }
 
 static struct pf_slice take_tail(struct pf_slice *payload)
@@ -116,6 +125,18 @@ static void keep_only_top(struct ordering *ordering)
     ordering->sorter = kept;
 }
 
+/* Where there is room, the order of arrival settles ties, so that the sorter need not fetch two
+ * payloads to find that they have no tails. */
+static void fill_key(struct ordering *ordering)
+{
+    struct pf_buffer *bytes = &ordering->bytes;
+    bool has_room = bytes->size + ARRIVAL_SIZE <= KEY_SIZE;
+    memset(pf_buffer_room(bytes, KEY_SIZE), 0, KEY_SIZE);
+    if (has_room)
+        append_word(bytes, ordering->arrivals++ << 8 * (sizeof(uint64_t) - ARRIVAL_SIZE));
+    bytes->size = KEY_SIZE;
+}
+
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct ordering *ordering = (struct ordering *)consumer;
@@ -126,10 +147,12 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     }
     ordering->bytes.size = 0;
     for (struct pf_order_key *key = order->keys.items; key < order->keys.items + order->keys.count;
-         key++)
-        append_field(ordering, pf_field_get(&key->field, record), key->descending);
+         key++) {
+        struct pf_value value = pf_field_search(&key->field, record);
+        append_field(ordering, &value, key->descending);
+    }
     if (ordering->bytes.size < KEY_SIZE)
-        pf_append_repeated(&ordering->bytes, 0, KEY_SIZE - ordering->bytes.size);
+        fill_key(ordering);
     struct pf_slice bytes = pf_buffer_slice(&ordering->bytes),
                     tail = pf_slice_from(bytes, KEY_SIZE);
     if (ordering->cutoff.size && pf_slice_compare(bytes, pf_buffer_slice(&ordering->cutoff)) >= 0)
@@ -174,6 +197,8 @@ struct pf_consumer *pf_ordering_open(struct pf_order *order, struct pf_spill spi
 {
     struct ordering *ordering = PF_NEW(struct ordering);
     size_t pool_budget = spill.memory / POOL_SHARE;
+    if (order->top && order->top < pool_budget / POOL_PER_RECORD)
+        pool_budget = PF_MIN(pool_budget, LEAST_POOL + order->top * POOL_PER_RECORD);
     spill.memory -= pool_budget;
     *ordering = (struct ordering){.consumer = {put, close_ordering},
                                   .out = out,
