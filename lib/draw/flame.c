@@ -104,9 +104,9 @@ static void draw_frames(struct pf_canvas *canvas, const struct pf_tree *tree,
 static void draw_axis(struct pf_canvas *canvas, const struct pf_tree *tree, struct pf_box plot)
 {
     struct pf_buffer caption = {0};
-    pf_append_format(&caption, "Share of %s, ", tree->metric ? tree->metric : "all threads' time");
+    pf_append_format(&caption, "Percent of %s (", tree->metric ? tree->metric : "all time");
     pf_append_readable(&caption, tree->root.total);
-    pf_append_string(&caption, " in all (%)");
+    pf_append_byte(&caption, ')');
     plot.y += plot.height + 2;
     plot.height = 0;
     pf_draw_axis(canvas, plot, (struct pf_range){0, 100}, pf_buffer_string(&caption));

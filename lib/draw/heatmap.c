@@ -10,14 +10,18 @@
 enum {
     USUAL_SIDE = 560,
     LARGEST_SIDE = 768,
-    WIDEST_HEADING = 200,
+    WIDEST_HEADING = 260,
+    WORD_PITCH = 15,
     CAPTION = PF_LINE_HEIGHT + 6,
     LABEL_GAP = PF_TICK + 4,
     LEAST_NODE = 8,
     NODE_LINE = 0x8c8c8c,
 };
 
-enum { MOST_SHAPES = 8000 }; /* more cells than this are drawn as an image */
+enum {
+    MOST_SHAPES = 8000, /* more cells than this are drawn as an image */
+    MOST_NAMED = 120,
+};
 
 struct axis {
     const struct pf_side *side;
@@ -56,15 +60,23 @@ static void measure_headings(struct drawing *drawing, struct axis *axis, double 
     }
 }
 
-/* Left to itself, with no `room` given, an axis gives each bin a whole number of dots. */
+/* With no `room` given, each bin gets whole dots, and each of a few names a line of its own. */
 static void fit_axis(struct axis *axis, double room, double pixels_per_dot)
 {
-    axis->bins =
-        pf_binning_of(axis->side, (size_t)fmax((room ? room : LARGEST_SIDE) * pixels_per_dot, 1));
+    size_t pixels = (size_t)fmax((room ? room : LARGEST_SIDE) * pixels_per_dot, 2);
+    /* If bins there must be, they may as well be large enough to see. */
+    axis->bins = pf_binning_of(axis->side, axis->side->count <= pixels ? pixels : pixels / 2);
     double count = (double)axis->bins.count;
-    axis->length = room                   ? room
-                   : count > LARGEST_SIDE ? ceil(count / pixels_per_dot)
-                                          : count * fmax(round(USUAL_SIDE / count), 1);
+    if (room)
+        axis->length = room;
+    else if (axis->bins.size > 1)
+        axis->length = ceil(2 * count / pixels_per_dot);
+    else if (count > LARGEST_SIDE)
+        axis->length = ceil(count / pixels_per_dot);
+    else if (axis->has_words && count <= MOST_NAMED)
+        axis->length = count * fmax(round(USUAL_SIDE / count), WORD_PITCH);
+    else
+        axis->length = count * round(USUAL_SIDE / count);
 }
 
 static double position_of(const struct axis *axis, double place)
@@ -160,7 +172,7 @@ static size_t tick_stride(const struct drawing *drawing, const struct axis *axis
     size_t count = axis->side->count;
     double per_place = position_of(axis, 1) - axis->start;
     if (axis->has_words)
-        return (size_t)ceil(14 / per_place);
+        return (size_t)ceil((WORD_PITCH - 1) / per_place);
     double pitch = fmax(axis->label_width + 14, 40);
     if (drawing->ranks_per_node || !(count & (count - 1)))
         return doubled_stride(axis, PF_MAX(drawing->ranks_per_node, 1), pitch);
@@ -254,7 +266,7 @@ void pf_heatmap_draw(struct pf_cells *cells, const struct pf_picture *picture,
     measure_headings(&drawing, across, height ? floor(height / 5) : WIDEST_HEADING);
     down->start = pf_canvas_top(drawing.canvas) + CAPTION + LABEL_GAP +
                   (across->has_words ? across->label_width + PF_TICK : PF_LINE_HEIGHT - 4);
-    across->start = PF_MARGIN + CAPTION + down->label_width + LABEL_GAP;
+    across->start = PF_MARGIN + CAPTION + down->label_width + LABEL_GAP + PF_TICK;
 
     double right = PF_COLOUR_BAR_WIDTH + PF_MARGIN, bottom = PF_MARGIN + PF_TICK;
     double room_across = width ? fmax(width - across->start - right, 1) : 0;

@@ -71,10 +71,11 @@ struct bar {
     const struct pf_shading *shading;
     struct pf_box box;
     bool of_times;
+    double label_width; /* of the widest so far */
 };
 
 /* Marks digit × 10^power, if the bar reaches that far. Returns whether it does. */
-static bool draw_tick(const struct bar *bar, double digit, int power)
+static bool draw_tick(struct bar *bar, double digit, int power)
 {
     double number = digit * pow(10, power), place = place_of(bar->shading, number);
     if (place < -1e-9 || place > 1 + 1e-9)
@@ -83,7 +84,7 @@ static bool draw_tick(const struct bar *bar, double digit, int power)
     pf_append_string(&text, digit < 0 ? "−" : digit > 0 && bar->shading->diverges ? "+" : "");
     if (bar->of_times && fabs(number) >= 1)
         pf_append_duration(&text, (pf_int)round(fabs(number)));
-    else if (!digit || (power >= -2 && power <= 3))
+    else if (!digit || (power >= -2 && power <= 2))
         pf_append_format(&text, "%g", fabs(number));
     else
         spell_power(&text, fabs(digit), power);
@@ -91,22 +92,23 @@ static bool draw_tick(const struct bar *bar, double digit, int power)
     pf_canvas_fill(bar->canvas, (struct pf_box){x, y, PF_TICK + 1, 1}, PF_INK);
     pf_canvas_text(bar->canvas, pf_buffer_slice(&text),
                    (struct pf_lettering){.x = x + PF_TICK + 4, .y = y});
+    bar->label_width = fmax(bar->label_width, pf_canvas_measure(bar->canvas, pf_buffer_slice(&text)));
     free(text.bytes);
     return true;
 }
 
 /* For a range too narrow to hold round multiples of a power of ten. */
-static void draw_even_ticks(const struct bar *bar)
+static void draw_even_ticks(struct bar *bar)
 {
     int power = (int)floor(bar->shading->low);
     double from = pow(10, bar->shading->low - power), to = pow(10, bar->shading->high - power);
-    double step = pf_round_step(1000 * (to - from) * 3 * TICK_PITCH / bar->box.height) / 1000;
+    double step = pf_round_step(1000 * (to - from) * 1.5 * TICK_PITCH / bar->box.height) / 1000;
     for (int i = (int)floor(from / step); i * step <= to + step; i++)
         if (i)
             draw_tick(bar, i * step < 10 ? i * step : i * step / 10, power + (i * step >= 10));
 }
 
-static void draw_ticks(const struct bar *bar)
+static void draw_ticks(struct bar *bar)
 {
     static const int digits[] = {1, 2, 5};
     const struct pf_shading *shading = bar->shading;
@@ -134,7 +136,7 @@ void pf_draw_colour_bar(struct pf_canvas *canvas, const struct pf_shading *shadi
                         struct pf_box plot, bool of_times, struct pf_slice caption)
 {
     double right = plot.x + plot.width;
-    struct bar bar = {canvas, shading, {right + GAP, plot.y, BAR, plot.height}, of_times};
+    struct bar bar = {canvas, shading, {right + GAP, plot.y, BAR, plot.height}, of_times, 0};
     uint32_t pixels[PF_SHADES + 1];
     for (int i = 0; i <= PF_SHADES; i++)
         pixels[i] = PF_OPAQUE | shading->shades[PF_SHADES - i];
@@ -142,7 +144,8 @@ void pf_draw_colour_bar(struct pf_canvas *canvas, const struct pf_shading *shadi
     pf_canvas_frame(canvas, bar.box, PF_INK);
     if (!shading->is_empty)
         draw_ticks(&bar);
+    double x = fmin(bar.box.x + BAR + bar.label_width + 1.5 * PF_LINE_HEIGHT, right + PF_COLOUR_BAR_WIDTH);
     pf_canvas_text(canvas, caption,
-                   (struct pf_lettering){right + PF_COLOUR_BAR_WIDTH - 2, plot.y + plot.height / 2,
+                   (struct pf_lettering){x, plot.y + plot.height / 2,
                                          PF_AT_MIDDLE, .room = plot.height, .runs_upward = true});
 }

@@ -3,7 +3,7 @@
 
 #include "draw/canvas.h"
 
-enum { PF_SHADES = 128, PF_COLOUR_BAR_WIDTH = 104 };
+enum { PF_SHADES = 128, PF_COLOUR_BAR_WIDTH = 108 };
 
 struct pf_shading {
     double low, high; /* powers of ten of the magnitudes at its ends */

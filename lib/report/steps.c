@@ -1,0 +1,164 @@
+#include "report/steps.h"
+
+#include <inttypes.h>
+
+#include "analysis/profile.h"
+#include "draw/label.h"
+#include "report/html.h"
+#include "report/views.h"
+
+enum {
+    MOST_VIEWS = 256, /* more than a page has room for */
+    TABLE_BYTES = 50000,
+    LEAST_PICTURE_BYTES = 80000,
+};
+
+struct view {
+    const struct pf_text *file;
+    int64_t rank;
+    double thread_time; /* the step's length, times the rank's threads */
+    struct pf_html_table tasks;
+};
+
+struct pf_step_views {
+    struct pf_consumer rows; /* of `profile` */
+    struct pf_consumer *profile;
+    struct pf_pool *pool;
+    struct view list[MOST_VIEWS];
+    size_t count;
+    uint64_t track_serial;
+    bool track_has_view;
+};
+
+static struct view *find_view(struct pf_step_views *views, const struct pf_text *file, pf_int rank)
+{
+    for (struct view *view = views->list; view < views->list + views->count; view++)
+        if (view->rank == rank && pf_text_equal(view->file, file))
+            return view;
+    return NULL;
+}
+
+#define TASK_STATS "count,min,max,sum,mean"
+enum { SUM = 3, STAT_COUNT = 5, FILE_KEY = STAT_COUNT, RANK_KEY, NAME_KEY };
+
+static void take_row(struct pf_consumer *rows, const struct pf_record *row)
+{
+    struct pf_step_views *views = (struct pf_step_views *)rows;
+    struct view *view = find_view(views, row->values[FILE_KEY].text, row->values[RANK_KEY].integer);
+    struct pf_value values[STAT_COUNT + 2];
+    memcpy(values, row->values, STAT_COUNT * sizeof *values);
+    values[STAT_COUNT] = view->thread_time
+                             ? pf_real(100 * pf_to_real(values[SUM]) / view->thread_time)
+                             : pf_none();
+    values[STAT_COUNT + 1] = row->values[NAME_KEY];
+    struct pf_record task = pf_row(pf_pool_columns(views->pool, TASK_STATS ",percent,name"), values);
+    pf_put(&view->tasks.input, &task);
+}
+
+struct pf_step_views *pf_step_views_new(struct pf_spill spill)
+{
+    static const struct pf_profile_options options = {
+        .grouping = {.by = "file,rank,name", .is_quiet = true}, .stats = TASK_STATS};
+    struct pf_step_views *views = PF_NEW(struct pf_step_views);
+    views->rows.put = take_row;
+    views->profile = pf_profile_open(&options, spill, &views->rows);
+    views->pool = pf_pool_new();
+    return views;
+}
+
+static void take_step(struct pf_step_views *views, const struct pf_track *track,
+                      struct pf_step step)
+{
+    struct view *view = find_view(views, track->file, track->rank);
+    if (!view && views->count < MOST_VIEWS) {
+        view = &views->list[views->count++];
+        *view = (struct view){pf_adopt_text(views->pool, track->file), track->rank,
+                              .tasks = pf_html_table(TABLE_BYTES, SIZE_MAX)};
+    }
+    if (view)
+        view->thread_time += (double)(step.end - step.start);
+    views->track_serial = 0;
+}
+
+void pf_step_views_put(struct pf_step_views *views, const struct pf_record *record)
+{
+    struct pf_step step;
+    if (pf_read_step(record, &step))
+        take_step(views, record->track, step);
+    if (record->kind != PF_SPAN)
+        return;
+    if (record->track->atom.serial != views->track_serial) {
+        views->track_serial = record->track->atom.serial;
+        views->track_has_view = find_view(views, record->track->file, record->track->rank);
+    }
+    if (views->track_has_view)
+        pf_put(views->profile, record);
+}
+
+/* The ranks of one step, which share a time range. */
+static struct pf_selection step_of(struct pf_selection all, const struct pf_lane_group *group)
+{
+    struct pf_selection step = {group, group};
+    while (step.begin > all.begin && step.begin[-1].file == group->file)
+        step.begin--;
+    while (step.end < all.end && step.end->file == group->file)
+        step.end++;
+    return step;
+}
+
+static void append_view(struct pf_buffer *out, struct view *view, struct pf_lanes *lanes,
+                        const struct pf_lane_group *group, bool is_open, size_t picture_budget)
+{
+    pf_append_format(out, "<details%s><summary>", is_open ? " open" : "");
+    pf_append_markup(out, pf_slice_of(basename(group->file->bytes)));
+    pf_append_format(out, ", rank %" PRId64 " <span class=remark>", group->rank);
+    pf_append_readable(out, pf_time(group->step.end - group->step.start));
+    pf_append_format(out, " on %zu thread%s</span></summary>\n", group->lane_count,
+                     pf_plural((int64_t)group->lane_count));
+    struct pf_timeline timeline = {
+        .selection = {group, group + 1},
+        .scale = pf_timeline_scale(lanes, step_of(pf_select_all(lanes), group), PF_ZERO_OF_RUN)};
+    pf_append_timeline_view(out, lanes, timeline, picture_budget);
+    if (!view->tasks.shown)
+        pf_append_string(out, "<p>This rank ran no tasks.</p>\n");
+    pf_html_table_finish(&view->tasks, "pf-reduce --by file,rank,name", out);
+    pf_append_string(out, "</details>\n");
+}
+
+static void append_views(struct pf_step_views *views, struct pf_lanes *lanes, size_t budget,
+                         struct pf_buffer *out)
+{
+    struct pf_selection all = pf_select_all(lanes);
+    size_t end = out->size + budget, shown = 0, left_out = 0;
+    for (const struct pf_lane_group *group = all.begin; group < all.end; group++) {
+        if (!group->has_step)
+            continue;
+        struct view *view = left_out ? NULL : find_view(views, group->file, group->rank);
+        size_t before = out->size, fair_share = (end - before) / (size_t)(all.end - group);
+        if (view)
+            append_view(out, view, lanes, group, !shown, PF_MAX(fair_share, LEAST_PICTURE_BYTES));
+        if (view && out->size <= end) {
+            shown++;
+        } else {
+            out->size = before;
+            left_out++;
+        }
+    }
+    if (left_out)
+        pf_append_format(out,
+                         "<p class=remark>%zu more did not fit; <code>pf-timeline --per-rank</code> "
+                         "draws them all.</p>\n",
+                         left_out);
+}
+
+void pf_step_views_finish(struct pf_step_views *views, struct pf_lanes *lanes, size_t budget,
+                          struct pf_buffer *out)
+{
+    pf_close(views->profile);
+    if (views->count)
+        append_views(views, lanes, budget, out);
+    for (size_t i = 0; i < views->count; i++)
+        free(views->list[i].tasks.markup.bytes);
+    pf_pool_free(views->pool);
+    free(views);
+}

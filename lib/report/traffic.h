@@ -1,0 +1,23 @@
+/* Picks out the rows that make a matrix, in a stream that may hold other tables too. */
+#pragma once
+
+#include "draw/cells.h"
+
+/* Zeroed but for `spill` and `status`, it is empty. */
+struct pf_traffic {
+    struct pf_spill spill;
+    int *status; /* as in pf_matrix_options */
+    int64_t other_rows;
+
+    /* private */
+    struct pf_consumer *matrix;
+    struct pf_cells *cells;
+    uint64_t cell_shape;
+    bool awaits_cells;
+};
+
+/* Takes rows and marks. */
+void pf_traffic_put(struct pf_traffic *traffic, const struct pf_record *record);
+
+/* The matrix, to release with pf_cells_free(); NULL if there was none. */
+struct pf_cells *pf_traffic_finish(struct pf_traffic *traffic);
