@@ -178,6 +178,7 @@ test_damage() {
     broken 1 'listed twice' '0 Map 1 1 1' '0 Map 1 1 1'
     broken 0 'operator 5, which is not listed' '0 Map 1 1 1 5'
     broken 3 'entry 2 of op_info: size is not' '0 Map 1 1 1 1' '1 Map 1 1 true'
+    broken 3 'entry 2 of op_info: size is not' '0 Map 1 1 1 1' '1 Map 1 1 4,null'
     broken 3 'more than 64 deep' '0 Map 1 1 1' "1 Map 1 1 $(printf '[%.0s' {1..70})"
     profile '0 Map 1 1 1'
     echo '1 16 4 0' >>p/dataset_iterator_profiling_0.txt

@@ -32,7 +32,7 @@ enum place {
     PLACES,
 };
 
-enum form { OBJECT, ARRAY, STRING, NUMBER, BOOLEAN };
+enum form { OBJECT, ARRAY, STRING, NUMBER, LITERAL };
 
 static const struct {
     const char *key; /* NULL for the elements of an array */
@@ -209,13 +209,17 @@ static int on_string(void *context, const unsigned char *bytes, size_t size)
 static int on_boolean(void *context, int value)
 {
     (void)value;
-    meet(context, BOOLEAN);
+    meet(context, LITERAL);
     return true;
 }
 
+/* A member that is null is absent, but an element that is null is a hole in the data. */
 static int on_null(void *context)
 {
-    ((struct reader *)context)->unheard = 0;
+    struct reader *reader = context;
+    if (places[reader->next].key)
+        reader->next = ELSEWHERE;
+    meet(reader, LITERAL);
     return true;
 }
 
