@@ -3,9 +3,9 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-# Debian's names. `make deps` installs them all; plain `make` installs nothing.
+# Debian's names. `make deps` installs the first list, and `make deps test` both.
 BUILD_PACKAGES := gcc libc6-dev pkg-config libyajl-dev libcsv-dev libzstd-dev libisal-dev \
-	libcairo2-dev fonts-dejavu-core
+	libcairo2-dev fonts-dejavu-core lowdown
 TEST_PACKAGES := zstd gzip xz-utils mawk gawk jq time graphviz parallel openmpi-bin libopenmpi-dev \
 	chromium chromium-driver curl poppler-utils libxml2-utils man-db git dpkg-dev hyperfine \
 	clang libclang-rt-dev clang-format clang-tidy shellcheck
@@ -40,7 +40,7 @@ TOOLS := $(patsubst cmd/%.c,%,$(filter-out $(LEFT_OUT),$(wildcard cmd/*.c)))
 # Unit tests, and the programs that tests and benchmarks run.
 TEST_PROGRAMS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/unit/*.c tests/programs/*.c))
 
-.PHONY: all libraries deps demo test check test-programs bench lint format install clean
+.PHONY: all libraries deps demo test check test-programs bench lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -51,7 +51,13 @@ all: $(TOOLS:%=$(BIN)/%)
 libraries:
 	@$(if $(MISSING),echo "Missing: $(MISSING). On Debian run: make deps" >&2; false)
 
-$(OUT)/%.o: %.c | libraries
+# Changes when a library has been installed or a flag set, so that everything is compiled again.
+CONFIGURATION := $(VERSION) isal=$(HAS_ISAL) cairo=$(HAS_CAIRO) $(CC) $(CPPFLAGS) $(CFLAGS)
+$(OUT)/configuration: libraries
+	@mkdir -p $(@D)
+	@echo '$(CONFIGURATION)' | cmp -s - $@ || echo '$(CONFIGURATION)' >$@
+
+$(OUT)/%.o: %.c $(OUT)/configuration
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
@@ -66,22 +72,8 @@ $(BIN)/%: $(OUT)/cmd/%.o $(OUT)/libpf.a
 $(TEST_PROGRAMS): %: %.o $(OUT)/libpf.a
 	$(LINK)
 
-$(OUT)/man/%.1: $(BIN)/%
-	@mkdir -p $(@D)
-	$< --describe man >$@
-
-$(OUT)/completions/%: $(BIN)/%
-	@mkdir -p $(@D)
-	$< --describe bash >$@
-
-install: all $(TOOLS:%=$(OUT)/man/%.1) $(TOOLS:%=$(OUT)/completions/%)
-	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(TOOLS:%=$(BIN)/%)
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man1" $(TOOLS:%=$(OUT)/man/%.1)
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/bash-completion/completions" \
-		$(TOOLS:%=$(OUT)/completions/%)
-
 deps:
-	@tests/install-packages $(BUILD_PACKAGES) $(if $(filter demo,$(MAKECMDGOALS)),,$(TEST_PACKAGES))
+	@tests/install-packages $(BUILD_PACKAGES) $(if $(filter test,$(MAKECMDGOALS)),$(TEST_PACKAGES))
 
 # These start make again, so that it finds what `deps` has just installed.
 AGAIN = $(MAKE) --no-print-directory -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -115,5 +107,5 @@ format:
 clean:
 	rm -rf bin build
 
-include $(wildcard lib/*/*.mk tests/*/*.mk)
+include packaging/packaging.mk $(wildcard lib/*/*.mk tests/*/*.mk)
 -include $(shell find $(OUT) -name '*.d' 2>/dev/null)

@@ -32,11 +32,6 @@ static void compare(struct pf_run *run)
     pf_close(&old->consumer);
 }
 
-static void pass_mark(struct pf_run *run, const struct pf_record *mark)
-{
-    pf_put(run->out, mark);
-}
-
 static const struct pf_option option_table[] = {
     {0, "by", "FIELDS", pf_set_string, &grouping.by,
      "the keys, such as path (those of OLD if it is a saved profile, else name)"},
@@ -64,8 +59,8 @@ int main(int argc, char **argv)
         .options = option_table,
         .output = PF_SUMMARY,
         .spills = true,
+        .copies_marks = true,
         .read = compare,
-        .mark = pass_mark,
     };
     return pf_main(&tool, argc, argv);
 }

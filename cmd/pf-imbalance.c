@@ -10,11 +10,6 @@ static void begin(struct pf_run *run)
     run->into = pf_imbalance_open(&options, run->spill, run->out);
 }
 
-static void pass_mark(struct pf_run *run, const struct pf_record *mark)
-{
-    pf_put(run->out, mark);
-}
-
 static const struct pf_option option_table[] = {
     {0, "by", "FIELDS", pf_set_string, &options.grouping.by, "the keys of a row (name)"},
     {0, "over", "FIELDS", pf_set_string, &options.over,
@@ -39,8 +34,8 @@ int main(int argc, char **argv)
         .options = option_table,
         .output = PF_SUMMARY,
         .spills = true,
+        .copies_marks = true,
         .begin = begin,
-        .mark = pass_mark,
     };
     return pf_main(&tool, argc, argv);
 }

@@ -42,6 +42,7 @@ int main(int argc, char **argv)
         .example = "pf-parse run/ | pf-nest | pf-info --problems",
         .options = options,
         .output = PF_SUMMARY,
+        .copies_marks = true,
         .begin = begin,
         .mark = look_at_mark,
         .end = end,

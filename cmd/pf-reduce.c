@@ -17,11 +17,6 @@ static void begin(struct pf_run *run)
     run->into = pf_profile_open(&options, run->spill, run->out);
 }
 
-static void pass_mark(struct pf_run *run, const struct pf_record *mark)
-{
-    pf_put(run->out, mark);
-}
-
 static const struct pf_option option_table[] = {
     {0, "by", "FIELDS", pf_set_string, &options.grouping.by,
      "the keys, such as rank,name or path or args.KEY (name)"},
@@ -54,8 +49,8 @@ int main(int argc, char **argv)
         .output = PF_SUMMARY,
         .forms = "cr",
         .spills = true,
+        .copies_marks = true,
         .begin = begin,
-        .mark = pass_mark,
     };
     return pf_main(&tool, argc, argv);
 }

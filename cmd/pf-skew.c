@@ -1,3 +1,5 @@
+#include <locale.h>
+
 #include "analysis/skew.h"
 #include "cli/tool.h"
 
@@ -10,6 +12,7 @@ static void begin(struct pf_run *run)
         options.rows = strcmp(by, "name") == 0 ? PF_SKEW_BY_NAME : PF_SKEW_BY_CALL;
     if (last)
         options.last = strcmp(last, "shortest") == 0 ? PF_LAST_SHORTEST : PF_LAST_LONGEST;
+    setlocale(LC_CTYPE, "C.UTF-8"); /* for --match: names are UTF-8 */
     options.spill = run->spill;
     run->relies_on = PF_LATE_RANK | PF_LATE_UNIT;
     run->into = pf_skew_open(&options, run->out);
@@ -43,6 +46,7 @@ int main(int argc, char **argv)
         .options = option_table,
         .output = PF_SUMMARY,
         .spills = true,
+        .copies_marks = true,
         .begin = begin,
     };
     return pf_main(&tool, argc, argv);

@@ -27,12 +27,6 @@ static void begin(struct pf_run *run)
     run->into = shows_calls ? pf_calls_open(&tree, writer) : pf_tree_open(&tree, run->spill);
 }
 
-static void pass_mark(struct pf_run *run, const struct pf_record *mark)
-{
-    if (run->out)
-        pf_put(run->out, mark);
-}
-
 static void end(struct pf_run *run)
 {
     (void)run;
@@ -69,9 +63,9 @@ int main(int argc, char **argv)
         .output = PF_SUMMARY,
         .forms = "folded|dot|hatchet",
         .spills = true,
+        .copies_marks = true,
         .needs_nesting = true,
         .begin = begin,
-        .mark = pass_mark,
         .end = end,
     };
     return pf_main(&tool, argc, argv);

@@ -74,10 +74,8 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     if (record->kind == PF_META && pf_text_is(record->name, "distributedInfo")) {
         struct pf_value size = pf_record_get(record, PF_ARGS "world_size");
         learn_world_size(health, size.type == PF_INTEGER ? size.integer : 0);
-    } else if (record->kind == PF_MARK) {
-        if (pf_read_file_mark(record, &facts))
-            add_file(health, facts);
-        pf_put(health->out, record);
+    } else if (record->kind == PF_MARK && pf_read_file_mark(record, &facts)) {
+        add_file(health, facts);
     }
 }
 

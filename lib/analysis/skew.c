@@ -55,8 +55,6 @@ static size_t member_of(struct skew *skew, const struct pf_track *track)
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct skew *skew = (struct skew *)consumer;
-    if (record->kind == PF_MARK)
-        pf_put(skew->out, record);
     if (record->kind > PF_END)
         return;
     size_t member = member_of(skew, record->track);

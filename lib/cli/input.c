@@ -20,6 +20,8 @@ static void heed_mark(struct pf_run *run, const struct pf_record *mark)
     }
     if (run->tool->mark)
         run->tool->mark(run, mark);
+    if (run->tool->copies_marks && run->out)
+        pf_put(run->out, mark);
 }
 
 void pf_take_input(struct pf_consumer *input, const struct pf_record *record)

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "import/timers/timers.h"
 #include "stream/reader.h"
 
 /* The particular before the general: MindData's files are JSON and text, and a log may look like
@@ -31,6 +32,12 @@ static bool is_utf16(struct pf_slice start)
     return pf_slice_starts(start, "\xff\xfe") || pf_slice_starts(start, "\xfe\xff") ||
            (start.size >= 4 && !start.bytes[0] != !start.bytes[1] &&
             !start.bytes[0] == !start.bytes[2] && !start.bytes[1] == !start.bytes[3]);
+}
+
+static bool is_text(struct pf_slice start)
+{
+    return start.size && !memchr(start.bytes, 0, start.size) && !pf_is_stream(start) &&
+           !is_utf16(start);
 }
 
 static const struct pf_format *format_of(const char *path, struct pf_slice start,
@@ -96,10 +103,14 @@ static bool import_file(struct pf_import *import, bool is_alone, struct pf_impor
     struct pf_slice start = pf_peek_past_bom(import->source);
     const struct pf_format *format = format_of(input->path, start, import->options->format);
     const char *problem = format ? NULL : why_unknown(start);
+    bool is_stranger = !format && !is_loss(input, start);
     if (format) {
         facts->format = format->name;
         format->read(import);
-    } else if (!is_loss(input, start)) {
+    } else if (is_text(start) && pf_read_timer_log(import)) { /* a report may come late in a log */
+        facts->format = pf_timers_format.name;
+        problem = NULL;
+    } else if (is_stranger) {
         count(&tally->strangers, 1, input);
         return false;
     }

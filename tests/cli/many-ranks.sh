@@ -26,5 +26,7 @@ END
 rank|calls|last
 2917|2|2
 END
-    prints 'frugally pf-reduce run.pf | grep ^main | cut -f 2' <<<4094
+    prints 'frugally pf-reduce run.pf | grep main$ | cut -f 1' <<<4094
+    frugally pf-imbalance --to jsonl run.pf >imbalance.jsonl
+    equal "$(jq -s 'map(select(.name == "Mesh::UpdateQuadrature"))[0].rank' imbalance.jsonl)" 2917
 }

@@ -22,8 +22,8 @@ test_sharded_and_single_runs_print_the_same_bytes() {
     pf-parse run | pf-nest >whole.pf
     local tasks tool
     for tasks in 1 3 11; do
-        make_parts $tasks 'pf-reduce --stats --by rank,path'
-        for tool in 'pf-reduce --stats --by rank,path' pf-info; do
+        make_parts $tasks 'pf-reduce --stats all --by rank,path'
+        for tool in 'pf-reduce --stats all --by rank,path' pf-info; do
             $tool whole.pf >single
             cat part*.pf | $tool | cmp - single
         done
@@ -64,12 +64,12 @@ test_partial_merges_what_there_is() {
     make_run
     make_parts 7
     exits 0 'partial: shard 0 of 7 and 4 more are missing' 'pf-reduce --partial part[56].pf'
-    equal "$(awk '$1 == "main" { print $2 }' stdout)" 2
+    equal "$(awk '$NF == "main" { print $1 }' stdout)" 2
     head -c 100 part0.pf >killed.pf
     : >empty.pf
     exits 1 'killed.pf ends inside a record' 'pf-reduce killed.pf part[1-6].pf'
     exits 0 'left out killed.pf' 'pf-reduce --partial empty.pf killed.pf part[1-6].pf'
-    equal "$(awk '$1 == "main" { print $2 }' stdout)" 6
+    equal "$(awk '$NF == "main" { print $1 }' stdout)" 6
     exits 1 'no input is finished' 'pf-reduce --partial killed.pf'
 }
 
@@ -129,7 +129,7 @@ example() {
     "$ROOT/examples/$1" 3 'the run' | cmp - single
     truncate -s 1000 'the run/rank-4.pfw'
     exits 3 'rank-4.pfw' "'$ROOT/examples/$1' 3 'the run'"
-    equal "$(awk '$1 == "main" { print $2 }' stdout)" 6
+    equal "$(awk '$NF == "main" { print $1 }' stdout)" 6
 }
 
 test_the_mpirun_example() {

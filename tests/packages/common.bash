@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Nothing here may lean on the checkout's own build.
+PATH=${PATH#"$BIN:"}
+unset MAKEFLAGS MAKELEVEL
+VERSION=$(sed -n 's/^VERSION := //p' "$ROOT/Makefile")
+
+# build FOLDER [ARGUMENT]...: quickly, as only the installing is under test.
+build() {
+    make -s -j"$(nproc)" CFLAGS=-O0 -C "$@"
+}
+
+runs_the_main_job() {
+    local bin=$1/bin
+    zstd <"$1/share/doc/pf/examples/solver.pfw" | "$bin/pf-parse" | "$bin/pf-nest" |
+        "$bin/pf-reduce" --stats count --sort name --top 2 >result.tsv
+    prints 'cat result.tsv' <<'END'
+count|name
+7|MPI_Allreduce
+7|apply_matrix
+END
+}
+
+is_whole() {
+    local page
+    runs_the_main_job "$1"
+    gzip <"$ROOT/examples/solver.pfw" | "$1/bin/pf-parse" | "$1/bin/pf-nest" |
+        "$1/bin/pf-timeline" -o timeline.pdf
+    pdftotext timeline.pdf
+    grep -q assemble timeline.txt
+    for page in pf pf-stream $(basename -s .c "$ROOT"/cmd/*.c); do
+        MANPATH=$1/share/man man "$page" >page.txt
+        grep -q "^ *$page - " page.txt
+    done
+    diff <(ls "$1/bin") <(ls "$1/share/bash-completion/completions")
+    PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --exists pf-timer
+}
