@@ -28,5 +28,5 @@ rank|calls|last
 END
     prints 'frugally pf-reduce run.pf | grep main$ | cut -f 1' <<<4094
     frugally pf-imbalance --to jsonl run.pf >imbalance.jsonl
-    equal "$(jq -s 'map(select(.name == "Mesh::UpdateQuadrature"))[0].rank' imbalance.jsonl)" 2917
+    equal "$(jq -s 'map(select(.name == "Mesh::UpdateQuadrature"))[0].slowest_rank' imbalance.jsonl)" 2917
 }
