@@ -9,7 +9,7 @@
 #include "report/html.h"
 #include "report/page.h"
 #include "report/steps.h"
-#include "report/traffic.h"
+#include "report/mosaic.h"
 #include "report/views.h"
 
 /* The bytes that each section may take. Steps get what the others leave. */
@@ -45,7 +45,7 @@ struct report {
     struct pf_lanes *lanes;
     struct pf_step_views *steps;
 
-    struct pf_traffic traffic;
+    struct pf_mosaic mosaic;
 
     char *first_file; /* of those that are no tables, if there are any */
     int64_t files, tables_read, first_rank;
@@ -75,7 +75,7 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         report->has_several_ranks |= record->track->rank != report->first_rank;
         pf_step_views_put(report->steps, record);
     } else {
-        pf_traffic_put(&report->traffic, record);
+        pf_mosaic_put(&report->mosaic, record);
         if (record->kind == PF_ROW)
             takers = 0;
         else if (pf_read_file_mark(record, &facts) && !count_file(report, &facts))
@@ -128,7 +128,7 @@ static void add_sections(struct report *report, struct pf_html_page *page)
                      "after them.",
                      &part);
 
-    struct pf_cells *cells = pf_traffic_finish(&report->traffic);
+    struct pf_cells *cells = pf_mosaic_finish(&report->mosaic);
     if (cells && cells->rows.count)
         pf_append_matrix_view(&part, cells, MATRIX_BYTES);
     if (cells)
@@ -148,7 +148,7 @@ static void add_sections(struct report *report, struct pf_html_page *page)
 static void summarise(const struct report *report, struct pf_buffer *out)
 {
     int64_t spans = (int64_t)report->lanes->span_count, lanes = (int64_t)report->lanes->shown_count;
-    int64_t other_rows = report->traffic.other_rows;
+    int64_t other_rows = report->mosaic.other_rows;
     int64_t problems = (int64_t)report->tables[HEALTH].problems;
     pf_append_format(out, "%" PRId64 " file%s", report->files, pf_plural(report->files));
     if (spans)
@@ -229,6 +229,6 @@ struct pf_consumer *pf_run_report_open(const struct pf_run_report_options *optio
         .columns = PF_REPORT_INCHES * PF_REPORT_DPI, .expand = 1, .spill = options->spill});
     report->analyses[LANES] = &report->lanes->input;
     report->steps = pf_step_views_new(spill);
-    report->traffic = (struct pf_traffic){spill, .status = options->status};
+    report->mosaic = (struct pf_mosaic){spill, .status = options->status};
     return &report->consumer;
 }

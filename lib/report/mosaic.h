@@ -4,7 +4,7 @@
 #include "draw/cells.h"
 
 /* Zeroed but for `spill` and `status`, it is empty. */
-struct pf_traffic {
+struct pf_mosaic {
     struct pf_spill spill;
     int *status; /* as in pf_matrix_options */
     int64_t other_rows;
@@ -17,7 +17,7 @@ struct pf_traffic {
 };
 
 /* Takes rows and marks. */
-void pf_traffic_put(struct pf_traffic *traffic, const struct pf_record *record);
+void pf_mosaic_put(struct pf_mosaic *mosaic, const struct pf_record *record);
 
 /* The matrix, to release with pf_cells_free(); NULL if there was none. */
-struct pf_cells *pf_traffic_finish(struct pf_traffic *traffic);
+struct pf_cells *pf_mosaic_finish(struct pf_mosaic *mosaic);
