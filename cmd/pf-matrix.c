@@ -42,8 +42,7 @@ static void read_terms(struct pf_run *run)
 {
     size_t count;
     char **paths = pf_run_inputs(run, &count);
-    for (size_t i = 0; i < count; i++)
-        pf_run_read(run, paths[i]);
+    pf_run_read_all(run, paths, count);
     if (minus) {
         pf_matrix_subtract(run->into);
         pf_run_read(run, minus);

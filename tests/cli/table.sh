@@ -109,7 +109,8 @@ test_text_is_not_taken_for_a_table() {
     for text in 'Hello, world.\nThis is prose, and no more.\n' \
         '2027-01-04 12:00:00,123 INFO start\n2027-01-04 12:00:01,456 INFO done\n' \
         'INFO\tstarting\nINFO\tdone\n' 'step 1 took 5 s\nstep 2 took 6 s\n' 'one\ntwo\n' \
-        'int a, b;\nint c, d;\n' 'Loss: 0.5, step: 1\nLoss: 0.4, step: 2\n' '1\n2\n3\n'; do
+        'int a, b;\nint c, d;\n' 'Loss: 0.5, step: 1\nLoss: 0.4, step: 2\n' '1\n2\n3\n' \
+        'min, max\n------\nNode 0: 1, 2\nNode 1: 3, 4\n'; do
         printf "$text" >job.out
         exits 1 'no format that pf-parse knows' 'pf-parse job.out --to tsv'
     done

@@ -23,7 +23,8 @@ static void write_row(struct pf_sink *sink, size_t number)
 {
     size_t cell = number / NEIGHBOURHOOD, direction = number % NEIGHBOURHOOD;
     size_t from[AXES], to[AXES], crossed = 0;
-    size_t bytes = FACE_BYTES * THINNING / 8 * (6 + pf_hash_mix(cell, 1) % 5);
+    size_t bytes =
+        FACE_BYTES * THINNING / 8 * (6 + pf_hash_mix(pf_hash_mix(number, 1), number) % 5);
     for (size_t axis = 0; axis < AXES; cell /= sides[axis++], direction /= 3) {
         from[axis] = cell % sides[axis];
         to[axis] = (from[axis] + sides[axis] + direction % 3 - 1) % sides[axis];

@@ -5,7 +5,7 @@
 #include "base/lines.h"
 #include "base/number.h"
 
-enum { TITLES_ALLOWED = 8, WORDS_IN_A_NAME = 5 };
+enum { ODD_ROWS_ALLOWED = 8 /* titles and faults, besides one in ten */, WORDS_IN_A_NAME = 5 };
 
 struct pf_slice pf_header_name(const struct pf_sample_row *header, size_t column)
 {
@@ -117,7 +117,10 @@ bool pf_is_surely_table(const struct pf_sample *sample, struct pf_table_start st
         fitting += row->count == usual->count;
         with_numbers += row->count == usual->count && row->numbers;
     }
-    if (!body || 2 * fitting < body || start.body > PF_MAX(fitting, TITLES_ALLOWED))
+    if (!body || 2 * fitting < body ||
+        sample->rows.count - fitting > ODD_ROWS_ALLOWED + fitting / 10 ||
+        (sample->rows.items[start.body].count == 1 && usual->count > 1 &&
+         !pf_slice_starts(sample->rows.items[start.body].cells[0], "#")))
         return false;
     if (!start.header)
         return is_all_numbers(usual) && usual->extent > 1 &&
