@@ -23,7 +23,7 @@ PF_INLINE char *pf_put_varint_if(char *to, uint64_t number, bool avoids_newline)
     if (PF_UNLIKELY(number >> 56))
         return pf_put_wide_varint(to, number);
     uint64_t word = 2 * number + 1;
-    unsigned more = pf_varint_sizes[63 ^ __builtin_clzll(word)];
+    unsigned more = pf_varint_sizes[63U ^ (unsigned)__builtin_clzll(word)];
     word <<= more;
     if (avoids_newline && PF_UNLIKELY(pf_word_holds(word, '\n')))
         return pf_put_wide_varint(to, number);
@@ -50,7 +50,7 @@ PF_INLINE uint64_t pf_get_varint(const char **from)
         *from = pf_get_wide_varint(*from, &number);
         return (uint64_t)number;
     }
-    uint64_t more = (uint64_t)__builtin_ctzll(word);
+    uint64_t more = (unsigned)__builtin_ctzll(word);
     *from += more + 1;
     return (word & pf_varint_masks[more]) >> 1 >> more;
 }

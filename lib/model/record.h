@@ -27,10 +27,16 @@ enum pf_kind {
  * the difference of any two times fits 64 bits. */
 #define PF_TIME_LIMIT ((INT64_C(1) << 62) - 1)
 
+static inline bool pf_span_fits(int64_t ts, uint64_t dur)
+{
+    uint64_t room = (uint64_t)PF_TIME_LIMIT - (uint64_t)ts;
+    return room <= 2 * (uint64_t)PF_TIME_LIMIT && dur <= room;
+}
+
+/* The same, for times that may not even fit 64 bits. */
 static inline bool pf_times_fit(pf_int ts, pf_int dur)
 {
-    return ts >= -PF_TIME_LIMIT && ts <= PF_TIME_LIMIT && dur >= 0 &&
-           dur <= PF_TIME_LIMIT - (int64_t)ts;
+    return ts == (int64_t)ts && dur == (uint64_t)dur && pf_span_fits((int64_t)ts, (uint64_t)dur);
 }
 
 struct pf_record {

@@ -60,7 +60,7 @@ PF_INLINE void pf_get_times(struct pf_decoder *decoder, const char **at, struct 
         dur = pf_get_varint(at);
         covered = record->path ? pf_get_varint(at) : dur;
     }
-    pf_require(decoder, pf_times_fit(ts, dur) && covered <= dur);
+    pf_require(decoder, pf_span_fits(ts, dur) && covered <= dur);
     record->ts = decoder->last_ts = ts;
     record->dur = (int64_t)dur;
     record->self = (int64_t)(dur - covered);

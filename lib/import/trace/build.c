@@ -4,42 +4,43 @@
 
 #define TEN_YEARS (INT64_C(3653) * 24 * 3600 * PF_SECOND)
 
-enum { POOL_BUDGET = 8 << 20 };
+enum { POOL_BUDGET = 4 << 20 };
+
+/* A RARE phase becomes an instant that names it. */
+enum family { RARE, OF_THREAD, ASYNC };
 
 struct phase {
-    bool is_common; /* else it becomes an instant that names its phase */
-    bool is_async;
-    enum pf_kind kind;
+    uint8_t family, kind;
 };
 
 static struct phase phase_of(const struct pf_token *ph)
 {
     static const struct phase phases[UINT8_MAX + 1] = {
-        ['X'] = {true, false, PF_SPAN},
-        ['B'] = {true, false, PF_BEGIN},
-        ['E'] = {true, false, PF_END},
-        ['b'] = {true, true, PF_BEGIN},
-        ['e'] = {true, true, PF_END},
-        ['n'] = {true, true, PF_INSTANT},
-        ['S'] = {true, true, PF_BEGIN},
-        ['F'] = {true, true, PF_END},
-        ['T'] = {true, true, PF_INSTANT},
-        ['p'] = {true, true, PF_INSTANT},
-        ['i'] = {true, false, PF_INSTANT},
-        ['I'] = {true, false, PF_INSTANT},
-        ['s'] = {true, false, PF_FLOW},
-        ['t'] = {true, false, PF_FLOW},
-        ['f'] = {true, false, PF_FLOW},
-        ['C'] = {true, false, PF_COUNTER},
-        ['M'] = {true, false, PF_META},
+        ['X'] = {OF_THREAD, PF_SPAN},
+        ['B'] = {OF_THREAD, PF_BEGIN},
+        ['E'] = {OF_THREAD, PF_END},
+        ['b'] = {ASYNC, PF_BEGIN},
+        ['e'] = {ASYNC, PF_END},
+        ['n'] = {ASYNC, PF_INSTANT},
+        ['S'] = {ASYNC, PF_BEGIN},
+        ['F'] = {ASYNC, PF_END},
+        ['T'] = {ASYNC, PF_INSTANT},
+        ['p'] = {ASYNC, PF_INSTANT},
+        ['i'] = {OF_THREAD, PF_INSTANT},
+        ['I'] = {OF_THREAD, PF_INSTANT},
+        ['s'] = {OF_THREAD, PF_FLOW},
+        ['t'] = {OF_THREAD, PF_FLOW},
+        ['f'] = {OF_THREAD, PF_FLOW},
+        ['C'] = {OF_THREAD, PF_COUNTER},
+        ['M'] = {OF_THREAD, PF_META},
         /* DFTracer's numbers. */
-        ['1'] = {true, false, PF_SPAN},
-        ['2'] = {true, false, PF_COUNTER},
-        ['3'] = {true, false, PF_TALLY},
-        ['4'] = {true, false, PF_META},
+        ['1'] = {OF_THREAD, PF_SPAN},
+        ['2'] = {OF_THREAD, PF_COUNTER},
+        ['3'] = {OF_THREAD, PF_TALLY},
+        ['4'] = {OF_THREAD, PF_META},
     };
     struct phase phase = phases[ph->size == 1 ? (unsigned char)ph->bytes[0] : 0];
-    return phase.is_common ? phase : (struct phase){.kind = PF_INSTANT};
+    return phase.family == RARE ? (struct phase){RARE, PF_INSTANT} : phase;
 }
 
 static void start_document(struct pf_builder *builder)
@@ -79,7 +80,7 @@ PF_INLINE const char *read_times(struct pf_builder *builder, const struct pf_eve
     const struct pf_token *ts = pf_event_member(event, PF_ROLE_TS),
                           *dur = pf_event_member(event, PF_ROLE_DUR);
     clock->has_run = true;
-    if (PF_UNLIKELY(!pf_clock_read(clock, ts, &record->ts) || !pf_times_fit(record->ts, 0)))
+    if (PF_UNLIKELY(!pf_clock_read(clock, ts, &record->ts) || !pf_span_fits(record->ts, 0)))
         return pf_token_is_null(ts) ? "no ts" : "an impossible ts";
     if (record->kind == PF_SPAN) {
         bool is_read = pf_clock_read(clock, dur, &record->dur);
@@ -96,10 +97,10 @@ PF_INLINE const char *read_times(struct pf_builder *builder, const struct pf_eve
     }
     if (clock->base && !pf_is_void(record))
         record->ts += clock->base;
-    return pf_times_fit(record->ts, record->dur) ? NULL : "an impossible ts";
+    return pf_span_fits(record->ts, (uint64_t)record->dur) ? NULL : "an impossible ts";
 }
 
-PF_APART const char *read_tally(struct pf_builder *builder, const struct pf_event *event)
+static const char *read_tally(struct pf_builder *builder, const struct pf_event *event)
 {
     static const char *const keys[] = {"dur_sum", "dur_min", "dur_max"};
     struct pf_value *lead = builder->args.lead;
@@ -126,7 +127,7 @@ PF_APART enum pf_lead read_lead(struct pf_builder *builder, const struct pf_even
                                 struct phase phase)
 {
     struct pf_value *lead = builder->args.lead;
-    bool has_phase = phase.kind == PF_FLOW || !phase.is_common;
+    bool has_phase = phase.kind == PF_FLOW || phase.family == RARE;
     bool has_id = (has_phase || phase.kind == PF_COUNTER) && pf_event_has(event, PF_ROLE_ID);
     if (phase.kind == PF_TALLY)
         return PF_LEAD_TALLY;
@@ -167,15 +168,39 @@ PF_APART bool is_copy(struct pf_builder *builder, const struct pf_event *event,
            pf_is_copy(&builder->copies, id, record, event->text);
 }
 
-void pf_build(struct pf_builder *builder, const struct pf_event *event, uint64_t offset)
+/* Counts or tells what it refuses. */
+PF_APART bool admit(struct pf_builder *builder, const struct pf_event *event,
+                    const struct pf_record *record, const char *fault)
+{
+    struct pf_import *import = builder->import;
+    if (phase_of(pf_event_member(event, PF_ROLE_PH)).family != OF_THREAD ||
+        record->kind == PF_FLOW) {
+        /* PerfFlowAspect's C runtime leaves such a time unset, and that may read as 0. */
+        bool is_impossible = fault || (!record->ts && import->facts.last > TEN_YEARS);
+        import->facts.impossible_times += is_impossible;
+        return !is_impossible;
+    }
+    if (!fault && record->kind == PF_TALLY)
+        fault = read_tally(builder, event);
+    if (!fault)
+        return true;
+    pf_clock_suspect_unit(&builder->clock, import, pf_event_member(event, PF_ROLE_TS));
+    pf_import_skip(
+        import, "byte %llu: skipped '%.*s', which has %s",
+        (unsigned long long)(builder->offset + (size_t)(event->text.bytes - builder->text)),
+        PF_SHOW(pf_text_slice(record->name)), fault);
+    return false;
+}
+
+PF_INLINE void build(struct pf_builder *builder, const struct pf_event *event)
 {
     struct pf_import *import = builder->import;
     struct pf_labels *labels = &builder->labels;
-    if (PF_UNLIKELY(pf_pool_size(labels->pool) > POOL_BUDGET))
+    if (PF_UNLIKELY(labels->pool->arena.size > POOL_BUDGET))
         pf_labels_clear(labels);
     struct phase phase = phase_of(pf_event_member(event, PF_ROLE_PH));
     struct pf_record record = {.kind = phase.kind,
-                               .track = PF_UNLIKELY(phase.is_async)
+                               .track = PF_UNLIKELY(phase.family == ASYNC)
                                             ? pf_async_track(labels, event)
                                             : pf_thread_track(labels, event),
                                .name = pf_label_text(labels, pf_member_text(event, PF_ROLE_NAME)),
@@ -187,19 +212,9 @@ void pf_build(struct pf_builder *builder, const struct pf_event *event, uint64_t
         heed_unit(builder, event, record.name);
 
     const char *fault = record.kind == PF_META ? NULL : read_times(builder, event, &record);
-    if (PF_UNLIKELY(phase.is_async || record.kind == PF_FLOW || !phase.is_common)) {
-        /* PerfFlowAspect's C runtime leaves such a time unset, and that may read as 0. */
-        if (fault || (!record.ts && import->facts.last > TEN_YEARS)) {
-            import->facts.impossible_times++;
-            return;
-        }
-    } else if (PF_UNLIKELY(fault ||
-                           (record.kind == PF_TALLY && (fault = read_tally(builder, event))))) {
-        pf_clock_suspect_unit(&builder->clock, import, pf_event_member(event, PF_ROLE_TS));
-        pf_import_skip(import, "byte %llu: skipped '%.*s', which has %s",
-                       (unsigned long long)offset, PF_SHOW(pf_text_slice(record.name)), fault);
+    bool is_plain_call = phase.family == OF_THREAD && record.kind <= PF_END;
+    if (PF_UNLIKELY(fault || !is_plain_call) && !admit(builder, event, &record, fault))
         return;
-    }
     if (pf_event_has(event, PF_ROLE_ID) && is_copy(builder, event, &record)) {
         import->facts.copies++;
         return;
@@ -208,6 +223,15 @@ void pf_build(struct pf_builder *builder, const struct pf_event *event, uint64_t
     if (lead || event->outline->arg_count)
         pf_args_fill(&builder->args, event, lead, &record);
     pf_import_put(import, &record);
+}
+
+void pf_build(struct pf_builder *builder, const struct pf_event *events, size_t count,
+              uint64_t offset)
+{
+    builder->text = events->text.bytes;
+    builder->offset = offset;
+    for (const struct pf_event *event = events; event < events + count; event++)
+        build(builder, event);
 }
 
 static void heed_rank(struct pf_builder *builder, const struct pf_token *token)
@@ -235,7 +259,7 @@ void pf_build_member(struct pf_builder *builder, const struct pf_event *event, u
     } else if (event->outline->arg_count) {
         if (pf_slice_is(name, "distributedInfo"))
             heed_rank(builder, pf_event_arg(event, "rank"));
-        pf_build(builder, event, offset);
+        pf_build(builder, event, 1, offset);
     }
 }
 

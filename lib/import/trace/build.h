@@ -13,14 +13,17 @@ struct pf_builder {
     struct pf_args args;
     struct pf_copies copies;
     bool has_own_facts; /* this document has stated its rank or clock */
+    const char *text;
+    uint64_t offset; /* of that text in the file, for messages */
     struct pf_labels labels;
 };
 
 struct pf_builder *pf_builder_new(struct pf_import *import);
 void pf_builder_free(struct pf_builder *builder);
 
-/* `event` has a ph. `offset` is its place in the file, for messages. */
-void pf_build(struct pf_builder *builder, const struct pf_event *event, uint64_t offset);
+/* Each event has a ph. They lie in one text, and the first at `offset` in the file. */
+void pf_build(struct pf_builder *builder, const struct pf_event *events, size_t count,
+              uint64_t offset);
 
 /* A member of the object around the events, in the form of a metadata event. */
 void pf_build_member(struct pf_builder *builder, const struct pf_event *event, uint64_t offset);

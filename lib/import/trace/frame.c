@@ -51,7 +51,7 @@ static size_t take_event(struct pf_framer *framer, struct pf_slice rest,
     if (pf_event_has(event, PF_ROLE_PH)) {
         framer->is_trace = true;
         framer->is_lost = false;
-        pf_build(framer->builder, event, offset_of(framer, rest));
+        pf_build(framer->builder, event, 1, offset_of(framer, rest));
     } else if (framer->is_lost) {
         return 1; /* a part of the damaged event */
     } else if (event->outline->count && !framer->in_array) {
@@ -210,7 +210,7 @@ static size_t step(struct pf_framer *framer, struct pf_slice rest)
         framer->state = end ? PF_AMONG_MEMBERS : PF_SKIPPING_MEMBER;
         return end ? (size_t)(end - rest.bytes) : rest.size;
     }
-    if (pf_is_json_space(rest.bytes[0]) || rest.bytes[0] == ',')
+    if (pf_parts_events(rest.bytes[0]))
         return 1;
     size_t taken =
         framer->state == PF_AMONG_EVENTS ? among_events(framer, rest) : among_members(framer, rest);
@@ -245,10 +245,7 @@ void pf_frame(struct pf_framer *framer, struct pf_slice text, const struct pf_se
     const char *at = series->text.bytes;
     add_text(framer, text.bytes, at);
     if (series->events.count && !framer->pending.size && framer->state == PF_AMONG_EVENTS) {
-        for (const struct pf_event *event = series->events.items,
-                                   *end = event + series->events.count;
-             event < end; event++)
-            pf_build(framer->builder, event, framer->offset + (size_t)(event->text.bytes - at));
+        pf_build(framer->builder, series->events.items, series->events.count, framer->offset);
         framer->is_trace = true;
         framer->is_lost = false;
         framer->last_byte = '}';

@@ -37,7 +37,7 @@ PF_INLINE bool pf_same_bytes(const char *a, const char *b, size_t size)
     uint64_t same =
         pf_where_in_two(pf_load_vector(a) == pf_load_vector(b),
                         pf_load_vector(a + PF_VECTOR_SIZE) == pf_load_vector(b + PF_VECTOR_SIZE));
-    return (size_t)__builtin_ctzll(~same) >= size;
+    return (unsigned)__builtin_ctzll(~same) >= size;
 }
 
 PF_INLINE const struct pf_text *pf_label_text(struct pf_labels *labels, struct pf_slice bytes)

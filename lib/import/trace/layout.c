@@ -7,17 +7,31 @@ enum {
     LIFT_LIMIT = 16 * 1024,
 };
 
-enum slot { STRING, NUMBER, NESTED, WORD, END };
+enum slot { STRING, NUMBER, NESTED, END };
 
-/* Fixed bytes, and then a value. The bytes include a value's opening quote or bracket, and the
- * whole of true, false or null. */
+/* A value that is among the fixed bytes. */
+struct constant {
+    struct pf_token token;
+    size_t place;
+};
+
+struct ending {
+    struct pf_outline *outline;
+    size_t count;
+    struct constant constants[];
+};
+
+/* Fixed bytes, and then a value. The bytes include the value's opening quote or bracket. */
 struct pf_step {
-    struct pf_step *next, *alternative;
-    struct pf_outline *outline; /* at the END */
+    union {
+        struct pf_step *next;
+        struct ending *ending; /* at the END */
+    };
+    struct pf_step *alternative;
     uint32_t size;
     uint32_t last_vector;  /* the offset of the last */
-    uint16_t unused_bytes; /* of that vector, as bits */
-    uint8_t slot, word_size;
+    uint32_t unused_bytes; /* of that vector, as bits */
+    uint16_t slot, place;
     char bytes[];
 };
 
@@ -42,47 +56,88 @@ static struct pf_step *step_for(struct pf_step **link, struct pf_arena *arena,
         (struct pf_step){.size = (uint32_t)bytes.size,
                          .last_vector = (uint32_t)last_vector,
                          .unused_bytes = (uint16_t)(PF_EVERY_BYTE << (bytes.size - last_vector)),
-                         .slot = (uint8_t)slot};
+                         .slot = (uint16_t)slot};
     memcpy(step->bytes, bytes.bytes, last_vector + PF_VECTOR_SIZE);
     return *link = step;
 }
 
-static enum slot slot_of(const struct pf_member *member)
+static enum slot slot_of(const struct pf_token *token)
 {
-    if (member->token.type != PF_TOKEN_JSON)
-        return member->token.type == PF_TOKEN_STRING ? STRING : NUMBER;
-    return member->raw.bytes[0] == '[' || member->raw.bytes[0] == '{' ? NESTED : WORD;
+    return token->type == PF_TOKEN_STRING   ? STRING
+           : token->type == PF_TOKEN_NUMBER ? NUMBER
+                                            : NESTED;
 }
 
-void pf_layouts_learn(struct pf_layouts *layouts, const struct pf_json *json, const char *start,
-                      struct pf_outline *outline)
+static bool is_constant(const struct pf_layouts *layouts, const struct pf_event *event,
+                        size_t place)
 {
-    struct pf_step **link = &layouts->first_steps, *step;
-    const char *at = start;
-    if (json->members.count >= PF_LAYOUT_VALUES)
+    const uint32_t *places = event->outline->places;
+    const struct pf_token *token = &event->tokens[place];
+    bool is_word = token->type == PF_TOKEN_JSON && token->bytes[0] != '[' && token->bytes[0] != '{';
+    bool is_id = place == places[PF_ROLE_PID] || place == places[PF_ROLE_TID];
+    return is_word || place == places[PF_ROLE_PH] || (is_id && !layouts->threads_vary);
+}
+
+static void watch_threads(struct pf_layouts *layouts, const struct pf_event *event)
+{
+    if (layouts->threads_vary || !pf_event_has(event, PF_ROLE_PID))
         return;
-    for (size_t i = 0; i < json->members.count; i++, link = &step->next) {
-        struct pf_slice raw = json->members.items[i].raw;
-        enum slot slot = slot_of(&json->members.items[i]);
-        size_t fixed = slot == WORD ? raw.size : slot != NUMBER;
-        step = step_for(link, json->arena, (struct pf_slice){at, (size_t)(raw.bytes - at) + fixed},
-                        slot);
+    uint64_t thread = pf_hash_mix(pf_hash(pf_token_slice(pf_event_member(event, PF_ROLE_PID))),
+                                  pf_hash(pf_token_slice(pf_event_member(event, PF_ROLE_TID))));
+    layouts->threads_vary = layouts->thread && layouts->thread != thread;
+    layouts->thread = thread;
+    if (layouts->threads_vary)
+        layouts->first_steps = NULL;
+}
+
+static struct ending *ending_of(const struct pf_layouts *layouts, const struct pf_event *event)
+{
+    struct pf_arena *arena = layouts->json->arena;
+    size_t count = event->outline->count;
+    struct ending *ending = pf_arena_take(arena, sizeof *ending + count * sizeof(struct constant));
+    *ending = (struct ending){.outline = event->outline};
+    for (size_t place = 0; place < count; place++) {
+        if (!is_constant(layouts, event, place))
+            continue;
+        struct pf_token token = event->tokens[place];
+        token.bytes = pf_arena_copy(arena, pf_token_slice(&token)).bytes;
+        ending->constants[ending->count++] = (struct constant){token, place};
+    }
+    return ending;
+}
+
+void pf_layouts_learn(struct pf_layouts *layouts, const struct pf_event *event)
+{
+    const struct pf_json *json = layouts->json;
+    const char *at = event->text.bytes, *end = at + event->text.size;
+    if (event->outline->count > PF_LAYOUT_VALUES || !pf_event_has(event, PF_ROLE_PH))
+        return;
+    watch_threads(layouts, event);
+    struct pf_step **link = &layouts->first_steps, *step;
+    for (size_t place = 1; place < event->outline->count; place++) {
+        if (is_constant(layouts, event, place))
+            continue;
+        struct pf_slice raw = json->members.items[place - 1].raw;
+        enum slot slot = slot_of(&event->tokens[place]);
+        step = step_for(link, json->arena,
+                        (struct pf_slice){at, (size_t)(raw.bytes - at) + (slot != NUMBER)}, slot);
         if (!step)
             return;
-        step->word_size = (uint8_t)fixed;
+        step->place = (uint16_t)place;
         at = raw.bytes + raw.size;
+        link = &step->next;
     }
-    step =
-        step_for(link, json->arena, (struct pf_slice){at, json->size - (size_t)(at - start)}, END);
-    if (step)
-        step->outline = outline;
+    step = step_for(link, json->arena, (struct pf_slice){at, (size_t)(end - at)}, END);
+    if (step && !step->ending)
+        step->ending = ending_of(layouts, event);
 }
 
 /* Each of these returns the end of the value, or NULL. */
 
-static const char *lift(struct pf_layouts *layouts, struct pf_json *json, const char *start,
-                        const char *limit, struct pf_token *token)
+PF_APART const char *lift(struct pf_layouts *layouts, const char *start, const char *limit,
+                          struct pf_token *token)
 {
+    struct pf_json *json = layouts->json;
     const char *end =
         pf_skip(&(struct pf_skipper){0},
                 (struct pf_slice){start, PF_MIN((size_t)(limit - start), LIFT_LIMIT)});
@@ -101,16 +156,6 @@ static const char *lift(struct pf_layouts *layouts, struct pf_json *json, const 
     return end;
 }
 
-PF_APART const char *other_value(struct pf_layouts *layouts, struct pf_json *json,
-                                 const struct pf_step *step, struct pf_slice rest,
-                                 struct pf_token *token)
-{
-    if (step->slot != WORD)
-        return lift(layouts, json, rest.bytes - 1, rest.bytes + rest.size, token);
-    *token = (struct pf_token){rest.bytes - step->word_size, step->word_size, PF_TOKEN_JSON, 0};
-    return rest.bytes;
-}
-
 PF_INLINE pf_verdicts string_stops(const char *at)
 {
     /* The flipped bit puts the quote next to the control bytes. */
@@ -120,13 +165,20 @@ PF_INLINE pf_verdicts string_stops(const char *at)
 
 PF_INLINE const char *plain_string(const char *start, struct pf_token *token)
 {
-    const char *at = start;
+    size_t size = 0;
     uint32_t stops;
-    while (!(stops = pf_where_in_two(string_stops(at), string_stops(at + PF_VECTOR_SIZE))))
-        at += 2 * PF_VECTOR_SIZE;
-    at += __builtin_ctz(stops);
-    *token = (struct pf_token){start, (uint32_t)(at - start), PF_TOKEN_STRING, 0};
-    return PF_LIKELY(*at == '"') ? at + 1 : NULL;
+    while (!(stops = pf_where_in_two(string_stops(start + size),
+                                     string_stops(start + size + PF_VECTOR_SIZE))))
+        size += 2 * PF_VECTOR_SIZE;
+    size += (unsigned)__builtin_ctz(stops);
+    *token = (struct pf_token){start, (uint32_t)size, PF_TOKEN_STRING, 0};
+    return PF_LIKELY(start[size] == '"') ? start + size + 1 : NULL;
+}
+
+PF_INLINE const char *number(const char *start, struct pf_token *token)
+{
+    *token = pf_number_token(start);
+    return PF_LIKELY(token->size) ? start + token->size : NULL;
 }
 
 PF_INLINE unsigned equal_bytes(const char *a, const char *b)
@@ -143,37 +195,49 @@ PF_INLINE bool follows(const struct pf_step *step, const char *at)
     return (equal_bytes(at + i, step->bytes + i) | step->unused_bytes) == PF_EVERY_BYTE;
 }
 
-bool pf_layouts_match(struct pf_layouts *layouts, struct pf_json *json, struct pf_slice text,
-                      struct pf_token *tokens, struct pf_event *event)
+/* Returns the END step that was reached, or NULL. */
+PF_INLINE const struct pf_step *match(struct pf_layouts *layouts, const char **cursor,
+                                      const char *limit, struct pf_token *tokens)
 {
-    const char *at = text.bytes;
-    struct pf_token *token = tokens;
-    *token++ = pf_null_token;
-    for (const struct pf_step *step = layouts->first_steps; step;) {
+    const char *at = *cursor;
+    for (const struct pf_step *step = layouts->first_steps; PF_LIKELY(step);) {
         const char *value = at + step->size, *end = NULL;
-        if (PF_UNLIKELY(!follows(step, at))) {
-            step = step->alternative;
-            continue;
-        }
-        if (step->slot == NUMBER) {
-            *token = pf_number_token(value);
-            end = PF_LIKELY(token->size) ? value + token->size : NULL;
-        } else if (step->slot == END) {
-            *event = (struct pf_event){
-                step->outline, tokens, {text.bytes, (size_t)(value - text.bytes)}};
-            return true;
-        } else if (step->slot != STRING || PF_UNLIKELY(!(end = plain_string(value, token)))) {
-            end = other_value(layouts, json, step,
-                              (struct pf_slice){value, text.size - (size_t)(value - text.bytes)},
-                              token);
+        struct pf_token *token = &tokens[step->place];
+        if (PF_LIKELY(follows(step, at))) {
+            if (step->slot == END) {
+                *cursor = value;
+                return step;
+            }
+            if (step->slot == NUMBER)
+                end = number(value, token);
+            else if (step->slot == NESTED || PF_UNLIKELY(!(end = plain_string(value, token))))
+                end = lift(layouts, value - 1, limit, token);
         }
         if (PF_UNLIKELY(!end)) {
             step = step->alternative;
             continue;
         }
         at = end;
-        token++;
         step = step->next;
     }
-    return false;
+    return NULL;
+}
+
+void pf_layouts_match(struct pf_layouts *layouts, struct pf_scan_cursor *cursor, size_t most)
+{
+    struct pf_scan_cursor now = *cursor;
+    const char *at = now.at;
+    for (const struct pf_step *last; most-- && (last = match(layouts, &at, now.end, now.token));
+         now.at = at) {
+        const struct ending *ending = last->ending;
+        for (const struct constant *constant = ending->constants, *end = constant + ending->count;
+             constant < end; constant++)
+            now.token[constant->place] = constant->token;
+        *now.event++ =
+            (struct pf_event){ending->outline, now.token, {now.at, (size_t)(at - now.at)}};
+        now.token += ending->outline->count;
+        while (pf_parts_events(*at))
+            at++;
+    }
+    *cursor = now;
 }

@@ -7,17 +7,31 @@
 
 enum { PF_LAYOUT_VALUES = 256, PF_LIFTED_VALUES = 2048 };
 
-/* Zeroed is empty. All else lives in the arena of the pf_json. */
+/* Set `json`, in whose arena all else lives; the rest starts zeroed. */
 struct pf_layouts {
+    struct pf_json *json;
     struct pf_step *first_steps;
+    /* While a file shows just one thread, its ids count among the fixed bytes. */
+    uint64_t thread;
+    bool threads_vary;
     /* Values with brackets or escapes, which yajl has read before. */
     struct pf_lifted *lifted[PF_LIFTED_VALUES];
 };
 
-/* Learns from the event at `start`, which `json` has just read. */
-void pf_layouts_learn(struct pf_layouts *layouts, const struct pf_json *json, const char *start,
-                      struct pf_outline *outline);
+/* Learns from the event that `json` has just read. */
+void pf_layouts_learn(struct pf_layouts *layouts, const struct pf_event *event);
 
-/* Matches the start of `text`, after which come zeros. `tokens` has room for PF_LAYOUT_VALUES. */
-bool pf_layouts_match(struct pf_layouts *layouts, struct pf_json *json, struct pf_slice text,
-                      struct pf_token *tokens, struct pf_event *event);
+/* Where to read, and where to put what is read. */
+struct pf_scan_cursor {
+    const char *at, *end; /* zeros follow the end */
+    struct pf_event *event;
+    struct pf_token *token; /* there is room for PF_LAYOUT_VALUES more than the text can hold */
+};
+
+/* Reads up to `most` events, with the commas and space after each, for as long as they match. */
+void pf_layouts_match(struct pf_layouts *layouts, struct pf_scan_cursor *cursor, size_t most);
+
+static inline bool pf_parts_events(char byte)
+{
+    return byte == ',' || pf_is_json_space(byte);
+}

@@ -1,12 +1,18 @@
 #include "import/trace/scan.h"
 
-enum { ARENA_BUDGET = 1 << 20, GUESSES = 32 };
+enum {
+    ARENA_BUDGET = 1 << 20,
+    GUESSES = 32,
+    BYTES_PER_TOKEN = 4, /* at the least: {"ph":1} has two */
+    BYTES_PER_EVENT = 8,
+};
 
 struct pf_scanner *pf_scanner_new(bool uses_cache)
 {
     struct pf_scanner *scanner = PF_NEW(struct pf_scanner);
     scanner->uses_cache = uses_cache;
     scanner->json.arena = &scanner->arena;
+    scanner->layouts.json = &scanner->json;
     return scanner;
 }
 
@@ -25,7 +31,8 @@ void pf_scanner_tidy(struct pf_scanner *scanner)
         return;
     pf_arena_clear(&scanner->arena);
     pf_outlines_release(&scanner->outlines);
-    scanner->layouts = (struct pf_layouts){0};
+    scanner->layouts =
+        (struct pf_layouts){.json = &scanner->json, .threads_vary = scanner->layouts.threads_vary};
 }
 
 static enum pf_verdict ask_yajl(struct pf_scanner *scanner, struct pf_slice text,
@@ -44,71 +51,62 @@ static enum pf_verdict ask_yajl(struct pf_scanner *scanner, struct pf_slice text
         scanner->tokens.items,
         {text.bytes, json->size}};
     if (scanner->uses_cache)
-        pf_layouts_learn(&scanner->layouts, json, text.bytes, event->outline);
+        pf_layouts_learn(&scanner->layouts, event);
     scanner->misses++;
-    return PF_SOUND;
-}
-
-PF_INLINE enum pf_verdict scan_into(struct pf_scanner *scanner, struct pf_slice text,
-                                    struct pf_token *tokens, struct pf_event *event)
-{
-    if (PF_UNLIKELY(!pf_layouts_match(&scanner->layouts, &scanner->json, text, tokens, event)))
-        return ask_yajl(scanner, text, event);
-    scanner->hits++;
     return PF_SOUND;
 }
 
 enum pf_verdict pf_scan(struct pf_scanner *scanner, struct pf_slice text, struct pf_event *event)
 {
     PF_RESERVE(scanner->tokens, PF_LAYOUT_VALUES);
-    return scan_into(scanner, text, scanner->tokens.items, event);
+    struct pf_scan_cursor cursor = {text.bytes, text.bytes + text.size, event,
+                                    scanner->tokens.items};
+    pf_layouts_match(&scanner->layouts, &cursor, 1);
+    if (cursor.event == event)
+        return ask_yajl(scanner, text, event);
+    scanner->hits++;
+    return PF_SOUND;
 }
 
-static bool parts_events(char byte)
+static bool add_by_yajl(struct pf_scanner *scanner, struct pf_scan_cursor *cursor)
 {
-    return byte == ',' || pf_is_json_space(byte);
+    struct pf_event event;
+    struct pf_slice rest = {cursor->at, (size_t)(cursor->end - cursor->at)};
+    if (*rest.bytes != '{' || ask_yajl(scanner, rest, &event) != PF_SOUND ||
+        !pf_event_has(&event, PF_ROLE_PH))
+        return false;
+    event.tokens = memcpy(cursor->token, event.tokens, event.outline->count * sizeof *event.tokens);
+    cursor->token += event.outline->count;
+    *cursor->event++ = event;
+    for (cursor->at += event.text.size; pf_parts_events(*cursor->at);)
+        cursor->at++;
+    return true;
 }
 
 static void read_series(struct pf_scanner *scanner, const char *start, const char *end,
                         struct pf_series *series)
 {
-    const char *at = start;
-    while (*at == '{') {
-        PF_RESERVE(series->events, series->events.count + 1);
-        PF_RESERVE(series->tokens, series->tokens.count + PF_LAYOUT_VALUES);
-        struct pf_event *event = &series->events.items[series->events.count];
-        struct pf_token *tokens = series->tokens.items + series->tokens.count;
-        if (scan_into(scanner, (struct pf_slice){at, (size_t)(end - at)}, tokens, event) !=
-                PF_SOUND ||
-            !pf_event_has(event, PF_ROLE_PH))
-            break;
-        if (PF_UNLIKELY(event->tokens != tokens)) {
-            PF_RESERVE(series->tokens, series->tokens.count + event->outline->count);
-            memcpy(series->tokens.items + series->tokens.count, event->tokens,
-                   event->outline->count * sizeof *tokens);
-        }
-        series->tokens.count += event->outline->count;
-        series->events.count++;
-        for (at += event->text.size; parts_events(*at);)
-            at++;
-    }
-    series->text = (struct pf_slice){start, (size_t)(at - start)};
-
-    /* The tokens may have moved as their list grew. */
-    const struct pf_token *tokens = series->tokens.items;
-    for (size_t i = 0; i < series->events.count; tokens += series->events.items[i++].outline->count)
-        series->events.items[i].tokens = tokens;
+    struct pf_scan_cursor cursor = {start, end, series->events.items, series->tokens.items};
+    do {
+        const struct pf_event *first = cursor.event;
+        pf_layouts_match(&scanner->layouts, &cursor, SIZE_MAX);
+        scanner->hits += (size_t)(cursor.event - first);
+    } while (add_by_yajl(scanner, &cursor));
+    series->events.count = (size_t)(cursor.event - series->events.items);
+    series->text = (struct pf_slice){start, (size_t)(cursor.at - start)};
 }
 
 void pf_scan_series(struct pf_scanner *scanner, struct pf_slice text, struct pf_series *series)
 {
     const char *at = text.bytes, *end = at + text.size;
-    series->events.count = series->tokens.count = 0;
+    series->events.count = 0;
+    PF_RESERVE(series->events, text.size / BYTES_PER_EVENT + 1);
+    PF_RESERVE(series->tokens, text.size / BYTES_PER_TOKEN + PF_LAYOUT_VALUES);
     for (int guesses = 0;
          guesses < GUESSES && !series->events.count && (at = memchr(at, '{', (size_t)(end - at)));
          at++) {
         const char *before = at;
-        while (before > text.bytes && parts_events(before[-1]))
+        while (before > text.bytes && pf_parts_events(before[-1]))
             before--;
         if (before > text.bytes && before[-1] == '}') {
             read_series(scanner, at, end, series);

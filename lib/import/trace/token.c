@@ -21,3 +21,9 @@ uint32_t pf_number_size(const char *start)
     }
     return (uint32_t)(at - start);
 }
+
+unsigned pf_quoted_whole(const struct pf_token *token)
+{
+    struct pf_token unquoted = pf_number_token(token->bytes);
+    return unquoted.size == token->size ? unquoted.whole : 0;
+}

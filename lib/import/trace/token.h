@@ -32,24 +32,25 @@ static inline bool pf_token_is_null(const struct pf_token *token)
 /* The size of the JSON number at `start`; 0 if there is none. */
 uint32_t pf_number_size(const char *start);
 
-PF_INLINE pf_verdicts pf_non_digits(const char *at)
+PF_INLINE unsigned pf_where_digits(const char *at)
 {
-    return (pf_verdicts)(pf_load_vector(at) + (0x80 - '0')) > INT8_MIN + 9;
+    return pf_where((pf_verdicts)(pf_load_vector(at) + (0x7f - '9')) > INT8_MAX - 10);
 }
 
 /* The JSON number at `start`; its size is 0 if there is none. */
 PF_INLINE struct pf_token pf_number_token(const char *start)
 {
-    uint64_t ends = pf_where_in_two(pf_non_digits(start), pf_non_digits(start + PF_VECTOR_SIZE)) |
-                    UINT64_C(3) << 32;
-    unsigned whole = (unsigned)__builtin_ctzll(ends), size = whole;
+    uint64_t ends = ~(uint64_t)pf_where_digits(start);
+    if (!(ends & (ends - 1) & PF_EVERY_BYTE))
+        ends ^= (uint64_t)pf_where_digits(start + PF_VECTOR_SIZE) << PF_VECTOR_SIZE;
+    size_t whole = (unsigned)__builtin_ctzll(ends), size = whole;
     if (start[whole] == '.')
         size = (unsigned)__builtin_ctzll(ends & (ends - 1));
-    bool has_leading_zero = *start == '0' && whole > 1;
-    if (PF_UNLIKELY(!whole || size >= 32 || size == whole + 1 || has_leading_zero ||
+    size_t most_digits = *start == '0' ? 1 : 31;
+    if (PF_UNLIKELY(whole - 1 >= most_digits || size >= 32 || size == whole + 1 ||
                     (start[size] | 0x20) == 'e'))
         return (struct pf_token){start, pf_number_size(start), PF_TOKEN_NUMBER, 0};
-    return (struct pf_token){start, size, PF_TOKEN_NUMBER, (uint16_t)whole};
+    return (struct pf_token){start, (uint32_t)size, PF_TOKEN_NUMBER, (uint16_t)whole};
 }
 
 /* The value of 1 to 19 digits. */
@@ -66,13 +67,12 @@ PF_INLINE uint64_t pf_digits(const char *at, unsigned count)
            last;
 }
 
+unsigned pf_quoted_whole(const struct pf_token *token);
+
 /* As `whole`, but for a number in quotes too. */
 PF_INLINE unsigned pf_token_whole(const struct pf_token *token)
 {
-    if (PF_LIKELY(token->whole))
-        return token->whole;
-    struct pf_token unquoted = pf_number_token(token->bytes);
-    return unquoted.size == token->size ? unquoted.whole : 0;
+    return PF_LIKELY(token->whole) ? token->whole : pf_quoted_whole(token);
 }
 
 /* Reads up to 19 digits, quoted or not. */
