@@ -42,6 +42,7 @@ int main(int argc, char **argv)
         .example = "pf-time --log job.pfw solve -- srun ./solver input.nml",
         .options = option_table,
         .output = PF_NO_OUTPUT,
+        .is_source = true,
         .read = time_step,
     };
     return pf_main(&tool, argc, argv);

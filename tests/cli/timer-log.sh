@@ -149,6 +149,8 @@ test_a_log_that_is_cut_is_not_counted_twice() {
     done
     { cat first && head -c -12 second; } >log
     exits 3 'line 9: a timer.s row is cut short' 'pf-parse log | pf-reduce'
+    sed '4s/ /\xc2\xa0/' first >log
+    exits 3 'line 4: a timer.s row' 'pf-parse log | pf-reduce'
 }
 
 test_limits() {

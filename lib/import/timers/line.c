@@ -111,39 +111,37 @@ static const char *end_of_row(struct pf_slice text)
     return end;
 }
 
-static const char *start_of_row(struct pf_slice line)
+/* `fields` is what follows "name". */
+static bool take_row(struct pf_slice *line, struct pf_slice fields, struct pf_cr_item *item)
 {
-    for (const char *at; (at = find(line, "name")); line = from(line, at + strlen("name")))
-        if ((at == line.bytes || !isalpha((unsigned char)at[-1])) &&
-            from(line, at).size > strlen("name") && pf_is_blank(at[strlen("name")]))
-            return at;
-    return NULL;
+    const char *end = end_of_row(fields);
+    if (!end || !parse_row((struct pf_slice){fields.bytes, (size_t)(end - fields.bytes)}, item))
+        return false;
+    *line = from(*line, end);
+    return true;
 }
 
+/* One pass finds both "name" and "cr_info" by their n. */
 bool pf_cr_next_item(struct pf_slice *line, struct pf_cr_item *item)
 {
-    const char *row = start_of_row(*line);
-    struct pf_slice before = {line->bytes, row ? (size_t)(row - line->bytes) : line->size};
-    for (const char *heading; (heading = find(before, "cr_info"));) {
-        struct pf_slice rest = from(*line, heading);
+    const char *start = line->bytes, *end = start + line->size;
+    const ptrdiff_t before_n = strlen("cr_i");
+    for (const char *at = start; (at = memchr(at, 'n', (size_t)(end - at))); at++) {
+        struct pf_slice rest = from(*line, at);
+        item->is_heading = !take(&rest, "name");
+        if (!item->is_heading && rest.size && pf_is_blank(*rest.bytes) &&
+            (at == start || !isalpha((unsigned char)at[-1])))
+            return take_row(line, rest, item);
+        rest = from(*line, at - PF_MIN(before_n, at - start));
         if (take_heading(&rest, &item->ranks)) {
-            item->kind = PF_CR_IS_HEADING;
             *line = rest;
             return true;
         }
-        before = from(before, heading + 1);
     }
-    if (!row)
-        return false;
+    return false;
+}
 
-    struct pf_slice fields = from(*line, row + strlen("name "));
-    const char *end = end_of_row(fields);
-    if (end && parse_row((struct pf_slice){fields.bytes, (size_t)(end - fields.bytes)}, item)) {
-        item->kind = PF_CR_IS_ROW;
-        *line = from(*line, end);
-        return true;
-    }
-    item->kind = PF_CR_IS_BROKEN_ROW;
-    *line = pf_slice_from(*line, line->size);
-    return row == before.bytes || find(fields, " tmin ");
+bool pf_cr_resembles_row(struct pf_slice text)
+{
+    return (find(text, "tmin") && find(text, "tmax")) || (find(text, "tavg") && find(text, "tsum"));
 }

@@ -8,8 +8,8 @@ struct pf_cr_tally {
 };
 
 struct pf_cr_item {
-    enum { PF_CR_IS_HEADING, PF_CR_IS_ROW, PF_CR_IS_BROKEN_ROW } kind;
-    int64_t ranks; /* of a heading; 0 on the report of one process */
+    bool is_heading; /* or else a row */
+    int64_t ranks;   /* of a heading; 0 on the report of one process */
     struct pf_slice name;
     struct pf_cr_tally tally;
 };
@@ -17,3 +17,6 @@ struct pf_cr_item {
 /* Takes the next item off `line`. There may be text before it, such as a time stamp, and more after
  * it, because ranks that share an output can write between another's text and its newline. */
 bool pf_cr_next_item(struct pf_slice *line, struct pf_cr_item *item);
+
+/* For text in which no item was found. */
+bool pf_cr_resembles_row(struct pf_slice text);

@@ -69,19 +69,8 @@ static void add_row(struct log *log, struct writer *writer, const struct pf_cr_i
 
 static void take_item(struct log *log, struct writer *writer, const struct pf_cr_item *item)
 {
-    if (item->kind == PF_CR_IS_BROKEN_ROW) {
-        if (!writer->is_in_report)
-            return;
-        writer->report.may_lack_rows = true;
-        pf_import_skip(
-            log->import,
-            "line %llu: a timer's row is cut short or garbled; it should end in n, tmin, "
-            "tmax, tavg and tsum, each with a number",
-            (unsigned long long)log->lines.number);
-        return;
-    }
     log->has_report = writer->is_in_report = true;
-    if (item->kind == PF_CR_IS_ROW) {
+    if (!item->is_heading) {
         add_row(log, writer, item);
         return;
     }
@@ -97,6 +86,13 @@ static void take_line(struct log *log, struct writer *writer, struct pf_slice li
         writer->is_in_report = false;
     for (struct pf_cr_item item; pf_cr_next_item(&line, &item);)
         take_item(log, writer, &item);
+    if (writer->is_in_report && (pf_slice_starts(line, "name ") || pf_cr_resembles_row(line))) {
+        writer->report.may_lack_rows = true;
+        pf_import_skip(log->import,
+                       "line %llu: a timer's row is cut short or garbled; it should be the words "
+                       "name, n, tmin, tmax, tavg and tsum, each with its value, parted by spaces",
+                       (unsigned long long)log->lines.number);
+    }
 }
 
 static void take_held_line(struct log *log, struct writer *writer)
@@ -157,7 +153,7 @@ static bool shows_report(struct pf_slice text)
         return false;
     for (struct pf_slice line; pf_slice_split(&text, '\n', &line);)
         while (pf_cr_next_item(&line, &item))
-            if (item.kind == PF_CR_IS_ROW)
+            if (!item.is_heading)
                 return true;
     return false;
 }
