@@ -24,25 +24,38 @@ static void heed_mark(struct pf_run *run, const struct pf_record *mark)
         pf_put(run->out, mark);
 }
 
-void pf_take_input(struct pf_consumer *input, const struct pf_record *record)
+PF_INLINE void pass_on(struct pf_run *run, const struct pf_record *record)
 {
-    struct pf_run *run = (struct pf_run *)input;
-    const struct pf_tool *tool = run->tool;
-    if (pf_is_event(record)) {
-        run->has_events = true;
-        if (tool->needs_nesting && !record->track->is_nested)
-            pf_fail_unnested("this tool");
-    } else if (record->kind == PF_MARK) {
-        if (pf_shard_ledger_enter(&run->shards, record))
-            return;
-        heed_mark(run, record);
-    }
-    if (tool->record && record->kind != PF_MARK)
-        tool->record(run, record);
-    else if (run->into)
+    if (run->into)
         pf_put(run->into, record);
     else if (run->out)
         pf_put(run->out, record);
+}
+
+PF_APART void take_mark(struct pf_run *run, const struct pf_record *mark)
+{
+    if (pf_shard_ledger_enter(&run->shards, mark))
+        return;
+    heed_mark(run, mark);
+    pass_on(run, mark);
+}
+
+/* Every record of every tool comes by here, so each way out is a tail call. */
+void pf_take_input(struct pf_consumer *input, const struct pf_record *record)
+{
+    struct pf_run *run = (struct pf_run *)input;
+    if (PF_LIKELY(pf_is_event(record))) {
+        run->has_events = true;
+        if (PF_UNLIKELY(run->tool->needs_nesting && !record->track->is_nested))
+            pf_fail_unnested("this tool");
+    } else if (record->kind == PF_MARK) {
+        take_mark(run, record);
+        return;
+    }
+    if (run->tool->record)
+        run->tool->record(run, record);
+    else
+        pass_on(run, record);
 }
 
 /* Whether this is what a task that died has left of `> FILE`. */
