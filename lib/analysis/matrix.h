@@ -17,4 +17,4 @@ struct pf_consumer *pf_matrix_open(const struct pf_matrix_options *options,
                                    struct pf_consumer *out);
 
 /* The records that follow are subtracted. */
-void pf_matrix_subtract(struct pf_consumer *matrix);
+void pf_matrix_subtract(struct pf_consumer *consumer);

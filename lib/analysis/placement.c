@@ -6,20 +6,20 @@
 #include "base/number.h"
 
 struct words {
-    struct pf_slice items[3];
+    struct pf_slice items[16];
     size_t count;
 };
 
 struct map_reader {
     struct pf_placement placement;
     struct pf_lines lines;
-    size_t width; /* of the first line that places a rank */
-    bool has_rank_last;
+    size_t width; /* in words; 0 before the first line */
+    size_t rank_place, node_place;
 };
 
-static bool is_word(struct pf_slice word, const char *wanted)
+static bool same_word(struct pf_slice a, struct pf_slice b)
 {
-    return word.size == strlen(wanted) && strncasecmp(word.bytes, wanted, word.size) == 0;
+    return a.size == b.size && strncasecmp(a.bytes, b.bytes, a.size) == 0;
 }
 
 /* The separators cover CSV, `srun --label hostname` and Open MPI's rank files. */
@@ -57,36 +57,44 @@ static void place(struct map_reader *reader, int64_t rank, struct pf_slice node)
     placement->nodes.items[rank] = number;
 }
 
-static bool is_header(struct words words)
+static size_t place_of(const struct words *words, const char *names)
 {
-    static const char *const names[] = {"rank", "node", "host", "hostname"};
-    for (size_t i = 0; i < PF_MIN(words.count, 2); i++)
-        for (size_t j = 0; j < PF_COUNT(names); j++)
-            if (is_word(words.items[i], names[j]) && !pf_is_digit(words.items[0].bytes[0]))
-                return true;
-    return false;
+    for (size_t i = 0; i < words->count; i++)
+        for (struct pf_slice rest = pf_slice_of(names), name; pf_slice_split(&rest, ' ', &name);)
+            if (same_word(words->items[i], name))
+                return i;
+    return SIZE_MAX;
 }
 
-static void take_words(struct map_reader *reader, struct words words)
+/* Learns the columns from the first line. True if it is a header. */
+static bool start_map(struct map_reader *reader, const struct words *words)
 {
+    size_t rank = place_of(words, "rank"), node = place_of(words, "node host hostname");
+    bool has_header = node != SIZE_MAX && (rank != SIZE_MAX || words->count == 1);
+    reader->width = has_header ? words->count : PF_MIN(words->count, 2);
+    reader->rank_place = has_header ? rank : 0;
+    reader->node_place = has_header ? node : 1;
+    return has_header;
+}
+
+static void take_line(struct map_reader *reader, struct pf_slice line)
+{
+    struct words words = words_of(line);
     int64_t rank;
-    if (words.count == 3 && is_word(words.items[0], "rank") &&
-        pf_parse_integer(words.items[1], &rank))
+    if (words.count > 2 && same_word(words.items[0], pf_slice_of("rank")) &&
+        words.items[1].bytes[words.items[1].size] == '=')
         words = (struct words){{words.items[1], words.items[2]}, 2};
-    if (!reader->width && is_header(words)) {
-        reader->has_rank_last = words.count > 1 && is_word(words.items[1], "rank");
+    if (!words.count || (!reader->width && start_map(reader, &words)))
         return;
-    }
-    if (!reader->width)
-        reader->width = PF_MIN(words.count, 2);
-    if (reader->width == 1 && words.count == 1)
+    if (words.count == 1 && reader->width == 1)
         place(reader, (int64_t)reader->placement.nodes.count, words.items[0]);
-    else if (reader->width == 2 && words.count > 1 &&
-             pf_parse_integer(words.items[reader->has_rank_last], &rank))
-        place(reader, rank, words.items[!reader->has_rank_last]);
+    else if (words.count == reader->width &&
+             pf_parse_integer(words.items[reader->rank_place], &rank))
+        place(reader, rank, words.items[reader->node_place]);
     else
-        fail_line(reader, "a map has a rank and its node on every line, or else a node alone on "
-                          "every line, for each rank in turn");
+        fail_line(reader,
+                  "a map has a rank and its node on every line, or else a node alone on "
+                  "every line, for each rank in turn; a header may name them rank and node");
 }
 
 struct pf_placement pf_placement_read(const char *path)
@@ -94,11 +102,8 @@ struct pf_placement pf_placement_read(const char *path)
     struct pf_source *source = pf_source_open(path);
     struct map_reader reader = {.placement = {.path = path, .names = pf_pool_new()},
                                 .lines = pf_lines_of(source)};
-    for (struct pf_slice line; pf_lines_next(&reader.lines, &line);) {
-        struct words words = words_of(line);
-        if (words.count)
-            take_words(&reader, words);
-    }
+    for (struct pf_slice line; pf_lines_next(&reader.lines, &line);)
+        take_line(&reader, line);
     if (pf_source_problem(source))
         pf_fail("%s: %s", path, pf_source_problem(source));
     if (reader.lines.is_too_long || !reader.placement.nodes.count)

@@ -112,7 +112,7 @@ test_maps() {
     local map
     cells 0,2,3 0,1,1 1,3,1 2,0,1 >m.pf
     for map in 'a\nb\na\nb\n' 'host\r\na\r\nb\r\na\r\nb' '0: a\n3: b\n2: a\n1: b\n' \
-        'rank,node\n0,a\n1,b\n2,a\n3,b\n' 'node;rank\na;0\nb;1\na;2\nb;3\n' \
+        'rank,node\n0,a\n1,b\n2,a\n3,b\n' 'Host;Core;Rank\na;0;0\nb;0;1\na;1;2\nb;1;3\n' \
         '# job\nrank 0=a slot=0\nrank 1=b slot=0\nrank 2=a slot=1\nrank 3=b slot=1\n'; do
         printf %b "$map" >map
         prints 'pf-ratio m.pf --map map | cut -f 2-6 | head -3' \
@@ -120,6 +120,8 @@ test_maps() {
     done
     exits 1 'gives rank 2 no node' "pf-ratio m.pf --map <(printf 'a\\nb\\n')"
     exits 1 'line 1: a map has' "pf-ratio m.pf --map <(printf 'a slots=2\\nb slots=2\\n')"
+    exits 1 'line 1: a map has' "pf-ratio m.pf --map <(printf '0 7 a\\n1 8 b\\n')"
+    exits 1 'a map has' "pf-ratio m.pf --map <(printf 'Rank 0 is on a\\n')"
     exits 1 'line 2: the rank is on another' "pf-ratio m.pf --map <(printf '0 a\\n0 b\\n')"
 }
 

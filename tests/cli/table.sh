@@ -118,7 +118,7 @@ test_text_is_not_taken_for_a_table() {
 
 test_plain_rows_read_as_libcsv_reads_them() {
     local separator
-    for separator in , ';' '\t' ' '; do
+    for separator in ',' ';' '\t' ' '; do
         awk -v OFS="$separator" 'BEGIN {
             srand(7)
             n = split("0 007 12345678 123456789 9999999999999999999 18446744073709551616 0.5 1.234" \

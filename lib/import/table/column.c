@@ -9,7 +9,7 @@
 static size_t take_escape(struct pf_slice text, struct pf_buffer *to)
 {
     static const char letters[] = "\\tnr", meanings[] = "\\\t\n\r";
-    const char *letter = text.size >= 2 ? memchr(letters, text.bytes[1], strlen(letters)) : NULL;
+    const char *letter = text.size >= 2 && text.bytes[1] ? strchr(letters, text.bytes[1]) : NULL;
     if (letter) {
         pf_append_byte(to, meanings[letter - letters]);
         return 2;
