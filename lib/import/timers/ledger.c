@@ -21,6 +21,7 @@ bool pf_cr_add_row(struct pf_cr_ledger *ledger, struct pf_cr_report *report, str
         return false;
     pf_index_add(&report->index, text->atom.hash, report->rows.count);
     PF_PUSH(report->rows) = (struct pf_cr_row){text, tally};
+    report->lead = report->rows.items[0];
     ledger->size += ROW_COST;
     return true;
 }
@@ -88,10 +89,14 @@ void pf_cr_enter(struct pf_cr_ledger *ledger, struct pf_cr_report *report)
 {
     bool stands = report->rows.count > 0;
     size_t kept = stands ? 0 : ledger->reports.count;
+    const struct pf_text *lead_name = NULL;
+    const struct pf_cr_tally *lead = NULL;
     for (size_t i = kept; i < ledger->reports.count; i++) {
         struct pf_cr_report *other = &ledger->reports.items[i];
+        if (other->lead.name != lead_name)
+            lead = find(report, lead_name = other->lead.name);
         bool may_replace = stands && may_include(report, other, true);
-        if (may_replace && includes(report, other)) {
+        if (may_replace && covers(lead, &other->lead.tally) && includes(report, other)) {
             release(ledger, other);
             continue;
         }

@@ -9,12 +9,14 @@
 /* Each new report is compared with all that stand. Stated in docs/limits.md. */
 enum { PF_CR_REPORT_LIMIT = 50000 };
 
+struct pf_cr_row {
+    const struct pf_text *name;
+    struct pf_cr_tally tally;
+};
+
 struct pf_cr_report {
-    PF_LIST(struct pf_cr_row {
-        const struct pf_text *name;
-        struct pf_cr_tally tally;
-    })
-    rows;
+    struct pf_cr_row lead; /* a copy of the first row, which settles most comparisons */
+    PF_LIST(struct pf_cr_row) rows;
     struct pf_index index;
     uint32_t writer; /* tells the tagged outputs of a log apart */
     int64_t rank;    /* by its tag; else -1 */
