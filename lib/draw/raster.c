@@ -1,11 +1,9 @@
 #include "draw/raster.h"
 
-#include <math.h>
-
-enum { MOST_SHARES = 24 };
+enum { MOST_SHARES = 24, OPACITY_STEPS = 16 /* more would only swell the file */ };
 
 /* So that a lone span shows, however short it is. */
-#define LEAST_OPACITY 0.3F
+enum { LEAST_OPACITY = 90 };
 #define LEAST_AMOUNT 1e-6
 
 #define IN_USE (UINT32_C(1) << 24)
@@ -15,16 +13,16 @@ struct share {
     float amount;
 };
 
-/* Colours with their channels multiplied by their amounts, so that they add. */
-struct blend {
-    float channels[3], amount;
-};
+/* Colours that add up: three channels, each multiplied by the amount, and then that amount. */
+typedef float blend __attribute__((vector_size(4 * sizeof(float)), aligned(sizeof(float))));
+
+enum { AMOUNT = 3 };
 
 /* A column keeps apart as many colours as it has pixels. Those that come later are blended. */
 struct pf_band {
     size_t height, claims, shares_per_column;
     struct share *shares;
-    struct blend *blends; /* NULL until the band is painted */
+    blend *blends; /* NULL until the band is painted */
 };
 
 struct pf_raster pf_raster_new(size_t width, size_t height)
@@ -40,38 +38,37 @@ void pf_raster_claim(struct pf_raster *raster, size_t top, size_t height)
     band->claims++;
 }
 
-static struct blend blend_of(pf_colour colour, float amount)
-{
-    struct blend blend = {.amount = amount};
-    for (int i = 0; i < 3; i++)
-        blend.channels[i] = amount * (float)pf_colour_channel(colour, i);
-    return blend;
-}
-
-static void add_blend(struct blend *sum, struct blend more, float factor)
-{
-    for (int i = 0; i < 3; i++)
-        sum->channels[i] += factor * more.channels[i];
-    sum->amount += factor * more.amount;
-}
-
-static void add_to_column(struct pf_band *band, size_t column, pf_colour colour, float amount)
+static void add_share(struct pf_band *band, size_t column, pf_colour colour, blend more)
 {
     struct share *shares = band->shares + column * band->shares_per_column;
     for (size_t i = 0; i < band->shares_per_column; i++) {
         if (shares[i].colour == (colour | IN_USE) || !shares[i].colour) {
-            shares[i] = (struct share){colour | IN_USE, shares[i].amount + amount};
+            shares[i] = (struct share){colour | IN_USE, shares[i].amount + more[AMOUNT]};
             return;
         }
     }
-    add_blend(&band->blends[column], blend_of(colour, 1), amount);
+    band->blends[column] += more;
+}
+
+/* Adds `amount` to each column from `first` up to `end`. */
+PF_INLINE void add(struct pf_band *band, size_t first, size_t end, pf_colour colour, double amount)
+{
+    blend more = (blend){(float)pf_colour_channel(colour, 0), (float)pf_colour_channel(colour, 1),
+                         (float)pf_colour_channel(colour, 2), 1} *
+                 (float)amount;
+    if (band->shares_per_column)
+        for (size_t column = first; column < end; column++)
+            add_share(band, column, colour, more);
+    else
+        for (blend *sum = band->blends + first, *stop = band->blends + end; sum < stop; sum++)
+            *sum += more;
 }
 
 void pf_raster_paint(struct pf_raster *raster, size_t top, double from, double to, double amount,
                      pf_colour colour)
 {
     struct pf_band *band = &raster->bands[top];
-    if (to < 0 || from >= (double)raster->width)
+    if (from > (double)raster->width || (from == (double)raster->width && to > from))
         return;
     if (!band->blends) {
         band->blends = pf_allocate(raster->width, sizeof *band->blends);
@@ -79,72 +76,73 @@ void pf_raster_paint(struct pf_raster *raster, size_t top, double from, double t
             pf_allocate(raster->width * band->shares_per_column + 1, sizeof *band->shares);
         raster->has_paint = true;
     }
-    size_t column = from > 0 ? (size_t)from : 0;
-    if (from >= 0 && to <= (double)column + 1) {
-        add_to_column(band, column, colour, (float)(amount ? amount : LEAST_AMOUNT));
+    double right = PF_MIN(to, (double)raster->width);
+    size_t last = PF_MIN((size_t)right, raster->width - 1), first = PF_MIN((size_t)from, last);
+    if (to <= (double)first + 1) {
+        add(band, first, first + 1, colour, amount ? amount : LEAST_AMOUNT);
         return;
     }
     double density = amount / (to - from);
-    for (; column < raster->width && (double)column < to; column++) {
-        double part = PF_MIN(to, (double)column + 1) - PF_MAX(from, (double)column);
-        add_to_column(band, column, colour, (float)(density * part));
-    }
+    add(band, first, first + 1, colour, density * ((double)first + 1 - from));
+    add(band, first + 1, last, colour, density);
+    if (last > first)
+        add(band, last, last + 1, colour, density * (right - (double)last));
 }
 
-/* The column's colours, each as a blend. They are sorted, so that neighbours line up. */
-static size_t list_layers(const struct pf_band *band, size_t column, struct blend *layers)
+static pf_colour colour_of(blend sum)
+{
+    pf_colour colour = 0;
+    for (int i = 0; i < 3; i++) {
+        float level = sum[i] / sum[AMOUNT] + 0.5F;
+        colour = colour << 8 | (pf_colour)PF_MIN(PF_MAX(level, 0), 255);
+    }
+    return colour;
+}
+
+/* The column's colours. They are sorted, so that neighbours line up. */
+static size_t list_layers(const struct pf_band *band, size_t column, struct share *layers)
 {
     const struct share *shares = band->shares + column * band->shares_per_column;
-    struct share sorted[MOST_SHARES];
     size_t count = 0;
     for (size_t i = 0; i < band->shares_per_column && shares[i].colour; i++) {
         if (shares[i].amount <= 0)
             continue;
         size_t place = count++;
-        for (; place && sorted[place - 1].colour > shares[i].colour; place--)
-            sorted[place] = sorted[place - 1];
-        sorted[place] = shares[i];
+        for (; place && layers[place - 1].colour > shares[i].colour; place--)
+            layers[place] = layers[place - 1];
+        layers[place] = shares[i];
     }
-    for (size_t i = 0; i < count; i++)
-        layers[i] = blend_of(sorted[i].colour, sorted[i].amount);
-    if (band->blends[column].amount > 0)
-        layers[count++] = band->blends[column];
+    blend rest = band->blends[column];
+    if (rest[AMOUNT] > 0)
+        layers[count++] = (struct share){colour_of(rest), rest[AMOUNT]};
     return count;
 }
 
-static uint32_t pixel_of(struct blend blend, float opacity)
+static uint32_t pixel_of(pf_colour colour, uint32_t opacity)
 {
-    uint32_t pixel = (uint32_t)(255 * opacity + 0.5F);
-    for (int i = 0; i < 3; i++) {
-        float level = blend.channels[i] / blend.amount;
-        pixel = pixel << 8 | (uint32_t)(PF_MIN(PF_MAX(level, 0), 255) * opacity + 0.5F);
-    }
+    uint32_t pixel = opacity;
+    for (int i = 0; i < 3; i++)
+        pixel = pixel << 8 | pf_colour_channel(colour, i) * opacity / 255;
     return pixel;
 }
 
-static void shade_column(const struct pf_band *band, size_t column, uint32_t *pixel, size_t stride)
+static void shade_column(const struct pf_band *band, size_t column, uint32_t *pixels, size_t stride)
 {
-    struct blend layers[MOST_SHARES + 1];
-    size_t count = list_layers(band, column, layers), layer = 0;
-    if (!count)
-        return;
+    struct share layers[MOST_SHARES + 1];
+    size_t count = list_layers(band, column, layers);
     float busy = 0;
     for (size_t i = 0; i < count; i++)
         busy += layers[i].amount;
-    float opacity = PF_MIN(LEAST_OPACITY + (1 - LEAST_OPACITY) * busy / (float)band->claims, 1);
+    uint32_t step = (uint32_t)(OPACITY_STEPS * PF_MIN(busy / (float)band->claims, 1) + 0.5F);
+    uint32_t opacity = LEAST_OPACITY + (255 - LEAST_OPACITY) * step / OPACITY_STEPS;
 
-    float left = layers[0].amount;
-    for (size_t y = 0; y < band->height; y++, pixel += stride) {
-        struct blend blend = {0};
-        float wanted = busy / (float)band->height;
-        while (left < wanted && layer + 1 < count) {
-            add_blend(&blend, layers[layer], left / layers[layer].amount);
-            wanted -= left;
-            left = layers[++layer].amount;
-        }
-        add_blend(&blend, layers[layer], wanted / layers[layer].amount);
-        left -= wanted;
-        *pixel = pixel_of(blend, opacity);
+    /* Each pixel has one colour. Rounding differs by column, so that small shares get theirs. */
+    float bottom = (float)(column * 5 % 8) / 8 + 1.0F / 16;
+    for (size_t i = 0, y = 0; i < count; i++) {
+        uint32_t pixel = pixel_of(layers[i].colour, opacity);
+        bottom += layers[i].amount / busy * (float)band->height;
+        for (size_t end = PF_MIN((size_t)bottom, band->height); y < end; y++)
+            pixels[y * stride] = pixel;
     }
 }
 
