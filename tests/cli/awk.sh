@@ -1,0 +1,106 @@
+# shellcheck shell=bash disable=SC2016 # awk's dollars
+
+sample() {
+    nested 'X main 0 3000000.5' 'X f 1 2 "args":{"n":7,"Input Dims":[2,3]}' 'X f 4 3 "args":{"n":1}' \
+        'X g 10 1234567.25' >s.pf
+}
+
+# says PROGRAM EXPECTED [OPTION]...: with either awk, and a space for each newline or tab.
+says() {
+    local awk
+    for awk in mawk gawk; do
+        equal "$(pf-awk --awk $awk "${@:3}" "$1" s.pf | tr '\t\n' '  ')" "$2 "
+    done
+}
+
+test_fields_are_variables() {
+    sample
+    says 'depth == 1 { t[name] += self } END { for (n in t) print t[n], n | "sort -k 2" }' '5 f 1234567.25 g'
+    says '{ t[name]++ } END { for (name in t) n++; print n }' 3
+    says 'dur_us > least && parent == "main" { print path }' 'main;f main;g' -v least=2
+    says 'args.n { print args["n"] / 2, args["Input Dims"] }' '3.5 [2,3] 0.5 '
+    says '"n" in args { for (key in args) count++ } END { print count }' 3
+    says '{ sub(/a/, "o", name); name = name "!" } NR == 1 { print name }' 'moin!'
+    says 'function twice(dur) { dur += dur; return dur } NR == 2 { print twice(dur), dur }' '4 2.000'
+    says '{ self[name] = dur } END { print self["g"] }' 1234567.250
+    says '{ n = split(path, steps, ";") } END { print n, length(steps) }' '2 2'
+}
+
+test_the_whole_line() {
+    sample
+    local line='span g  standard input 0 1 1 10.000 1234567.250 1 main main;g 1234567.250 10.000 0'
+    says 'name == "g"' "$line"
+    says '/;g/ { print $2 }' g
+    says 'NR == 4 { print }' "$line"
+}
+
+test_rows_have_fields_too() {
+    sample
+    pf-reduce -b s.pf -o s.pf
+    says 'count > 1 { print name, total / count }' 'f 2.5'
+    exits 2 "'total' is a field" "pf-awk '{ total += self }' s.pf"
+}
+
+test_awk_gets_only_the_fields_that_the_program_uses() {
+    sample
+    printf '#!/bin/sh\nhead -n 1\n' >first-line
+    chmod +x first-line
+    printf '# the rank\n{ print "pid", depth / 2 / 1 }\n' >a.awk
+    echo 'name ~ /tid[/]"/ { n++ }' >b.awk
+    prints 'pf-awk --awk ./first-line -f a.awk -f b.awk s.pf' <<<'0|main'
+}
+
+test_names_reach_awk_as_data() {
+    nested 'X \"}BEGIN{system(\"touch\u0020owned\")}# 0 1' 'X a\tb\nc\\n\u001b 1 1 "args":{"k\"]\t":"v"}' >s.pf
+    says '{ print name, dur }' '"}BEGIN{system("touch owned")}# 1.000 a\tb\nc\n\x1b 1.000'
+    says '{ for (key in args) print key, args[key] }' 'k"]\t v'
+    [ ! -e owned ]
+}
+
+test_mistakes_in_the_program() {
+    sample
+    exits 2 "'nmae'; the nearest is 'name'" "pf-awk '{ t[nmae]++ } END { print 1 }' s.pf"
+    equal "$(cat stdout)" ''
+    exits 2 "'self' is a field" "pf-awk '{ self += dur }' s.pf"
+    exits 2 "'rank' is a field" "pf-awk -v rank=3 'rank == rank' s.pf"
+    exits 2 'sets FS' "pf-awk 'BEGIN { FS = \",\" }' s.pf"
+    exits 2 'line 2' "pf-awk --awk mawk '{
+        print ) }' s.pf"
+    exits 1 'cannot run no-such-awk' 'pf-awk --awk no-such-awk 1 s.pf'
+    exits 1 'put pf-nest in front' "trace 'X f 0 1' | pf-parse | pf-awk '{ print self }'"
+}
+
+test_a_failure_before_it_keeps_end_from_running() {
+    make-trace --spans 100000 | pf-parse >s.pf
+    local awk
+    for awk in mawk gawk; do
+        # cat waits for every writer, so a late word from awk would be caught.
+        exits 1 'inside a record' "set -o pipefail; head -c -1 s.pf |
+            pf-awk --awk $awk '{ n[name]++ } END { print NR }' | cat"
+        equal "$(cat stdout)" ''
+    done
+    exits 3 'lacks' "{ trace 'X f 0 1' && printf '{\"ph\":\"X\",\"ts'; } | pf-parse | pf-awk 'END { print NR }'"
+    equal "$(cat stdout)" 1
+}
+
+test_killing_it_keeps_end_from_running() {
+    make-trace --spans 1000 | pf-parse >s.pf
+    mkfifo input output
+    pf-awk --awk gawk 'BEGIN { print "begun"; fflush() } END { print "ended" }' input >output &
+    exec 4<output 3>input
+    cat s.pf >&3
+    read -r _ <&4
+    kill -KILL $!
+    equal "$(cat <&4)" ''
+}
+
+test_exit_and_output() {
+    make-trace --spans 200000 | pf-parse >s.pf
+    exits 7 '' "pf-awk 'NR == 2 { print name; exit 7 }' s.pf -o out"
+    [ ! -e out ]
+    pf-awk 'NR == 2 { exit } END { print NR, name != "" }' s.pf -o out
+    equal "$(cat out)" '2 1'
+    exits 0 '' "pf-awk --awk mawk '{ print name }' s.pf | head -n 1"
+    equal "$(cat stderr)" ''
+    prints "pf-where 0 s.pf | pf-awk 'END { print NR, name }'" <<<'0 '
+}

@@ -1,0 +1,109 @@
+# shellcheck shell=bash
+
+spans() {
+    pf-where 'kind == "span"' | pf-cat --fields path,ts,dur,self,open --to tsv | sort
+}
+
+# survives EVENT...: exported before or after pf-nest, the spans come back the same.
+survives() {
+    trace "$@" | pf-parse >plain.pf
+    pf-nest plain.pf >nested.pf
+    for stream in plain.pf nested.pf; do
+        pf-cat $stream --to chrome | jq -e .traceEvents >/dev/null
+        equal "$(pf-cat $stream --to chrome | pf-parse | pf-nest | spans)" "$(spans <nested.pf)"
+    done
+}
+
+events() {
+    pf-cat --to chrome | jq -c ".traceEvents[] | $1"
+}
+
+test_nesting_survives() {
+    survives 'X p 5 7' 'X q 5 7' 'X r 5 7' 'X later 20 1'
+    survives 'B p 5' 'B q 5' 'B z 6' 'E z 6' 'E q 9' 'E p 9' 'B n 9' 'B m 9' 'E m 9' 'E n 9'
+    survives 'X k1 0 10' 'X k2 8 6' 'X outer 20 20' 'X inner 35 6'
+    survives 'B job 0' 'B lost 3' 'E job 11' 'B endless 12' 'E stray 30 "tid":2'
+    survives 'b inc 4 "id":1' 'e inc 9 "id":1' 'b inc 1 "id":1' 'e inc 9 "id":1' \
+        'b inc 2 "id":1,"scope":"s","cat":"a:b"' 'e inc 20 "id":1,"scope":"s","cat":"a:b"'
+    survives 'X a "1790000000000000.100" 0.010' 'X b "1790000000000000.110" 0.010'
+}
+
+test_every_kind_of_event() {
+    nested 'M thread_name 0 "args":{"name":"io"}' 'M process_name 0 "args":{"name":"app"}' \
+        'X f 1 9 "cat":"c","args":{"n":1.5,"s":"a\"\u0002","d":[1]}' 'i mark 2' 's arrow 3 "id":7' \
+        'C heap 4 "args":{"bytes":5}' 'N object 5 "id":"0x1"' 'n note 6 "id":9,"cat":"net"' >s.pf
+    prints 'events . <s.pf' <<'END'
+{"pid":1,"tid":1,"name":"thread_name","args":{"name":"io"},"ph":"M"}
+{"pid":1,"tid":1,"name":"f","cat":"c","ts":1,"args":{"n":1.5,"s":"a\"\u0002","d":[1]},"ph":"X","dur":9}
+{"pid":1,"tid":1,"name":"mark","ts":2,"ph":"i"}
+{"pid":1,"tid":1,"name":"arrow","ts":3,"id":7,"ph":"s","bp":"e"}
+{"pid":1,"tid":1,"name":"heap","ts":4,"args":{"bytes":5},"ph":"C"}
+{"pid":1,"tid":1,"name":"object","ts":5,"id":"0x1","ph":"N"}
+{"pid":1,"tid":1,"name":"note","cat":"net","id":"9","ts":6,"ph":"n"}
+{"pid":1,"name":"process_name","ph":"M","args":{"name":"app"}}
+END
+}
+
+test_raw_bytes_in_a_name_give_valid_json() {
+    printf '[{"ph":"X","name":"src\\model\\util.py\x02\xfe","ts":0,"dur":1}]' | pf-parse >s.pf
+    prints 'events .name <s.pf' <<<'"src\\model\\util.py\u0002\\xfe"'
+}
+
+test_each_rank_and_file_has_its_own_pids_and_ids() {
+    for rank in 0 1; do
+        trace "X main $rank 10" 's arrow 3 "id":7' 'X gpu 0 1 "pid":"Spans"' >rank-$rank.json
+    done
+    pf-parse rank-* | pf-nest >s.pf
+    prints "events 'select(.ph == \"M\") | [.pid, .args.name]' <s.pf" <<'END'
+[1,"rank 0"]
+[5000000,"rank 0: Spans"]
+[5000001,"rank 1, pid 1"]
+[5000002,"rank 1: Spans"]
+END
+    equal "$(events '.id // empty' <s.pf | sort -u | wc -l)" 2
+    equal "$(cat s.pf s.pf | events .pid | sort -u | wc -l)" 8
+}
+
+test_thread_names_outlive_a_filter() {
+    for rank in 0 1; do
+        trace "M thread_name 0 \"args\":{\"name\":\"io$rank\"}" "X main 0 1$rank" >rank-$rank.json
+    done
+    pf-parse rank-* | pf-nest | pf-where 'dur > 10us' >s.pf
+    equal "$(wc -l <s.pf)" 1
+    prints 'events .args <s.pf' <<'END'
+null
+{"name":"io1"}
+{"name":"rank 1"}
+END
+}
+
+test_a_late_clock_base_is_passed_on() {
+    for base in 1000 2000; do
+        echo '{"traceEvents":[{"ph":"X","name":"f","ts":1,"dur":2}],"baseTimeNanoseconds":'$base'}' >$base.json
+    done
+    prints 'pf-parse 2000.json | pf-cat --to chrome | pf-parse | pf-nest | pf-cat -f ts --to tsv' <<<$'ts_us\n3.000'
+    exits 1 'put pf-nest in front' 'pf-parse 1000.json 2000.json | pf-cat --to chrome'
+}
+
+test_sorted_empty_and_unfit_input() {
+    make-trace --spans 500 --threads 3 | pf-parse | pf-nest >s.pf
+    equal "$(pf-sort -k name s.pf | events .name | wc -l)" 500
+    prints 'pf-where 0 s.pf | pf-cat --to chrome' <<<'{"traceEvents":[]}'
+    exits 1 'needs events' 'pf-reduce -b s.pf | pf-cat --to chrome'
+}
+
+test_real_traces_keep_their_profile() {
+    needs_shared
+    local file stream
+    [ "$VARIANT" = release ] && size=+0 || size=-100k
+    while read -r file; do
+        pf-parse "$file" -o plain.pf || [ $? = 3 ]
+        pf-nest plain.pf -o nested.pf || [ $? = 3 ]
+        pf-reduce nested.pf -o expected || [ $? = 3 ]
+        for stream in plain.pf nested.pf; do
+            pf-cat $stream --to chrome -o export.json || [ $? = 3 ]
+            pf-parse export.json | pf-nest | pf-reduce | cmp - expected || fail "$stream of $file"
+        done
+    done < <(find "$SHARED/traces" -mindepth 2 -type f -size "$size" \
+        -not -path '*/expected/*' -not -path '*/execution_trace/*')
+}

@@ -1,0 +1,94 @@
+# shellcheck shell=bash
+
+rows() {
+    pf-cat --fields path,offset,dur,self --to tsv | tail -n +2
+}
+
+test_ancestors_are_trimmed_and_stay() {
+    nested 'B main 0' 'B f 10' 'E - 30' 'E - 90' | pf-clip --start 20us --end 50us >s.pf
+    prints 'rows <s.pf' <<'END'
+main|20.000|30.000|20.000
+main;f|20.000|10.000|10.000
+END
+    prints "pf-cat s.pf --to chrome | jq -c '.traceEvents[] | [.name, .ts, .dur]'" <<'END'
+["main",20,30]
+["f",20,10]
+END
+}
+
+test_the_window_is_half_open_and_an_offset_in_each_file() {
+    trace 'X before 100 10' 'i first 110' 'X nil 110 0' 'X after 120 5' 'i last 120' >rank-0.json
+    trace 'M thread_name 0' 'X main 5000 15' >rank-1.json
+    prints 'pf-parse rank-* | pf-nest | pf-clip --start 10us --end 20us | rows' <<'END'
+first|10.000||
+nil|10.000|0.000|0.000
+|||
+main|10.000|5.000|5.000
+END
+}
+
+test_during_covers_every_thread_and_call() {
+    nested 'X kernel 12 30 "tid":2' 'X main 0 100' 'X step 10 10' 'X step 12 2' 'X io 25 5' \
+        'X step 40 10' >s.pf
+    prints 'pf-clip --during step s.pf | rows' <<'END'
+kernel|12.000|8.000|8.000
+kernel|40.000|2.000|2.000
+main|10.000|10.000|0.000
+main;step|10.000|10.000|8.000
+main;step;step|12.000|2.000|2.000
+main|40.000|10.000|0.000
+main;step|40.000|10.000|10.000
+END
+    equal "$(pf-clip --during step --call 3 s.pf | rows)" "$(pf-clip --start 40us --end 50us s.pf | rows)"
+    exits 1 "no span is named 'stpe'" 'pf-clip --during stpe s.pf --to tsv'
+    exits 1 'no file has more than 3' 'pf-clip --during step --call 4 s.pf'
+}
+
+test_overlaps_and_open_spans() {
+    nested 'X k1 0 10' 'X a 1 4' 'X k2 8 6' 'X b 9 2' 'B lost 12 "tid":2' |
+        pf-clip --start 3us --end 13us >s.pf
+    prints 'rows <s.pf' <<'END'
+k1|3.000|7.000|5.000
+k1;a|3.000|2.000|2.000
+k2|8.000|5.000|3.000
+k2;b|9.000|2.000|2.000
+lost|12.000|1.000|1.000
+END
+    prints "pf-cat s.pf --to chrome | pf-parse | pf-nest | pf-awk 'open { print name, dur }'" <<<'lost 1.000'
+}
+
+test_a_file_and_its_step_are_as_long_as_the_window() {
+    prints "pf-parse '$ROOT/examples/solver.pfw' | pf-nest | pf-clip --start 5ms --end 7ms |
+        pf-info -b | pf-awk '{ print dur }'" <<<2000.000
+    prints "pf-parse '$ROOT/examples/swift' | pf-nest | pf-clip --start 10us --end 30us |
+        pf-awk 'kind == \"meta\" && name == \"step\" { print end - start; exit }'" <<<20
+}
+
+test_windows_add_up_to_the_whole() {
+    make-trace --spans 80000 --threads 2 --seed 3 | pf-parse | pf-nest >s.pf
+    profile() { pf-reduce --by path --stats sum,self | sort; }
+    equal "$({
+        pf-clip --end 1234.5us s.pf
+        pf-clip --start 1234.5us --end 0.6s --mem 1M --tmp . s.pf
+        pf-clip --start 0.6s s.pf
+    } | profile)" "$(profile <s.pf)"
+}
+
+test_each_piece_has_the_self_that_nesting_would_give() {
+    make-trace --spans 5000 --threads 3 --seed 4 | pf-parse | pf-nest >s.pf
+    name=$(pf-awk 'depth == 4 && dur > 20 { print name; exit }' s.pf)
+    pf-clip --during "$name" s.pf >clipped.pf
+    [ "$(wc -l <clipped.pf)" -gt 100 ]
+    equal "$(pf-cat clipped.pf --to chrome | pf-parse | pf-nest | pf-cat -f path,ts,dur,self --to tsv)" \
+        "$(pf-cat clipped.pf -f path,ts,dur,self --to tsv)"
+}
+
+test_input_that_it_cannot_clip() {
+    nested 'X main 0 10' 'X f 1 8' >s.pf
+    exits 1 'put pf-nest in front' "trace 'X f 0 1' | pf-parse | pf-clip --end 1us"
+    exits 1 'sorted by pf-sort; clip before that' 'pf-sort -k dur s.pf | pf-clip --end 1us'
+    exits 0 'lacks children' 'pf-where /main/ s.pf | pf-clip --end 5us'
+    exits 2 'with its unit' 'pf-clip --start 5 s.pf'
+    exits 2 'later than' 'pf-clip --start 5us --end 5us s.pf'
+    exits 2 'either' 'pf-clip s.pf'
+}
