@@ -2,7 +2,8 @@
 . "$ROOT/tests/packages/common.bash"
 
 test_the_debian_package_installs() {
-    local package=$ROOT/build/pf_${VERSION}_$(dpkg --print-architecture).deb
+    local package
+    package=$ROOT/build/pf_${VERSION}_$(dpkg --print-architecture).deb
     dpkg-deb --field "$package" Depends >depends
     grep -q 'libcairo2.*libyajl2' depends
     # The scratch root has no packages, so the libraries come from this machine.

@@ -3,6 +3,7 @@
 PATH=${PATH#"$BIN:"}
 unset MAKEFLAGS MAKELEVEL
 VERSION=$(sed -n 's/^VERSION := //p' "$ROOT/Makefile")
+export VERSION
 
 # build FOLDER [ARGUMENT]...: quickly, as only the installing is under test.
 build() {
