@@ -158,14 +158,15 @@ static bool shows_report(struct pf_slice text)
     return false;
 }
 
-/* A job that prints columns of numbers looks like a table for as long as it runs, and only then
- * reports its timers. A pipe cannot be read twice to find out. */
+/* A job may print what looks like a table or JSON for as long as it runs, and only then report its
+ * timers. A pipe cannot be read twice to find out. */
 static bool hides_report(const char *path, struct pf_slice start)
 {
     struct stat status;
-    if (start.size < PF_FORMAT_PEEK || fnmatch("*.[ct]sv*", basename(path), FNM_CASEFOLD) == 0 ||
-        stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        !pf_table_format.recognises(path, start))
+    if (start.size < PF_FORMAT_PEEK || memchr(start.bytes, 0, start.size) ||
+        fnmatch("*.@(csv|tsv|json|jsonl|pfw|dat)?(.*)", basename(path),
+                FNM_EXTMATCH | FNM_CASEFOLD) == 0 ||
+        stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
     struct pf_source *source = pf_source_open(path);
     struct pf_slice window;
@@ -179,7 +180,8 @@ static bool hides_report(const char *path, struct pf_slice start)
 
 static bool recognises(const char *path, struct pf_slice start)
 {
-    return shows_report(start) || hides_report(path, start);
+    bool is_trace = memmem(start.bytes, start.size, "\"ph\"", strlen("\"ph\""));
+    return !is_trace && (shows_report(start) || hides_report(path, start));
 }
 
 static void read_file(struct pf_import *import)
