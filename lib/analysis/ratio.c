@@ -50,6 +50,9 @@ static void take_mark(struct ratio *ratio, const struct pf_record *mark)
 
 static bool share_node(const struct pf_placement *placement, uint32_t src, uint32_t dst)
 {
+    uint32_t size = placement->ranks_per_node;
+    if (size) /* with one division, which is most of a cell's cost */
+        return dst - (src - src % size) < size;
     uint32_t from = pf_node_of(placement, src), to = pf_node_of(placement, dst);
     if (PF_UNLIKELY(from == PF_UNPLACED || to == PF_UNPLACED))
         pf_fail("%s gives rank %u no node; a map needs a line for each rank", placement->path,

@@ -2,7 +2,9 @@
  * to eight bytes past the number, which a pf_buffer's slack allows. */
 #pragma once
 
-#include "base/core.h"
+#include "base/number.h"
+
+enum { PF_MOST_DIGITS = 19 }; /* that always fit 64 bits */
 
 /* How many of a word's first bytes are digits. */
 PF_INLINE unsigned pf_leading_digits(uint64_t word)
@@ -21,23 +23,21 @@ PF_INLINE uint64_t pf_digits_value(uint64_t word, unsigned count)
     return (word * (UINT64_C(10000) << 32 | 1)) >> 32;
 }
 
-/* Reads the digits at `*at`, and moves past them. False if there are none, or more than 19. */
+/* Reads the digits at `*at`, and moves past them. False if there are none, or too many. */
 PF_INLINE bool pf_take_digits(const char **at, uint64_t *number)
 {
-    static const uint32_t powers[] = {1,      10,      100,      1000,     10000,
-                                      100000, 1000000, 10000000, 100000000};
     uint64_t word = pf_load64(*at);
     unsigned count = pf_leading_digits(word), total = count;
     if (PF_UNLIKELY(!count))
         return false;
     *number = pf_digits_value(word, count);
-    while (count == 8 && total < 20) {
+    while (count == 8 && total <= PF_MOST_DIGITS) {
         word = pf_load64(*at + total);
         count = pf_leading_digits(word);
         if (count)
-            *number = *number * powers[count] + pf_digits_value(word, count);
+            *number = *number * pf_powers_of_ten[count] + pf_digits_value(word, count);
         total += count;
     }
     *at += total;
-    return total < 20;
+    return total <= PF_MOST_DIGITS;
 }

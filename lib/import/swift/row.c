@@ -8,6 +8,11 @@ static size_t read_numbers(int64_t *numbers, struct pf_slice line)
     const char *at = line.bytes, *end = at + line.size;
     size_t count = 0;
     for (;; at++) {
+        /* Most are one digit, and a branch on that is quicker than measuring them. */
+        if (count < PF_SWIFT_COLUMNS && at < end && pf_is_digit(at[0]) && at[1] == ' ') {
+            numbers[count++] = *at++ - '0';
+            continue;
+        }
         while (PF_UNLIKELY(at < end && pf_is_blank(*at)))
             at++;
         if (at >= end)

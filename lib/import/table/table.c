@@ -42,9 +42,20 @@ PF_INLINE bool take_plain_number(const char **at, const struct pf_column *column
         value->integer = whole;
         return true;
     }
-    *at += strspn(*at, "0123456789.eE+-");
-    return column->spelling.shown == '.' &&
-           pf_parse_number((struct pf_slice){start, (size_t)(*at - start)}, value);
+    const char *decimals = ++*at;
+    uint64_t fraction;
+    if (column->spelling.shown != '.' || !pf_take_digits(at, &fraction))
+        return false;
+    struct pf_slice text = {start, (size_t)(*at - start)};
+    if (**at == 'e' || **at == 'E' || text.size > PF_MOST_DIGITS) {
+        *at += strspn(*at, "0123456789eE+-");
+        return pf_parse_number((struct pf_slice){start, (size_t)(*at - start)}, value);
+    }
+    struct pf_decimal number = {.exponent = (int)(decimals - *at)};
+    number.digits = whole * pf_powers_of_ten[-number.exponent] + fraction;
+    value->type = PF_REAL;
+    value->real = pf_decimal_real(number, text);
+    return true;
 }
 
 PF_INLINE bool take_plain_row(struct table *table, struct pf_slice line)
