@@ -103,15 +103,16 @@ static struct column *add_arg_column(struct pf_awk *awk, struct pf_slice element
     return column;
 }
 
-/* Chooses the columns, and writes the rule that sets variables from them. */
+/* Chooses the columns, and writes the rule that sets variables from them. A name that is only read
+ * becomes its $column instead, which halves awk's time. */
 static void append_rule(struct pf_awk *awk, struct pf_buffer *rule, const struct pf_record *first)
 {
-    const struct pf_awk_text *text = &awk->text;
+    struct pf_awk_text *text = &awk->text;
     if (text->needs_line)
         add_whole_line(awk, first);
     pf_append_string(rule, text->needs_all_args ? "{ split(\"\", args); " : "{ ");
     for (size_t i = 0; i < text->names.count; i++) {
-        const struct pf_awk_name *variable = &text->names.items[i];
+        struct pf_awk_name *variable = &text->names.items[i];
         struct pf_slice name = pf_text_slice(variable->name);
         bool is_arg = pf_slice_starts(name, "args[");
         if (is_arg ? text->needs_all_args : !is_field(variable, first))
@@ -119,7 +120,11 @@ static void append_rule(struct pf_awk *awk, struct pf_buffer *rule, const struct
         struct column *column = is_arg ? add_arg_column(awk, name) : add_column(awk, name);
         column->is_variable = true;
         column->is_required = !is_arg && !variable->uses;
-        pf_append_format(rule, "%s = $%td; ", name.bytes, column - awk->columns.items + 1);
+        size_t number = (size_t)(column - awk->columns.items) + 1;
+        if (variable->uses || text->may_change_line)
+            pf_append_format(rule, "%s = $%zu; ", name.bytes, number);
+        else
+            variable->column = number;
     }
     if (text->needs_all_args)
         pf_append_format(rule, "for (_pf = %zu; _pf < NF; _pf += 2) args[$_pf] = $(_pf + 1) ",
@@ -138,7 +143,7 @@ static void start(struct pf_awk *awk, const struct pf_record *first)
     pf_append_string(&program, SETUP);
     if (first)
         append_rule(awk, &program, first);
-    pf_append(&program, pf_buffer_slice(&awk->text.program));
+    pf_awk_text_rewrite(&awk->text, &program);
 
     PF_PUSH(argv) = options->command;
     for (size_t i = 0; i < options->variable_count; i++) {

@@ -1,5 +1,4 @@
-/* The system's awk over records. It gets a line for each, of the fields that the program names,
- * and a rule in front of the program sets a variable from each column. */
+/* The system's awk over records. It gets a line for each, of the fields that the program names. */
 #pragma once
 
 #include "model/record.h"

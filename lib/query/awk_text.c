@@ -91,15 +91,24 @@ static void split(struct scan *scan, const char *at)
     }
 }
 
-void pf_awk_text_add_name(struct pf_awk_text *text, struct pf_slice name, unsigned uses)
+size_t pf_awk_text_add_name(struct pf_awk_text *text, struct pf_slice name, unsigned uses)
 {
     if (!text->pool)
         text->pool = pf_pool_new();
     const struct pf_text *known = pf_pool_text(text->pool, name);
     size_t number = pf_pool_number(text->pool, &known->atom);
     if (number == text->names.count)
-        PF_PUSH(text->names) = (struct pf_awk_name){known, 0};
+        PF_PUSH(text->names) = (struct pf_awk_name){.name = known};
     text->names.items[number].uses |= uses;
+    return number;
+}
+
+static void mention(struct scan *scan, size_t first, size_t last, struct pf_slice name, unsigned uses)
+{
+    struct pf_slice start = token_at(scan, first), end = token_at(scan, last);
+    struct pf_slice whole = {start.bytes, (size_t)(end.bytes - start.bytes) + end.size};
+    size_t number = pf_awk_text_add_name(scan->text, name, uses);
+    PF_PUSH(scan->text->mentions) = (struct pf_awk_mention){whole, number};
 }
 
 static unsigned uses_at(const struct scan *scan, size_t i)
@@ -129,11 +138,21 @@ static bool is_parameter(const struct scan *scan, struct pf_slice word)
     return false;
 }
 
-static void add_arg(struct scan *scan, const char *quote, struct pf_slice key)
+/* The token is args, or args.key. */
+static void heed_args(struct scan *scan, size_t i)
 {
+    struct pf_slice word = token_at(scan, i), key = token_at(scan, i + 2);
     struct pf_buffer element = {0};
-    pf_append_format(&element, "args[%s%.*s%s]", quote, (int)key.size, key.bytes, quote);
-    pf_awk_text_add_name(scan->text, pf_buffer_slice(&element), 0);
+    bool is_dotted = pf_slice_starts(word, PF_ARGS);
+    bool is_constant = is_at(scan, i + 1, " [ ") && *key.bytes == '"' && is_at(scan, i + 3, " ] ");
+    scan->text->needs_all_args |= !(is_dotted || is_constant) || is_at(scan, i - 1, " delete ");
+    if (is_dotted)
+        pf_append_format(&element, "args[\"%.*s\"]", (int)(word.size - strlen(PF_ARGS)),
+                         word.bytes + strlen(PF_ARGS));
+    else if (is_constant)
+        pf_append_format(&element, "args[%.*s]", (int)key.size, key.bytes);
+    if (element.size)
+        mention(scan, i, is_dotted ? i : i + 3, pf_buffer_slice(&element), 0);
     free(element.bytes);
 }
 
@@ -147,16 +166,10 @@ static void heed_word(struct scan *scan, size_t i)
             scan->parameters_end++;
     } else if (is_parameter(scan, word) || is_among(word, KEYWORDS) || is_among(word, READERS)) {
         return;
-    } else if (pf_slice_starts(word, PF_ARGS)) {
-        add_arg(scan, "\"", pf_slice_from(word, strlen(PF_ARGS)));
-    } else if (pf_slice_is(word, "args")) {
-        if (is_at(scan, i + 1, " [ ") && *token_at(scan, i + 2).bytes == '"' &&
-            is_at(scan, i + 3, " ] "))
-            add_arg(scan, "", token_at(scan, i + 2));
-        else
-            scan->text->needs_all_args = true;
+    } else if (pf_slice_starts(word, PF_ARGS) || pf_slice_is(word, "args")) {
+        heed_args(scan, i);
     } else if (!is_among(word, SPECIALS)) {
-        pf_awk_text_add_name(scan->text, word, uses_at(scan, i));
+        mention(scan, i, i, word, uses_at(scan, i));
     } else if (is_among(word, " FS RS ") && uses_at(scan, i) & PF_AWK_ASSIGNS) {
         pf_misuse("the program sets %.*s, which pf-awk needs for itself", PF_SHOW(word));
     }
@@ -193,32 +206,34 @@ static void follow_brackets(struct scan *scan, size_t i)
         scan->parameters = scan->parameters_end = 0;
 }
 
-static void rewrite(const struct scan *scan, const char *program)
+void pf_awk_text_rewrite(const struct pf_awk_text *text, struct pf_buffer *out)
 {
-    struct pf_buffer *out = &scan->text->program;
-    for (size_t i = 0; i < scan->tokens.count; i++) {
-        struct pf_slice token = scan->tokens.items[i];
-        if (!pf_slice_starts(token, PF_ARGS))
-            continue;
-        struct pf_slice key = pf_slice_from(token, strlen(PF_ARGS));
-        pf_append(out, (struct pf_slice){program, (size_t)(token.bytes - program)});
-        pf_append_format(out, "args[\"%.*s\"]", (int)key.size, key.bytes);
-        program = token.bytes + token.size;
+    const char *rest = text->program;
+    for (size_t i = 0; i < text->mentions.count; i++) {
+        const struct pf_awk_mention *mention = &text->mentions.items[i];
+        const struct pf_awk_name *name = &text->names.items[mention->name];
+        pf_append(out, (struct pf_slice){rest, (size_t)(mention->text.bytes - rest)});
+        if (name->column)
+            pf_append_format(out, "$%zu", name->column);
+        else
+            pf_append(out, pf_text_slice(name->name));
+        rest = mention->text.bytes + mention->text.size;
     }
-    pf_append_string(out, program);
+    pf_append_string(out, rest);
 }
 
 void pf_awk_text_scan(struct pf_awk_text *text, const char *program)
 {
     struct scan scan = {.text = text};
+    text->program = program;
     split(&scan, program);
     for (size_t i = 0; i < scan.tokens.count; i++) {
         follow_brackets(&scan, i);
         if (is_word(scan.tokens.items[i]))
             heed_word(&scan, i);
         text->needs_line |= uses_line(&scan, i);
+        text->may_change_line |= is_at(&scan, i, " $ NF getline sub gsub ");
     }
-    rewrite(&scan, program);
     free(scan.tokens.items);
     free(scan.brackets.items);
 }
@@ -228,5 +243,5 @@ void pf_awk_text_release(struct pf_awk_text *text)
     if (text->pool)
         pf_pool_free(text->pool);
     free(text->names.items);
-    free(text->program.bytes);
+    free(text->mentions.items);
 }

@@ -17,17 +17,29 @@ enum {
 struct pf_awk_name {
     const struct pf_text *name; /* a variable, or an element of args: args["key"] */
     unsigned uses;
+    size_t column; /* for the caller to set: if not 0, the name is rewritten as that $column */
 };
 
 /* Zeroed is empty. */
 struct pf_awk_text {
-    struct pf_buffer program; /* with args.key spelled args["key"] */
     PF_LIST(struct pf_awk_name) names;
-    bool needs_line;     /* it uses $0 or a $column, if only by a bare print */
-    bool needs_all_args; /* it uses args other than by a constant key */
+    bool needs_line;      /* it uses $0 or a $column, if only by a bare print */
+    bool may_change_line; /* so a $column may not keep its value */
+    bool needs_all_args;  /* it uses args other than by a constant key */
+    /* private */
+    const char *program;
+    PF_LIST(struct pf_awk_mention {
+        struct pf_slice text;
+        size_t name;
+    }) mentions;
     struct pf_pool *pool;
 };
 
+/* `program` must outlive `text`. */
 void pf_awk_text_scan(struct pf_awk_text *text, const char *program);
-void pf_awk_text_add_name(struct pf_awk_text *text, struct pf_slice name, unsigned uses);
+/* Returns its place in `names`. */
+size_t pf_awk_text_add_name(struct pf_awk_text *text, struct pf_slice name, unsigned uses);
 void pf_awk_text_release(struct pf_awk_text *text);
+
+/* Appends the program, with its columns put in, and any other args.key spelled args["key"]. */
+void pf_awk_text_rewrite(const struct pf_awk_text *text, struct pf_buffer *out);

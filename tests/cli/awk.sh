@@ -22,6 +22,9 @@ test_fields_are_variables() {
     says '"n" in args { for (key in args) count++ } END { print count }' 3
     says '{ sub(/a/, "o", name); name = name "!" } NR == 1 { print name }' 'moin!'
     says 'function twice(dur) { dur += dur; return dur } NR == 2 { print twice(dur), dur }' '4 2.000'
+    says 'NR == 2 { "echo 1" | getline; print dur ^ 2, args.n }' '4 7'
+    says 'NR == 2 { args.n += 1; print -dur ^ 2, args.n name }' '-4 8f'
+    says 'NR == 2 { delete args.n; print length(args) }' 1
     says '{ self[name] = dur } END { print self["g"] }' 1234567.250
     says '{ n = split(path, steps, ";") } END { print n, length(steps) }' '2 2'
 }

@@ -146,10 +146,11 @@ test_more_names_than_it_remembers() {
 
 test_random_conditions_agree_with_awk() {
     make-trace --spans 300 --seed 5 | pf-parse | pf-nest >s.pf
-    local condition
+    local condition count=0
     while read -r condition; do
         equal "$condition: $(pf-where "$condition" s.pf | pf-awk 'END { print NR }')" \
             "$condition: $(pf-awk "$condition { n++ } END { print n + 0 }" s.pf)"
+        count=$((count + 1))
     done < <(gawk '
         function pick(words,    list) { return list[1 + int(rand() * split(words, list))] }
         function number(room) {
@@ -165,4 +166,5 @@ test_random_conditions_agree_with_awk() {
             return number(2) " " pick("< <= == != > >=") " " number(1)
         }
         BEGIN { srand(1); for (i = 0; i < 40; i++) print condition(2) }')
+    equal $count 40
 }
