@@ -5,10 +5,10 @@
 #include "import/timers/timers.h"
 #include "stream/reader.h"
 
-/* The particular before the general: MindData's files are JSON and text, and a log may look like
- * a table. */
+/* The particular before the general: MindData's files are JSON and text, and a log may start
+ * like anything. */
 static const struct pf_format *const formats[] = {
-    &pf_minddata_format, &pf_trace_format, &pf_swift_format, &pf_timers_format, &pf_table_format,
+    &pf_minddata_format, &pf_timers_format, &pf_trace_format, &pf_swift_format, &pf_table_format,
 };
 
 struct pf_slice pf_peek_past_bom(struct pf_source *source)
