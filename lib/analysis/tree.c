@@ -56,11 +56,13 @@ static bool is_too_deep(const struct pf_tree *tree, const struct pf_path *path)
     return tree->levels && path->depth >= tree->levels;
 }
 
-/* Errs only toward yes. */
 static bool has_node(const struct pf_tree *tree, const struct pf_path *path)
 {
-    struct pf_probe probe = pf_probe(&tree->pool->index[PF_ATOM_PATH], path->atom.hash);
-    return pf_probe_next(&probe);
+    for (struct pf_probe probe = pf_probe(&tree->pool->index[PF_ATOM_PATH], path->atom.hash);
+         pf_probe_next(&probe);)
+        if (tree->nodes.items[probe.item].path->atom.hash == path->atom.hash)
+            return true;
+    return false;
 }
 
 /* A measured total needs nothing from the nodes below, so those that will not show can go. */
