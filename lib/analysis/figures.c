@@ -1,5 +1,6 @@
 #include "analysis/figures.h"
 
+#include "analysis/digits.h"
 #include "analysis/sketch.h"
 #include "analysis/wide.h"
 #include "base/number.h"
@@ -11,10 +12,8 @@ struct pf_detail {
     struct pf_sketch sketch;
 };
 
-/* The places of PF_SAVED_FIELDS. */
-enum { FLAGS, COUNT, SUM, MIN, MAX, TOTAL, SELF };
-enum { REAL_SUM = PF_SAVED_BRIEF, REAL_MIN = REAL_SUM + 2, REAL_MAX, SQUARES };
-enum { WRAPPED = SQUARES + 2, SKETCH = WRAPPED + 2 };
+/* Beside the flags of saved figures. */
+enum { IS_ONE_SPAN = 32, HAS_DETAIL = 64 };
 
 static const struct pf_detail no_detail = {.real_min = INFINITY, .real_max = -INFINITY};
 
@@ -65,7 +64,7 @@ void pf_figures_add_to_spread(struct pf_figures *figures, struct pf_value number
     pf_sketch_add(&detail->sketch, wide.high, arena);
 }
 
-static struct pf_value whole(const struct pf_figures *figures, pf_int number)
+PF_INLINE struct pf_value whole(const struct pf_figures *figures, pf_int number)
 {
     return figures->flags & PF_NOT_TIMES ? pf_integer(number) : pf_time(number);
 }
@@ -75,7 +74,7 @@ static struct pf_wide wide_sum(const struct pf_figures *figures)
     return pf_wide_add(pf_wide_of(figures->sum), detail_of(figures)->real_sum);
 }
 
-static struct pf_value extreme(const struct pf_figures *figures, bool is_max)
+PF_INLINE struct pf_value extreme(const struct pf_figures *figures, bool is_max)
 {
     pf_int integer = is_max ? figures->max : figures->min;
     if (figures->flags & PF_LACKS_RANGE || !figures->count)
@@ -88,12 +87,13 @@ static struct pf_value extreme(const struct pf_figures *figures, bool is_max)
     return pf_real(is_max ? fmax(real, (double)integer) : fmin(real, (double)integer));
 }
 
-static struct pf_value mean(const struct pf_figures *figures)
+PF_INLINE struct pf_value mean(const struct pf_figures *figures)
 {
     if (!figures->count)
         return pf_none();
     if (!(figures->flags & PF_NOT_TIMES))
-        return pf_time(pf_divide_rounded(figures->sum, figures->count));
+        return pf_time(figures->count == 1 ? figures->sum /* a wide division is slow */
+                                           : pf_divide_rounded(figures->sum, figures->count));
     struct pf_wide sum = wide_sum(figures);
     double count = (double)figures->count, rough = sum.high / count;
     return pf_real(isfinite(rough) ? rough + (fma(-rough, count, sum.high) + sum.low) / count
@@ -126,7 +126,24 @@ static struct pf_value deviation(const struct pf_figures *figures)
     return figures->flags & PF_NOT_TIMES ? pf_real(result) : pf_time((pf_int)round(result));
 }
 
-struct pf_value pf_figures_get(const struct pf_figures *figures, enum pf_statistic statistic)
+static struct pf_value percentile(const struct pf_figures *figures, double percent)
+{
+    if (figures->flags & PF_LACKS_SPREAD || !figures->count)
+        return pf_none();
+    /* In whole numbers, so that 7% of 100 is 7 and not a hair more. */
+    const int64_t scale = 1000000000;
+    pf_int share = (pf_int)llround(percent * (double)scale) * figures->count;
+    int64_t place = (int64_t)((share + 100 * scale - 1) / (100 * scale));
+    struct pf_value min = extreme(figures, false), max = extreme(figures, true);
+    double near = pf_sketch_at(&detail_of(figures)->sketch, place);
+    if (place == figures->count || (place > 1 && near >= pf_to_real(max)))
+        return max;
+    if (place <= 1 || near <= pf_to_real(min))
+        return min;
+    return figures->flags & PF_HAS_REALS ? pf_real(near) : whole(figures, (pf_int)near);
+}
+
+PF_INLINE struct pf_value figure(const struct pf_figures *figures, enum pf_statistic statistic, double percent)
 {
     switch (statistic) {
     case PF_STAT_COUNT:
@@ -146,56 +163,14 @@ struct pf_value pf_figures_get(const struct pf_figures *figures, enum pf_statist
     case PF_STAT_STDDEV:
         return deviation(figures);
     default:
-        return pf_none();
+        return percentile(figures, percent);
     }
 }
 
-struct pf_value pf_figures_percentile(const struct pf_figures *figures, double percent)
+void pf_figures_report(const struct pf_figures *figures, enum pf_statistic statistic,
+                       double percent, struct pf_value *value)
 {
-    if (figures->flags & PF_LACKS_SPREAD || !figures->count)
-        return pf_none();
-    /* In whole numbers, so that 7% of 100 is 7 and not a hair more. */
-    const int64_t scale = 1000000000;
-    pf_int share = (pf_int)llround(percent * (double)scale) * figures->count;
-    int64_t place = (int64_t)((share + 100 * scale - 1) / (100 * scale));
-    struct pf_value min = extreme(figures, false), max = extreme(figures, true);
-    double near = pf_sketch_at(&detail_of(figures)->sketch, place);
-    if (place == figures->count || (place > 1 && near >= pf_to_real(max)))
-        return max;
-    if (place <= 1 || near <= pf_to_real(min))
-        return min;
-    return figures->flags & PF_HAS_REALS ? pf_real(near) : whole(figures, (pf_int)near);
-}
-
-static void save_detail(const struct pf_detail *detail, struct pf_value *saved,
-                        struct pf_pool *pool)
-{
-    saved[REAL_SUM] = pf_real(detail->real_sum.high);
-    saved[REAL_SUM + 1] = pf_real(detail->real_sum.low);
-    saved[REAL_MIN] = pf_real(detail->real_min);
-    saved[REAL_MAX] = pf_real(detail->real_max);
-    saved[SQUARES] = pf_real(detail->squares.high);
-    saved[SQUARES + 1] = pf_real(detail->squares.low);
-    saved[WRAPPED] = pf_integer((pf_int)(detail->wrapped_squares >> 64));
-    saved[WRAPPED + 1] = pf_integer((uint64_t)detail->wrapped_squares);
-    struct pf_buffer text = {0};
-    pf_append_sketch(&text, &detail->sketch);
-    saved[SKETCH] = pf_text(pf_pool_text(pool, pf_buffer_slice(&text)));
-    free(text.bytes);
-}
-
-void pf_figures_save(const struct pf_figures *figures, struct pf_value *saved, size_t count,
-                     struct pf_pool *pool)
-{
-    saved[FLAGS] = pf_integer(figures->flags);
-    saved[COUNT] = pf_integer(figures->count);
-    saved[SUM] = pf_integer(figures->sum);
-    saved[MIN] = pf_integer(figures->min);
-    saved[MAX] = pf_integer(figures->max);
-    saved[TOTAL] = pf_integer(figures->total);
-    saved[SELF] = pf_integer(figures->self);
-    if (count == PF_SAVED_ALL)
-        save_detail(detail_of(figures), saved, pool);
+    *value = figure(figures, statistic, percent);
 }
 
 static void require(bool is_sound)
@@ -204,36 +179,91 @@ static void require(bool is_sound)
         pf_fail("the hidden fields of a saved profile were altered, so it cannot be merged");
 }
 
-static enum pf_type saved_type(size_t place)
+static pf_int add_within(pf_int a, pf_int b, pf_int limit)
 {
-    return place == SKETCH ? PF_TEXT : place >= REAL_SUM && place < WRAPPED ? PF_REAL : PF_INTEGER;
+    require(b >= -limit && b <= limit && a + b >= -limit && a + b <= limit);
+    return a + b;
 }
 
-static struct pf_wide saved_wide(const struct pf_value *saved)
+void pf_figures_merge(struct pf_figures *figures, const struct pf_figures *more)
 {
-    return (struct pf_wide){saved[0].real, saved[1].real};
+    require(more->count >= 0);
+    figures->count = (int64_t)add_within(figures->count, more->count, INT64_MAX);
+    figures->sum = add_within(figures->sum, more->sum, PF_NO_MIN);
+    figures->total = add_within(figures->total, more->total, PF_NO_MIN);
+    figures->self = add_within(figures->self, more->self, PF_NO_MIN);
+    figures->min = PF_MIN(figures->min, more->min);
+    figures->max = PF_MAX(figures->max, more->max);
+    figures->flags |= more->flags;
 }
 
-void pf_figures_merge(struct pf_figures *figures, const struct pf_value *saved, size_t count,
-                      bool with_spread, struct pf_arena *arena)
+static void append_wide(struct pf_buffer *buffer, struct pf_wide wide)
 {
-    for (size_t i = 0; i < count; i++)
-        require(saved[i].type == saved_type(i));
-    require(saved[COUNT].integer >= 0 &&
-            !__builtin_add_overflow(figures->count, saved[COUNT].integer, &figures->count));
-    figures->flags |= (unsigned)saved[FLAGS].integer;
-    figures->sum += saved[SUM].integer;
-    figures->min = PF_MIN(figures->min, saved[MIN].integer);
-    figures->max = PF_MAX(figures->max, saved[MAX].integer);
-    figures->total += saved[TOTAL].integer;
-    figures->self += saved[SELF].integer;
-    if (count == PF_SAVED_ALL && (with_spread || saved[FLAGS].integer & PF_HAS_REALS)) {
-        struct pf_detail *detail = own_detail(figures, arena);
-        add_reals(detail, saved_wide(&saved[REAL_SUM]), saved[REAL_MIN].real, saved[REAL_MAX].real);
-        detail->squares = pf_wide_add(detail->squares, saved_wide(&saved[SQUARES]));
-        detail->wrapped_squares +=
-            ((pf_uint)saved[WRAPPED].integer << 64) + (pf_uint)saved[WRAPPED + 1].integer;
-        require(!with_spread ||
-                pf_sketch_merge(&detail->sketch, pf_text_slice(saved[SKETCH].text), arena));
+    pf_append_real_digits(buffer, wide.high);
+    pf_append_real_digits(buffer, wide.low);
+}
+
+static struct pf_wide take_wide(struct pf_slice *digits)
+{
+    double high = pf_take_real_digits(digits);
+    return (struct pf_wide){high, pf_take_real_digits(digits)};
+}
+
+void pf_append_figures(struct pf_buffer *buffer, const struct pf_figures *figures)
+{
+    const struct pf_detail *detail = figures->detail;
+    bool is_one_span = figures->count == 1 && figures->min == figures->sum &&
+                       figures->max == figures->sum && figures->total == figures->sum;
+    pf_append_digits(buffer, figures->flags | (is_one_span ? IS_ONE_SPAN : 0U) | (detail ? HAS_DETAIL : 0U));
+    pf_append_digits(buffer, figures->sum);
+    pf_append_digits(buffer, figures->sum - figures->self);
+    if (!is_one_span) {
+        pf_append_digits(buffer, figures->sum - figures->total);
+        pf_append_digits(buffer, figures->count);
+        pf_append_digits(buffer, figures->min);
+        pf_append_digits(buffer, figures->max);
     }
+    if (detail && figures->flags & PF_HAS_REALS) {
+        append_wide(buffer, detail->real_sum);
+        append_wide(buffer, (struct pf_wide){detail->real_min, detail->real_max});
+    }
+    if (detail) {
+        append_wide(buffer, detail->squares);
+        pf_append_digits(buffer, (pf_int)detail->wrapped_squares);
+        pf_append_sketch(buffer, &detail->sketch);
+    }
+}
+
+static void merge_spread(struct pf_detail *detail, struct pf_slice *digits, struct pf_arena *arena)
+{
+    detail->squares = pf_wide_add(detail->squares, take_wide(digits));
+    detail->wrapped_squares += (pf_uint)pf_take_digits(digits);
+    require(pf_sketch_merge(&detail->sketch, digits, arena));
+}
+
+static pf_int take_bounded(struct pf_slice *digits)
+{
+    return add_within(0, pf_take_digits(digits), PF_NO_MIN);
+}
+
+void pf_figures_merge_saved(struct pf_figures *figures, struct pf_slice digits, bool with_spread,
+                            struct pf_arena *arena)
+{
+    unsigned flags = (unsigned)pf_take_digits(&digits);
+    pf_int sum = take_bounded(&digits), self = sum - take_bounded(&digits);
+    struct pf_figures more = {1, sum, sum, sum, sum, self, flags % IS_ONE_SPAN, NULL};
+    if (!(flags & IS_ONE_SPAN)) {
+        more.total -= take_bounded(&digits);
+        more.count = (int64_t)pf_take_digits(&digits);
+        more.min = take_bounded(&digits);
+        more.max = take_bounded(&digits);
+    }
+    pf_figures_merge(figures, &more);
+    if (flags & HAS_DETAIL && flags & PF_HAS_REALS) {
+        struct pf_wide real_sum = take_wide(&digits), range = take_wide(&digits);
+        add_reals(own_detail(figures, arena), real_sum, range.high, range.low);
+    }
+    if (flags & HAS_DETAIL && with_spread)
+        merge_spread(own_detail(figures, arena), &digits, arena);
+    require(digits.bytes);
 }

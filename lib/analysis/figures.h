@@ -48,20 +48,24 @@ enum pf_statistic {
     PF_STAT_PERCENTILE,
 };
 
-/* Both give PF_NONE for what is not known. A percentile is the least number that `percent` of all
- * do not exceed. */
-struct pf_value pf_figures_get(const struct pf_figures *figures, enum pf_statistic statistic);
-struct pf_value pf_figures_percentile(const struct pf_figures *figures, double percent);
+/* Gives PF_NONE for what is not known. A percentile is the least number that `percent` of all do
+ * not exceed. */
+void pf_figures_report(const struct pf_figures *figures, enum pf_statistic statistic,
+                       double percent, struct pf_value *value);
 
-/* Figures as fields of a row. Those without detail need only the first few. */
-#define PF_SAVED_FIELDS                                                                          \
-    ".flags,.count,.sum,.min,.max,.total,.self,.real_sum,.real_sum_low,.real_min,.real_max,"     \
-    ".squares,.squares_low,.wrapped_squares,.wrapped_squares_low,.sketch"
-enum { PF_SAVED_BRIEF = 7, PF_SAVED_ALL = 16 };
+static inline struct pf_value pf_figures_get(const struct pf_figures *figures,
+                                             enum pf_statistic statistic)
+{
+    struct pf_value value;
+    pf_figures_report(figures, statistic, 50, &value);
+    return value;
+}
 
-/* Fills `count` values, which is one of those two. */
-void pf_figures_save(const struct pf_figures *figures, struct pf_value *saved, size_t count,
-                     struct pf_pool *pool);
-/* Adds saved figures, with their spread if that is wanted. */
-void pf_figures_merge(struct pf_figures *figures, const struct pf_value *saved, size_t count,
-                      bool with_spread, struct pf_arena *arena);
+/* Adds figures that have no detail. */
+void pf_figures_merge(struct pf_figures *figures, const struct pf_figures *more);
+
+/* As digits (digits.h). */
+void pf_append_figures(struct pf_buffer *buffer, const struct pf_figures *figures);
+/* Adds such figures, with their spread if that is wanted. Fails if the digits are something else. */
+void pf_figures_merge_saved(struct pf_figures *figures, struct pf_slice digits, bool with_spread,
+                            struct pf_arena *arena);

@@ -12,6 +12,8 @@ struct pf_group {
     struct pf_value keys[];
 };
 
+enum { PF_GROUP_OVERHEAD = 32 }; /* its places in the list and in the index */
+
 struct pf_groups {
     size_t key_count;
     struct pf_arena arena; /* for the groups, and for the details of their figures */
@@ -19,7 +21,7 @@ struct pf_groups {
     /* private */
     struct pf_index index;
     struct pf_pool *pool;
-    size_t limit;
+    size_t limit, spills;
     struct pf_spill spill;
     struct pf_overflow *overflow;
     struct pf_value *values;
@@ -33,7 +35,7 @@ struct pf_group *pf_groups_find(struct pf_groups *groups, const struct pf_value 
 
 static inline size_t pf_groups_size(const struct pf_groups *groups)
 {
-    return groups->arena.size + pf_pool_size(groups->pool) + pf_index_size(&groups->index);
+    return groups->arena.size + pf_pool_size(groups->pool) + groups->list.count * PF_GROUP_OVERHEAD;
 }
 
 static inline bool pf_groups_are_full(const struct pf_groups *groups)

@@ -6,7 +6,7 @@
 #define USUAL_STATS "count,total,self,min,mean,max"
 #define ALL_STATS "count,total,self,sum,min,mean,max,stddev,p50,p90,p99"
 
-enum { SKETCH_POOL_SIZE = 1 << 20 };
+enum { FIGURES_POOL_SIZE = 64 * 1024 };
 
 struct column {
     enum pf_statistic statistic;
@@ -23,9 +23,10 @@ struct profile {
     PF_LIST(struct column) columns;
     struct pf_order order;
     struct pf_consumer *ordering;
-    struct pf_pool *pool, *sketches;
+    struct pf_pool *pool, *figures;
     const struct pf_shape *shape;
     struct pf_value *values;
+    struct pf_buffer digits;
     size_t rows;
 };
 
@@ -180,16 +181,16 @@ static void put_row(void *context, const struct pf_group *group)
     struct pf_value *value = profile->values;
     for (size_t i = 0; i < profile->columns.count; i++) {
         const struct column *column = &profile->columns.items[i];
-        *value++ = column->statistic == PF_STAT_PERCENTILE
-                       ? pf_figures_percentile(&group->figures, column->percent)
-                       : pf_figures_get(&group->figures, column->statistic);
+        pf_figures_report(&group->figures, column->statistic, column->percent, value++);
     }
     for (size_t i = 0; i < profile->reducer->keys.count; i++)
         *value++ = group->keys[i];
     if (profile->options.is_saved) {
-        if (pf_pool_size(profile->sketches) > SKETCH_POOL_SIZE)
-            pf_pool_clear(profile->sketches);
-        pf_figures_save(&group->figures, value, PF_SAVED_ALL, profile->sketches);
+        if (pf_pool_size(profile->figures) > FIGURES_POOL_SIZE)
+            pf_pool_clear(profile->figures);
+        profile->digits.size = 0;
+        pf_append_figures(&profile->digits, &group->figures);
+        *value = pf_text(pf_pool_text(profile->figures, pf_buffer_slice(&profile->digits)));
     }
     struct pf_record row = pf_row(profile->shape, profile->values);
     pf_put(profile->ordering, &row);
@@ -228,12 +229,12 @@ static void put_rows(struct profile *profile)
     stats = stats ? stats : profile->reducer->saved_stats;
     choose_columns(profile, stats);
     choose_order(profile);
-    profile->shape = make_shape(profile, is_saved ? "," PF_SAVED_FIELDS : "");
+    profile->shape = make_shape(profile, is_saved ? "," PF_SAVED_FIGURES : "");
     profile->values =
         pf_allocate(profile->shape->count + PF_SAVED_LABEL_COUNT, sizeof(struct pf_value));
     struct labeller labeller = {{label_row, NULL},
                                 profile->out,
-                                make_shape(profile, "," PF_SAVED_FIELDS "," PF_SAVED_LABELS),
+                                make_shape(profile, "," PF_SAVED_FIGURES "," PF_SAVED_LABELS),
                                 profile->values};
     profile->ordering = pf_ordering_open(&profile->order, profile->spill,
                                          is_saved ? &labeller.consumer : profile->out);
@@ -255,9 +256,10 @@ static void close_profile(struct pf_consumer *consumer)
     pf_close(&profile->reducer->consumer);
     pf_order_release(&profile->order);
     pf_pool_free(profile->pool);
-    pf_pool_free(profile->sketches);
+    pf_pool_free(profile->figures);
     free(profile->columns.items);
     free(profile->values);
+    free(profile->digits.bytes);
     free(profile);
 }
 
@@ -272,7 +274,7 @@ struct pf_consumer *pf_profile_open(const struct pf_profile_options *options, st
                                 .spill = pf_spill_share(spill, 2),
                                 .reducer = pf_reducer_new(options->grouping, pf_spill_share(spill, 2)),
                                 .pool = pf_pool_new(),
-                                .sketches = pf_pool_new()};
+                                .figures = pf_pool_new()};
     profile->reducer->wants_spread = wants_spread;
     return &profile->consumer;
 }

@@ -175,9 +175,7 @@ static void add_tally(struct pf_reducer *reducer, const struct pf_record *tally)
         .max = has_range ? max.integer : -PF_NO_MIN,
         .flags = PF_LACKS_SELF | PF_LACKS_SPREAD | (has_range || !count.integer ? 0 : PF_LACKS_RANGE),
     };
-    struct pf_value saved[PF_SAVED_BRIEF];
-    pf_figures_save(&figures, saved, PF_SAVED_BRIEF, NULL);
-    pf_figures_merge(&find_group(reducer, tally)->figures, saved, PF_SAVED_BRIEF, false, NULL);
+    pf_figures_merge(&find_group(reducer, tally)->figures, &figures);
     if (!tally->track->is_nested) {
         reducer->lacks_self = true;
         lose_total(reducer, "", "");
@@ -252,7 +250,7 @@ static bool merge_row(struct pf_reducer *reducer, const struct pf_record *row)
     if (!saved.is_like_last)
         admit_saved(reducer, row, saved.labels);
     struct pf_group *group = find_group(reducer, row);
-    pf_figures_merge(&group->figures, saved.figures, PF_SAVED_ALL, reducer->wants_spread,
+    pf_figures_merge_saved(&group->figures, saved.figures, reducer->wants_spread,
                      &reducer->groups->arena);
     return true;
 }

@@ -1,12 +1,12 @@
-/* The hidden fields that make a profile's row mergeable: PF_SAVED_FIELDS, and then these texts. */
+/* The hidden fields that make a profile's row mergeable. All are texts; an empty one is a no. */
 #pragma once
 
-#include "analysis/figures.h"
 #include "model/record.h"
 
+#define PF_SAVED_FIGURES ".figures" /* from pf_append_figures() */
+/* These follow it, and are the same in each row of a profile. */
 #define PF_SAVED_LABELS ".by,.value,.stats,.self_flaw,.total_flaw,.trimmed"
 
-/* An empty text is a no. */
 enum pf_saved_label {
     PF_SAVED_BY,
     PF_SAVED_VALUE,
@@ -25,7 +25,7 @@ struct pf_saved_layout {
 };
 
 struct pf_saved_row {
-    const struct pf_value *figures; /* PF_SAVED_ALL values */
+    struct pf_slice figures;
     const char *labels[PF_SAVED_LABEL_COUNT];
     bool is_like_last; /* it has the shape and the labels of the row before */
 };

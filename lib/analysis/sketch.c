@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/number.h"
+#include "analysis/digits.h"
 
 /* A bucket is a double's sign, exponent and first six bits of fraction. Its middle is within 1/128
  * of all that it holds. */
@@ -51,7 +51,7 @@ static void add(struct pf_sketch *sketch, int64_t id, int64_t count, struct pf_a
         grow(sketch, arena);
     struct pf_bucket *slot = slot_for(sketch, id);
     sketch->used += !slot->count;
-    *slot = (struct pf_bucket){id, slot->count + count};
+    *slot = (struct pf_bucket){id, PF_MIN(slot->count, INT64_MAX - count) + count};
 }
 
 void pf_sketch_add(struct pf_sketch *sketch, double number, struct pf_arena *arena)
@@ -64,53 +64,38 @@ static int compare_ids(const void *a, const void *b)
     return PF_COMPARE(((const struct pf_bucket *)a)->id, ((const struct pf_bucket *)b)->id);
 }
 
-/* Release with free(). */
-static struct pf_bucket *in_order(const struct pf_sketch *sketch)
+double pf_sketch_at(const struct pf_sketch *sketch, int64_t place)
 {
-    struct pf_bucket *buckets = pf_reallocate(NULL, sketch->used, sizeof *buckets), *end = buckets;
+    struct pf_bucket *sorted = pf_allocate(sketch->used, sizeof *sorted), *end = sorted;
     for (size_t i = 0; i < sketch->capacity; i++)
         if (sketch->buckets[i].count)
             *end++ = sketch->buckets[i];
-    qsort(buckets, (size_t)(end - buckets), sizeof *buckets, compare_ids);
-    return buckets;
-}
-
-double pf_sketch_at(const struct pf_sketch *sketch, int64_t place)
-{
-    struct pf_bucket *buckets = in_order(sketch);
+    qsort(sorted, sketch->used, sizeof *sorted, compare_ids);
     int64_t id = 0;
-    for (size_t i = 0; i < sketch->used && place > 0; place -= buckets[i++].count)
-        id = buckets[i].id;
-    free(buckets);
+    for (size_t i = 0; i < sketch->used && place > 0; place -= sorted[i++].count)
+        id = sorted[i].id;
+    free(sorted);
     return middle_of(id);
 }
 
 void pf_append_sketch(struct pf_buffer *buffer, const struct pf_sketch *sketch)
 {
-    struct pf_bucket *buckets = in_order(sketch);
-    for (size_t i = 0; i < sketch->used; i++) {
-        pf_append_integer(buffer, buckets[i].id - (i ? buckets[i - 1].id : 0));
-        pf_append_byte(buffer, ':');
-        pf_append_integer(buffer, buckets[i].count);
-        pf_append_byte(buffer, ' ');
+    pf_append_digits(buffer, sketch->used);
+    for (size_t i = 0; i < sketch->capacity; i++) {
+        if (sketch->buckets[i].count) {
+            pf_append_digits(buffer, sketch->buckets[i].id);
+            pf_append_digits(buffer, sketch->buckets[i].count);
+        }
     }
-    free(buckets);
 }
 
-static bool take_integer(struct pf_slice *text, char end, int64_t *integer)
+bool pf_sketch_merge(struct pf_sketch *sketch, struct pf_slice *digits, struct pf_arena *arena)
 {
-    struct pf_slice digits;
-    return pf_slice_split(text, end, &digits) && text->bytes && pf_parse_integer(digits, integer);
-}
-
-bool pf_sketch_merge(struct pf_sketch *sketch, struct pf_slice text, struct pf_arena *arena)
-{
-    for (int64_t id = 0, step, count; text.size;) {
-        if (!take_integer(&text, ':', &step) || !take_integer(&text, ' ', &count) || count <= 0 ||
-            step <= -BUCKET_LIMIT - id || step >= BUCKET_LIMIT - id)
+    for (pf_int left = pf_take_digits(digits); left > 0; left--) {
+        pf_int id = pf_take_digits(digits), count = pf_take_digits(digits);
+        if (id <= -BUCKET_LIMIT || id >= BUCKET_LIMIT || count <= 0 || count > INT64_MAX)
             return false;
-        id += step;
-        add(sketch, id, count, arena);
+        add(sketch, (int64_t)id, (int64_t)count, arena);
     }
     return true;
 }
