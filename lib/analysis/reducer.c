@@ -50,6 +50,13 @@ static void lose_nesting(struct pf_reducer *reducer)
     lose_total(reducer, "the spans are not nested (put pf-nest in front)", "");
 }
 
+/* For what is no span, of which nobody expects more. */
+static void have_only_sum(struct pf_reducer *reducer)
+{
+    reducer->lacks_self = true;
+    lose_total(reducer, "", "");
+}
+
 static void measure(struct pf_reducer *reducer, const char *value)
 {
     pf_field_release(&reducer->measured);
@@ -70,6 +77,8 @@ static void start(struct pf_reducer *reducer, const char *by)
         const struct pf_field *key = &reducer->keys.items[i];
         if (is_of_track(key))
             reducer->track_mask = UINT64_MAX;
+        else if (key->builtin == PF_FIELD_CAT)
+            reducer->cat_mask = UINT64_MAX;
         else if (!is_of_path(key))
             reducer->label = PF_FIELD_OTHER;
         else if (key->builtin != PF_FIELD_NAME && reducer->label == PF_FIELD_NAME)
@@ -98,16 +107,17 @@ static struct pf_group *find_group(struct pf_reducer *reducer, const struct pf_r
     return pf_groups_find(reducer->groups, reducer->key_values);
 }
 
-PF_INLINE struct pf_group *group_of_span(struct pf_reducer *reducer, const struct pf_record *span)
+PF_INLINE struct pf_group *group_of_event(struct pf_reducer *reducer, const struct pf_record *event)
 {
     bool by_path = reducer->label == PF_FIELD_PATH;
-    if (reducer->label == PF_FIELD_OTHER || (by_path && !span->path))
-        return find_group(reducer, span);
-    uint64_t label = by_path ? span->path->atom.serial : span->name->atom.serial;
-    uint64_t track = reducer->track_serial & reducer->track_mask;
+    if (reducer->label == PF_FIELD_OTHER || (by_path && !event->path))
+        return find_group(reducer, event);
+    uint64_t label = by_path ? event->path->atom.serial : event->name->atom.serial;
+    uint64_t track = event->track->atom.serial & reducer->track_mask;
+    uint64_t cat = event->cat->atom.serial & reducer->cat_mask;
     struct pf_reducer_memo *memo = &reducer->memos[label % PF_REDUCER_MEMOS];
-    if (PF_UNLIKELY(memo->label != label || memo->track != track))
-        *memo = (struct pf_reducer_memo){label, track, find_group(reducer, span)};
+    if (PF_UNLIKELY(memo->label != label || memo->track != track || memo->cat != cat))
+        *memo = (struct pf_reducer_memo){label, track, cat, find_group(reducer, event)};
     return memo->group;
 }
 
@@ -130,7 +140,7 @@ static void enter_track(struct pf_reducer *reducer, const struct pf_track *track
     }
 }
 
-static void add_to_spread(struct pf_reducer *reducer, struct pf_group *group,
+PF_INLINE void add_to_spread(struct pf_reducer *reducer, struct pf_group *group,
                           struct pf_value number)
 {
     pf_figures_add_to_spread(&group->figures, number, &reducer->groups->arena);
@@ -147,7 +157,7 @@ PF_INLINE void add_span(struct pf_reducer *reducer, const struct pf_record *span
         lose_total(reducer, "the records were ", "out of order");
     reducer->now = span->ts;
 
-    struct pf_group *group = group_of_span(reducer, span);
+    struct pf_group *group = group_of_event(reducer, span);
     int64_t covered = group->track == reducer->track_number ? group->covered_until : INT64_MIN;
     int64_t from = PF_MAX(span->ts, covered), until = PF_MAX(span->ts + span->dur, covered);
     group->track = reducer->track_number;
@@ -176,10 +186,8 @@ static void add_tally(struct pf_reducer *reducer, const struct pf_record *tally)
         .flags = PF_LACKS_SELF | PF_LACKS_SPREAD | (has_range || !count.integer ? 0 : PF_LACKS_RANGE),
     };
     pf_figures_merge(&find_group(reducer, tally)->figures, &figures);
-    if (!tally->track->is_nested) {
-        reducer->lacks_self = true;
-        lose_total(reducer, "", "");
-    }
+    if (!tally->track->is_nested)
+        have_only_sum(reducer);
 }
 
 static void add_value(struct pf_reducer *reducer, const struct pf_record *record)
@@ -188,12 +196,14 @@ static void add_value(struct pf_reducer *reducer, const struct pf_record *record
     if (!pf_to_number(pf_field_get(&reducer->measured, record), &number) ||
         (number.type == PF_REAL && !isfinite(number.real)))
         return;
-    struct pf_group *group = find_group(reducer, record);
+    if (!reducer->groups)
+        start(reducer, "name");
+    struct pf_group *group =
+        pf_is_event(record) ? group_of_event(reducer, record) : find_group(reducer, record);
     pf_figures_add(&group->figures, number, &reducer->groups->arena);
     if (reducer->wants_spread)
-        pf_figures_add_to_spread(&group->figures, number, &reducer->groups->arena);
-    reducer->lacks_self = true;
-    lose_total(reducer, "", "");
+        add_to_spread(reducer, group, number);
+    have_only_sum(reducer);
 }
 
 /* Groups that differ only by their tracks cover separate time, so their totals add up. */

@@ -49,11 +49,11 @@ struct pf_reducer {
     int64_t now;
     char *loose_cause;
 
-    /* Where a span's name or path and its track decide its keys, they lead straight to a group. */
+    /* Where an event's name or path, track and category decide its keys, they lead to its group. */
     enum pf_builtin label;
-    uint64_t track_mask;
+    uint64_t track_mask, cat_mask;
     struct pf_reducer_memo {
-        uint64_t label, track;
+        uint64_t label, track, cat;
         struct pf_group *group;
     } memos[PF_REDUCER_MEMOS];
 };
