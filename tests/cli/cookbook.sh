@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+
+# Writes each sh block of a page to N.sh, and the text block after it, if any, to N.expected.
+extract() {
+    awk '/^```sh$/ { file = ++n ".sh"; printf "" >(n ".expected"); next }
+         /^```text$/ { file = n ".expected"; next }
+         /^```$/ { file = "" }
+         file { print >file }' "$1"
+}
+
+# holds PAGE LEAST_COUNT: on a terminal, each example prints what the page says, and makes its files.
+holds() {
+    local example file count=0
+    ln -s "$ROOT/examples" .
+    extract "$ROOT/docs/$1"
+    for example in *.sh; do
+        NO_COLOR=1 script -qec "bash -eo pipefail $example 2>messages" /dev/null >printed ||
+            fail "failed: $(cat "$example" messages)"
+        tr -d '\r' <printed | cat messages - | diff "${example%.sh}.expected" - ||
+            fail "(< the page, > printed) by: $(cat "$example")"
+        while read -r file; do
+            [ -s "$file" ] || fail "no $file from: $(cat "$example")"
+        done < <(grep -oP ' -o \K\S+' "$example")
+        count=$((count + 1))
+    done
+    [ $count -ge "$2" ] || fail "only $count examples in $1"
+}
+
+test_every_answer_in_the_cookbook() {
+    holds cookbook.md 20
+}
+
+test_every_example_in_the_manual_of_queries() {
+    holds queries.md 4
+}
