@@ -20,7 +20,7 @@ holds() {
             fail "(< the page, > printed) by: $(cat "$example")"
         while read -r file; do
             [ -s "$file" ] || fail "no $file from: $(cat "$example")"
-        done < <(grep -oP ' -o \K\S+' "$example")
+        done < <(sed -n 's|.* -o \([^ ]*\).*|\1|p' "$example")
         count=$((count + 1))
     done
     [ $count -ge "$2" ] || fail "only $count examples in $1"
