@@ -13,7 +13,7 @@ static void begin(struct pf_run *run)
 
 static void end(struct pf_run *run)
 {
-    if (!tree.root.first_child || pf_to_real(tree.root.total) <= 0)
+    if (pf_to_real(tree.root.total) <= 0)
         pf_fail("the input has no calls to draw, or they add up to nothing");
     struct pf_sink *sink = pf_sink_open(run->output_path, false);
     pf_flame_draw(&tree, &picture, &sink->buffer);

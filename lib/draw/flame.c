@@ -6,7 +6,7 @@
 #include "draw/axis.h"
 #include "draw/label.h"
 
-enum { USUAL_INCHES = 12, ROW = 18, NAMED_FRAME = 40, TALLEST_PLOT = 2400 };
+enum { USUAL_INCHES = 12, ROW = 18, NAMED_FRAME = 40, TALLEST_PLOT = 2400, MOST_FRAMES = 10000 };
 
 void pf_flame_prepare(struct pf_tree *tree, double least_share)
 {
@@ -19,46 +19,74 @@ static double size_of(const struct pf_node *node)
     return fmax(pf_to_real(node->total), 0);
 }
 
-/* Where the next child of a frame goes. */
+/* Where the next callee of a frame goes. */
 struct shelf {
     double left, width_per_size;
 };
 
-/* Children that overlap, and so add up to more than their parent, are narrowed to fit. */
-static struct shelf shelf_on(struct pf_frame frame)
+struct builder {
+    const struct pf_tree *tree;
+    double least_share;
+    struct pf_frames frames;
+};
+
+static bool is_wide_enough(const struct builder *builder, const struct pf_node *node)
 {
-    double children = 0;
-    for (const struct pf_node *child = frame.node->first_child; child; child = child->next_sibling)
-        children += size_of(child);
-    return (struct shelf){frame.left,
-                          children ? frame.width / fmax(children, size_of(frame.node)) : 0};
+    return size_of(node) > 0 && pf_node_share(builder->tree, node) >= builder->least_share;
 }
 
-struct pf_frames pf_flame_frames(const struct pf_tree *tree)
+static void add_frame(struct builder *builder, struct pf_frame frame)
 {
-    struct pf_frames frames = {0};
-    struct shelf shelves[PF_FLAME_LEVELS + 1] = {shelf_on((struct pf_frame){&tree->root, 0, 1})};
+    PF_PUSH(builder->frames) = frame;
+    builder->frames.levels = PF_MAX(builder->frames.levels, frame.depth + 1);
+}
+
+/* Callees that overlap, and so add up to more than their caller, are narrowed to fit. */
+static struct shelf make_shelf(struct builder *builder, struct pf_frame caller, size_t depth)
+{
+    double size = size_of(caller.node), shown = 0;
+    for (const struct pf_node *node = caller.node->first_child; node; node = node->next_sibling)
+        shown += is_wide_enough(builder, node) ? size_of(node) : 0;
+    struct shelf shelf = {caller.left, caller.width / fmax(shown, size)};
+    double rest = (size - fmax(pf_to_real(caller.node->self), 0) - shown) * shelf.width_per_size;
+    if (rest >= builder->least_share && !builder->tree->callers)
+        add_frame(builder, (struct pf_frame){NULL, pf_slice_of("(smaller calls)"), PF_RULE, depth,
+                                             shelf.left + shown * shelf.width_per_size, rest});
+    return shelf;
+}
+
+struct pf_frames pf_flame_frames(const struct pf_tree *tree, double least_share, size_t levels)
+{
+    struct builder builder = {tree, .least_share = least_share};
+    struct shelf shelves[PF_FLAME_LEVELS] = {
+        make_shelf(&builder, (struct pf_frame){&tree->root, .width = 1}, 0)};
+    size_t open_shelves = 1;
     for (const struct pf_node *node = &tree->root; (node = pf_node_next(node));) {
         size_t depth = node->path->depth;
-        if (depth >= PF_FLAME_LEVELS) {
-            frames.is_cut = true;
+        open_shelves = PF_MIN(open_shelves, depth + 1);
+        builder.frames.is_cut |= depth == levels && is_wide_enough(&builder, node);
+        if (depth >= open_shelves || !is_wide_enough(&builder, node))
             continue;
-        }
-        struct shelf *shelf = &shelves[depth];
-        struct pf_frame frame = {node, shelf->left, size_of(node) * shelf->width_per_size};
-        shelf->left += frame.width;
-        shelves[depth + 1] = shelf_on(frame);
-        if (frame.width > 0) {
-            PF_PUSH(frames) = frame;
-            frames.levels = PF_MAX(frames.levels, depth + 1);
-        }
+        const struct pf_text *name = node->path->name;
+        struct pf_frame frame = {
+            node,  pf_text_slice(name), pf_colour_of_name(name),
+            depth, shelves[depth].left, size_of(node) * shelves[depth].width_per_size};
+        add_frame(&builder, frame);
+        shelves[depth].left += frame.width;
+        if (open_shelves < levels)
+            shelves[open_shelves++] = make_shelf(&builder, frame, depth + 1);
     }
-    return frames;
+    return builder.frames;
 }
 
 void pf_append_frame_figures(struct pf_buffer *out, const struct pf_tree *tree,
-                             const struct pf_node *node)
+                             const struct pf_frame *frame)
 {
+    const struct pf_node *node = frame->node;
+    if (!node) {
+        pf_append_format(out, "%.3g%%", 100 * frame->width);
+        return;
+    }
     pf_append_readable(out, node->total);
     pf_append_format(out, " (%.3g%%), self ", 100 * pf_node_share(tree, node));
     pf_append_readable(out, node->self);
@@ -72,7 +100,7 @@ static double width_of(const struct pf_picture *picture)
 
 double pf_flame_least_share(const struct pf_picture *picture)
 {
-    return 0.5 / (width_of(picture) * pf_picture_pixels_per_dot(picture));
+    return 1 / (width_of(picture) * pf_picture_pixels_per_dot(picture));
 }
 
 static void draw_frames(struct pf_canvas *canvas, const struct pf_tree *tree,
@@ -82,8 +110,7 @@ static void draw_frames(struct pf_canvas *canvas, const struct pf_tree *tree,
     struct pf_buffer detail = {0};
     for (size_t i = 0; i < frames->count; i++) {
         const struct pf_frame *frame = &frames->items[i];
-        const struct pf_path *path = frame->node->path;
-        double bottom = plot.y + plot.height - (double)path->depth * row, top = bottom - row;
+        double bottom = plot.y + plot.height - (double)frame->depth * row, top = bottom - row;
         if (row >= 4) {
             top = round(top) + 1;
             bottom = round(bottom);
@@ -91,12 +118,11 @@ static void draw_frames(struct pf_canvas *canvas, const struct pf_tree *tree,
         double width = frame->width * plot.width;
         struct pf_box box = {plot.x + frame->left * plot.width, top, width - fmin(1, width / 6),
                              bottom - top};
-        pf_canvas_bar(canvas, box, pf_colour_of_name(path->name), pf_text_slice(path->name),
-                      NAMED_FRAME);
+        pf_canvas_bar(canvas, box, frame->colour, frame->name, NAMED_FRAME);
         detail.size = 0;
         pf_append_string(&detail, ": ");
-        pf_append_frame_figures(&detail, tree, frame->node);
-        pf_canvas_tooltip(canvas, box, pf_text_slice(path->name), pf_buffer_string(&detail));
+        pf_append_frame_figures(&detail, tree, frame);
+        pf_canvas_tooltip(canvas, box, frame->name, pf_buffer_string(&detail));
     }
     free(detail.bytes);
 }
@@ -116,7 +142,12 @@ static void draw_axis(struct pf_canvas *canvas, const struct pf_tree *tree, stru
 void pf_flame_draw(const struct pf_tree *tree, const struct pf_picture *picture,
                    struct pf_buffer *out)
 {
-    struct pf_frames frames = pf_flame_frames(tree);
+    double least_share = tree->min_share;
+    struct pf_frames frames = pf_flame_frames(tree, least_share, PF_FLAME_LEVELS);
+    while (frames.count > MOST_FRAMES) {
+        free(frames.items);
+        frames = pf_flame_frames(tree, least_share *= 2, PF_FLAME_LEVELS);
+    }
     if (frames.is_cut)
         pf_note("calls deeper than %d levels are left out", PF_FLAME_LEVELS);
     struct pf_canvas *canvas = pf_canvas_new(picture);

@@ -6,27 +6,32 @@
 
 enum { PF_FLAME_LEVELS = 500 }; /* stated in docs/limits.md */
 
+/* A call path, or all those callees of one that are too narrow for frames of their own. */
 struct pf_frame {
-    const struct pf_node *node;
+    const struct pf_node *node; /* NULL for the latter */
+    struct pf_slice name;
+    pf_colour colour;
+    size_t depth;
     double left, width; /* as parts of the whole */
 };
 
 /* Release with free(frames.items). */
 struct pf_frames {
-    struct pf_frame *items; /* parents first */
+    struct pf_frame *items; /* each is followed by its callees */
     size_t count, capacity;
     size_t levels;
-    bool is_cut; /* there are calls deeper than PF_FLAME_LEVELS */
+    bool is_cut; /* there are deeper calls */
 };
 
 /* Asks the tree for no more than a graph can show whose narrowest frame is this part of it. */
 void pf_flame_prepare(struct pf_tree *tree, double least_share);
 
-struct pf_frames pf_flame_frames(const struct pf_tree *tree);
+/* `levels` is at most PF_FLAME_LEVELS. */
+struct pf_frames pf_flame_frames(const struct pf_tree *tree, double least_share, size_t levels);
 
 /* "12.3 ms (4.5%), self 1.00 ms, 7 calls" */
 void pf_append_frame_figures(struct pf_buffer *out, const struct pf_tree *tree,
-                             const struct pf_node *node);
+                             const struct pf_frame *frame);
 
 /* The part of the whole that is too narrow to see in this picture. */
 double pf_flame_least_share(const struct pf_picture *picture);

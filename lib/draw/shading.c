@@ -31,7 +31,7 @@ void pf_shading_fit(struct pf_shading *shading, const double *numbers, size_t co
     }
     if (diverges)
         shading->low = floor(fmax(shading->low, shading->high - MOST_DIVERGING_DECADES));
-    else if (shading->high - shading->low < 0.01)
+    else if (shading->high - shading->low < 0.002)
         shading->low = shading->high - 1;
     for (int i = 0; i <= PF_SHADES; i++)
         shading->shades[i] = diverges ? pf_colour_of_change(2.0 * i / PF_SHADES - 1)
@@ -92,7 +92,8 @@ static bool draw_tick(struct bar *bar, double digit, int power)
     pf_canvas_fill(bar->canvas, (struct pf_box){x, y, PF_TICK + 1, 1}, PF_INK);
     pf_canvas_text(bar->canvas, pf_buffer_slice(&text),
                    (struct pf_lettering){.x = x + PF_TICK + 4, .y = y});
-    bar->label_width = fmax(bar->label_width, pf_canvas_measure(bar->canvas, pf_buffer_slice(&text)));
+    bar->label_width =
+        fmax(bar->label_width, pf_canvas_measure(bar->canvas, pf_buffer_slice(&text)));
     free(text.bytes);
     return true;
 }
@@ -144,8 +145,9 @@ void pf_draw_colour_bar(struct pf_canvas *canvas, const struct pf_shading *shadi
     pf_canvas_frame(canvas, bar.box, PF_INK);
     if (!shading->is_empty)
         draw_ticks(&bar);
-    double x = fmin(bar.box.x + BAR + bar.label_width + 1.5 * PF_LINE_HEIGHT, right + PF_COLOUR_BAR_WIDTH);
+    double x =
+        fmin(bar.box.x + BAR + bar.label_width + 1.5 * PF_LINE_HEIGHT, right + PF_COLOUR_BAR_WIDTH);
     pf_canvas_text(canvas, caption,
-                   (struct pf_lettering){x, plot.y + plot.height / 2,
-                                         PF_AT_MIDDLE, .room = plot.height, .runs_upward = true});
+                   (struct pf_lettering){x, plot.y + plot.height / 2, PF_AT_MIDDLE,
+                                         .room = plot.height, .runs_upward = true});
 }

@@ -3,8 +3,8 @@
 #include "draw/label.h"
 
 /* A file of the source tree, as a string. */
-#define EMBED(name, path)                                                                      \
-    extern const char name[];                                                                  \
+#define EMBED(name, path)                                                                          \
+    extern const char name[];                                                                      \
     __asm__(".pushsection .rodata\n.global " #name "\n" #name ":\n.incbin \"" path "\"\n.byte 0\n" \
             ".popsection")
 

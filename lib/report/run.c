@@ -7,9 +7,9 @@
 #include "analysis/imbalance.h"
 #include "analysis/profile.h"
 #include "report/html.h"
+#include "report/mosaic.h"
 #include "report/page.h"
 #include "report/steps.h"
-#include "report/mosaic.h"
 #include "report/views.h"
 
 /* The bytes that each section may take. Steps get what the others leave. */
@@ -25,7 +25,8 @@ enum {
 };
 
 _Static_assert(FRAME_BYTES + HEALTH_BYTES + PROFILE_BYTES + IMBALANCE_BYTES + IDLE_BYTES +
-                       FLAME_BYTES + TIMELINE_BYTES + MATRIX_BYTES < PF_REPORT_LIMIT,
+                       FLAME_BYTES + TIMELINE_BYTES + MATRIX_BYTES <
+                   PF_REPORT_LIMIT,
                "the sections must fit the page");
 
 enum { MOST_ROWS = 2000, MEMORY_SHARES = 6 };
@@ -100,7 +101,7 @@ static void add_sections(struct report *report, struct pf_html_page *page)
                      "<b>self</b> does not.",
                      &part);
 
-    if (report->tree.root.first_child && pf_to_real(report->tree.root.total) > 0)
+    if (pf_to_real(report->tree.root.total) > 0)
         pf_append_flame_view(&part, &report->tree, FLAME_BYTES);
     pf_html_page_add(page, "flame", "Flame graph",
                      "Each call hangs below its caller, as wide as its time. Click one to zoom.",
@@ -159,8 +160,8 @@ static void summarise(const struct report *report, struct pf_buffer *out)
         pf_append_format(out, " <a class=problem href=\"#health\">%" PRId64 " problem%s found.</a>",
                          problems, pf_plural(problems));
     if (other_rows) {
-        pf_note("left out %" PRId64 " row%s that neither are spans nor make a matrix",
-                other_rows, pf_plural(other_rows));
+        pf_note("left out %" PRId64 " row%s that neither are spans nor make a matrix", other_rows,
+                pf_plural(other_rows));
         pf_append_format(out, " Left out: %" PRId64 " row%s of other tables.", other_rows,
                          pf_plural(other_rows));
     }
@@ -204,7 +205,8 @@ static void open_tables(struct report *report, struct pf_spill spill)
     /* One row more than is shown tells that there are more. */
     static const struct pf_profile_options profile = {{.is_quiet = true}, .top = MOST_ROWS + 1};
     static const struct pf_imbalance_options imbalance = {{.is_quiet = true}, .top = MOST_ROWS + 1};
-    static const size_t budgets[TABLES] = {HEALTH_BYTES, PROFILE_BYTES, IMBALANCE_BYTES, IDLE_BYTES};
+    static const size_t budgets[TABLES] = {HEALTH_BYTES, PROFILE_BYTES, IMBALANCE_BYTES,
+                                           IDLE_BYTES};
     struct pf_html_table *tables = report->tables;
     for (size_t i = 0; i < TABLES; i++)
         tables[i] = pf_html_table(budgets[i], MOST_ROWS);
@@ -220,8 +222,8 @@ struct pf_consumer *pf_run_report_open(const struct pf_run_report_options *optio
 {
     struct report *report = PF_NEW(struct report);
     struct pf_spill spill = pf_spill_share(options->spill, MEMORY_SHARES);
-    *report = (struct report){{put, close_report}, *options, out, .tree.is_quiet = true,
-                              .first_rank = -1};
+    *report = (struct report){
+        {put, close_report}, *options, out, .tree.is_quiet = true, .first_rank = -1};
     open_tables(report, spill);
     pf_flame_prepare(&report->tree, NARROWEST_FRAME);
     report->analyses[TREE] = pf_tree_open(&report->tree, spill);

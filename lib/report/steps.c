@@ -47,11 +47,11 @@ static void take_row(struct pf_consumer *rows, const struct pf_record *row)
     struct view *view = find_view(views, row->values[FILE_KEY].text, row->values[RANK_KEY].integer);
     struct pf_value values[STAT_COUNT + 2];
     memcpy(values, row->values, STAT_COUNT * sizeof *values);
-    values[STAT_COUNT] = view->thread_time
-                             ? pf_real(100 * pf_to_real(values[SUM]) / view->thread_time)
-                             : pf_none();
+    values[STAT_COUNT] =
+        view->thread_time ? pf_real(100 * pf_to_real(values[SUM]) / view->thread_time) : pf_none();
     values[STAT_COUNT + 1] = row->values[NAME_KEY];
-    struct pf_record task = pf_row(pf_pool_columns(views->pool, TASK_STATS ",percent,name"), values);
+    struct pf_record task =
+        pf_row(pf_pool_columns(views->pool, TASK_STATS ",percent,name"), values);
     pf_put(&view->tasks.input, &task);
 }
 
@@ -145,10 +145,11 @@ static void append_views(struct pf_step_views *views, struct pf_lanes *lanes, si
         }
     }
     if (left_out)
-        pf_append_format(out,
-                         "<p class=remark>%zu more did not fit; <code>pf-timeline --per-rank</code> "
-                         "draws them all.</p>\n",
-                         left_out);
+        pf_append_format(
+            out,
+            "<p class=remark>%zu more did not fit; <code>pf-timeline --per-rank</code> "
+            "draws them all.</p>\n",
+            left_out);
 }
 
 void pf_step_views_finish(struct pf_step_views *views, struct pf_lanes *lanes, size_t budget,

@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# Pictures and the report, on small and crowded inputs.
+
+# Tasks of random types make the picture that is slowest to compress.
+mixed_dump() {
+    make-swift --ranks 4 --threads 16 --cells 6250 |
+        awk 'BEGIN { srand(1) } $3 { $3 = 1 + int(13 * rand()); $4 = 0 } { print "", $0 }'
+}
+
+bench_timeline() {
+    local dump
+    for dump in "$(cached swift.dat make-swift --ranks 4 --threads 16 --cells 6250)" \
+        "$(cached swift-mixed.dat mixed_dump)"; do
+        measure mawk "mawk '{ sum += \$7 } END { print sum }' $dump"
+        measure "${dump##*/}: pf-parse | pf-timeline" "pf-parse --labels 2017 $dump | pf-timeline -o t.png"
+        as_long_as mawk 3
+    done
+}
+
+# beside_reduce LABEL INPUT
+beside_reduce() {
+    local command
+    pf-parse --args none "$2" | pf-nest >nested.pf
+    measure "$1: pf-reduce" 'pf-reduce nested.pf'
+    for command in 'pf-timeline -o t.png' 'pf-timeline -o t.svg' 'pf-flame -o t.svg' 'pf-report -o t.html'; do
+        measure "$1: $command" "$command nested.pf"
+        figure 'MB written' "$(wc -c <"${command##* }") / 1e6"
+    done
+}
+
+bench_traces() {
+    beside_reduce small "$ROOT/examples/solver.pfw"
+    beside_reduce large "$(generated --shape x)"
+    beside_reduce '4096 ranks' "$(generated --ranks 4096 --zstd --spans $((SPANS / 4096)))"
+}
+
+bench_heatmap() {
+    make-mosaic -x 50 -y 50 -z 40 | pf-parse | pf-matrix >matrix.pf
+    measure '100,000 ranks: pf-ratio' 'pf-ratio -n 128 matrix.pf'
+    measure '100,000 ranks: pf-heatmap' 'pf-heatmap -n 128 -o t.png matrix.pf'
+}
