@@ -68,7 +68,8 @@ static const char *why_unknown(struct pf_slice start)
 
 /* Whether a file in no known format is a loss, or only shares a folder with the data. A crash
  * leaves a rank's file empty or full of zeros, but config.json was never a trace. */
-static bool is_loss(const struct pf_input *input, struct pf_slice start)
+static bool is_loss(const struct pf_input *input, const struct pf_source *source,
+                    struct pf_slice start)
 {
     static const char *const extensions[] = {".pfw", ".json", ".jsonl", ".csv", ".tsv", ".dat"};
     const char *name = basename(input->path);
@@ -76,14 +77,16 @@ static bool is_loss(const struct pf_input *input, struct pf_slice start)
     for (size_t i = 0; i < PF_COUNT(extensions); i++)
         is_data |= strcasestr(name, extensions[i]) != NULL;
     bool is_unreadable = !start.size || !start.bytes[0] || is_utf16(start);
-    return input->was_named || strcasestr(name, ".pfw") || (is_data && is_unreadable);
+    return input->was_named || pf_source_problem(source) || strcasestr(name, ".pfw") ||
+           (is_data && is_unreadable);
 }
 
 bool pf_seems_stranger(const struct pf_input *input, const struct pf_import_options *options)
 {
     struct pf_source *source = pf_source_open(input->path);
     struct pf_slice start = pf_peek_past_bom(source);
-    bool is_stranger = !format_of(input->path, start, options->format) && !is_loss(input, start);
+    bool is_stranger =
+        !format_of(input->path, start, options->format) && !is_loss(input, source, start);
     pf_source_close(source);
     return is_stranger;
 }
@@ -103,7 +106,7 @@ static bool import_file(struct pf_import *import, bool is_alone, struct pf_impor
     struct pf_slice start = pf_peek_past_bom(import->source);
     const struct pf_format *format = format_of(input->path, start, import->options->format);
     const char *problem = format ? NULL : why_unknown(start);
-    bool is_stranger = !format && !is_loss(input, start);
+    bool is_stranger = !format && !is_loss(input, import->source, start);
     if (format) {
         facts->format = format->name;
         format->read(import);

@@ -95,6 +95,12 @@ test_a_lost_file_among_many_is_damage_and_keeps_its_place() {
     done
 }
 
+test_a_file_that_cannot_be_unpacked_is_damage_whatever_its_name() {
+    traces run/a.pfw
+    seq 1000 | zstd | head -c 20 >run/job.log.zst || true
+    exits 3 'job.log.zst: the compressed data is cut short' 'pf-parse run'
+}
+
 test_nothing_to_read_fails() {
     mkdir empty lost
     : >lost/a.pfw
