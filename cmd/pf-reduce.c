@@ -26,7 +26,8 @@ static const struct pf_option option_table[] = {
      "the columns: all, or some of count, total, self, sum, min, mean, max, stddev, median and "
      "percentiles such as p99 (count,total,self,min,mean,max)"},
     {0, "sort", "COLUMNS", pf_set_string, &options.sort,
-     "the order: statistics from the largest, keys from the smallest (total)"},
+     "the order: statistics from the largest, keys from the smallest unless they have a minus "
+     "(total)"},
     {'r', "reverse", NULL, pf_set_flag, &options.reverse, "reverse the order"},
     {0, "top", "N", pf_set_count, &options.top, "keep only the first N rows"},
     {0},

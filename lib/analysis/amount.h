@@ -15,8 +15,7 @@ static inline struct pf_value pf_amount_step(struct pf_value a, int times, struc
     if (a.type == PF_REAL || b.type == PF_REAL)
         return pf_real(pf_amount_real(a) + times * pf_amount_real(b));
     pf_int first = a.type == PF_NONE ? 0 : a.integer, second = b.type == PF_NONE ? 0 : b.integer;
-    return (struct pf_value){.type = PF_MAX(a.type, b.type),
-                             .integer = first + times * second};
+    return (struct pf_value){.type = PF_MAX(a.type, b.type), .integer = first + times * second};
 }
 
 static inline struct pf_value pf_amount_add(struct pf_value a, struct pf_value b)

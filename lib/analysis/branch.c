@@ -45,9 +45,8 @@ static bool is_inside(const struct pf_record *span, const struct call *outer)
 {
     if (span->path->depth <= outer->depth || span->ts < outer->start || span->ts > outer->end)
         return false;
-    return span->path->depth == outer->depth + 1
-               ? span->path->parent->atom.hash == outer->path_hash
-               : span->ts < outer->end;
+    return span->path->depth == outer->depth + 1 ? span->path->parent->atom.hash == outer->path_hash
+                                                 : span->ts < outer->end;
 }
 
 static void put_call(struct calls *calls, const struct pf_record *span)

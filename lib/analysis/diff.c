@@ -75,12 +75,14 @@ static void put_row(void *context, const struct pf_value *keys, const struct pf_
     row[COUNT_CHANGE] = pf_amount_subtract(row[NEW_COUNT], row[OLD_COUNT]);
     int sign = pf_amount_compare(row[NEW], row[OLD]);
     row[SIZE] = pf_amount_step(zero, sign, row[CHANGE]);
-    if (row[SIZE].type == PF_TIME && row[SIZE].integer < diff->options.least_change)
+    if (diff->options.least_change && row[SIZE].type != PF_TIME)
+        pf_misuse("--ignore-under is for times, and the value is a plain number");
+    if (diff->options.least_change && row[SIZE].integer < diff->options.least_change)
         return;
 
     double old = fabs(pf_to_real(row[OLD]));
-    row[PERCENT] = old != 0 ? pf_real(round(10000 * pf_to_real(row[CHANGE]) / old) / 100 + 0.0)
-                            : pf_none();
+    row[PERCENT] =
+        old != 0 ? pf_real(round(10000 * pf_to_real(row[CHANGE]) / old) / 100 + 0.0) : pf_none();
     static const char *const moved[] = {"shrank", "same", "grew"};
     static const char *const alone[] = {[OLD] = "vanished", [NEW] = "appeared"};
     const char *status = count == 1 ? alone[members[SIDE].integer] : moved[sign + 1];
@@ -90,7 +92,8 @@ static void put_row(void *context, const struct pf_value *keys, const struct pf_
 }
 
 /* A total is never held against a sum. */
-static enum pf_statistic shared_statistic(const struct pf_reducer *old, const struct pf_reducer *new)
+static enum pf_statistic shared_statistic(const struct pf_reducer *old,
+                                          const struct pf_reducer *new)
 {
     return pf_reducer_total(old) == PF_STAT_SUM ? PF_STAT_SUM : pf_reducer_total(new);
 }

@@ -52,15 +52,15 @@ void pf_figures_add(struct pf_figures *figures, struct pf_value number, struct p
     add_reals(own_detail(figures, arena), (struct pf_wide){real, 0}, real, real);
 }
 
-void pf_figures_add_to_spread(struct pf_figures *figures, struct pf_value number,
+void pf_figures_add_to_spread(struct pf_figures *figures, const struct pf_value *number,
                               struct pf_arena *arena)
 {
     struct pf_detail *detail = own_detail(figures, arena);
     struct pf_wide wide =
-        number.type == PF_REAL ? (struct pf_wide){number.real, 0} : pf_wide_of(number.integer);
+        number->type == PF_REAL ? (struct pf_wide){number->real, 0} : pf_wide_of(number->integer);
     detail->squares = pf_wide_add(detail->squares, pf_wide_multiply(wide, wide));
-    if (number.type != PF_REAL)
-        detail->wrapped_squares += (pf_uint)number.integer * (pf_uint)number.integer;
+    if (number->type != PF_REAL)
+        detail->wrapped_squares += (pf_uint)number->integer * (pf_uint)number->integer;
     pf_sketch_add(&detail->sketch, wide.high, arena);
 }
 
@@ -123,7 +123,8 @@ static struct pf_value deviation(const struct pf_figures *figures)
     if (!isfinite(scaled))
         return pf_none();
     double result = sqrt(fmax(scaled, 0)) / (double)figures->count;
-    return figures->flags & PF_NOT_TIMES ? pf_real(result) : pf_time((pf_int)round(result));
+    return figures->flags & PF_NOT_TIMES ? pf_real(result)
+                                         : pf_time((pf_int)round(fmin(result, (double)PF_NO_MIN)));
 }
 
 static struct pf_value percentile(const struct pf_figures *figures, double percent)
@@ -143,7 +144,8 @@ static struct pf_value percentile(const struct pf_figures *figures, double perce
     return figures->flags & PF_HAS_REALS ? pf_real(near) : whole(figures, (pf_int)near);
 }
 
-PF_INLINE struct pf_value figure(const struct pf_figures *figures, enum pf_statistic statistic, double percent)
+PF_INLINE struct pf_value figure(const struct pf_figures *figures, enum pf_statistic statistic,
+                                 double percent)
 {
     switch (statistic) {
     case PF_STAT_COUNT:
@@ -214,7 +216,8 @@ void pf_append_figures(struct pf_buffer *buffer, const struct pf_figures *figure
     const struct pf_detail *detail = figures->detail;
     bool is_one_span = figures->count == 1 && figures->min == figures->sum &&
                        figures->max == figures->sum && figures->total == figures->sum;
-    pf_append_digits(buffer, figures->flags | (is_one_span ? IS_ONE_SPAN : 0U) | (detail ? HAS_DETAIL : 0U));
+    pf_append_digits(buffer, figures->flags | (is_one_span ? IS_ONE_SPAN : 0U) |
+                                 (detail ? HAS_DETAIL : 0U));
     pf_append_digits(buffer, figures->sum);
     pf_append_digits(buffer, figures->sum - figures->self);
     if (!is_one_span) {

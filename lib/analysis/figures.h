@@ -33,7 +33,7 @@ static inline void pf_figures_add_whole(struct pf_figures *figures, pf_int numbe
 
 void pf_figures_add(struct pf_figures *figures, struct pf_value number, struct pf_arena *arena);
 /* Call with every number too, if the deviation or a percentile will be asked for. */
-void pf_figures_add_to_spread(struct pf_figures *figures, struct pf_value number,
+void pf_figures_add_to_spread(struct pf_figures *figures, const struct pf_value *number,
                               struct pf_arena *arena);
 
 enum pf_statistic {
@@ -66,6 +66,7 @@ void pf_figures_merge(struct pf_figures *figures, const struct pf_figures *more)
 
 /* As digits (digits.h). */
 void pf_append_figures(struct pf_buffer *buffer, const struct pf_figures *figures);
-/* Adds such figures, with their spread if that is wanted. Fails if the digits are something else. */
+/* Adds such figures, with their spread if that is wanted. Fails if the digits are something else.
+ */
 void pf_figures_merge_saved(struct pf_figures *figures, struct pf_slice digits, bool with_spread,
                             struct pf_arena *arena);

@@ -16,7 +16,7 @@ enum { PF_GROUP_OVERHEAD = 32 }; /* its places in the list and in the index */
 
 struct pf_groups {
     size_t key_count;
-    struct pf_arena arena; /* for the groups, and for the details of their figures */
+    struct pf_arena arena;           /* for the groups, and for the details of their figures */
     PF_LIST(struct pf_group *) list; /* those that are in memory */
     /* private */
     struct pf_index index;

@@ -37,16 +37,28 @@ static struct pf_group *add_unit(struct imbalance *imbalance, const struct pf_va
     return pf_groups_find(imbalance->units, unit);
 }
 
-/* A rank exists though it has no spans, or a filter has left none. */
-static void add_file(struct imbalance *imbalance, const struct pf_file_facts *facts)
+static void name_file(struct imbalance *imbalance, int64_t place, const char *file)
 {
-    struct pf_value rank = pf_integer(facts->rank);
-    add_unit(imbalance, &rank);
-    if (!facts->rank_is_place || facts->rank < 0 || facts->rank > FILE_LIMIT)
+    if ((uint64_t)place > FILE_LIMIT)
         return;
-    while (imbalance->files.count <= (size_t)facts->rank)
+    while (imbalance->files.count <= (size_t)place)
         PF_PUSH(imbalance->files) = NULL;
-    imbalance->files.items[facts->rank] = pf_pool_string(imbalance->pool, facts->file);
+    imbalance->files.items[place] = pf_pool_string(imbalance->pool, file);
+}
+
+/* A trace stands for a rank, though it has no spans or a filter has left none. A file of another
+ * format may hold many ranks, or none. */
+static void find_rank(struct imbalance *imbalance, const struct pf_record *record)
+{
+    struct pf_file_facts facts;
+    if (record->kind == PF_TALLY && record->track->rank_is_place)
+        name_file(imbalance, record->track->rank, record->track->file->bytes);
+    if (!pf_read_file_mark(record, &facts) || strcmp(facts.format, "trace") != 0)
+        return;
+    struct pf_value rank = pf_integer(facts.rank);
+    add_unit(imbalance, &rank);
+    if (facts.rank_is_place)
+        name_file(imbalance, facts.rank, facts.file);
 }
 
 static struct pf_value file_of(const struct imbalance *imbalance, struct pf_value rank)
@@ -133,8 +145,9 @@ static void note_units(const struct imbalance *imbalance)
     for (size_t i = 0; i < imbalance->units->list.count; i++)
         idle += !imbalance->units->list.items[i]->figures.count;
     if (idle)
-        pf_note("%lld of %zu ranks count as zero throughout; to leave out a rank, leave out its file",
-                (long long)idle, imbalance->units->list.count);
+        pf_note(
+            "%lld of %zu ranks count as zero throughout; to leave out a rank, leave out its file",
+            (long long)idle, imbalance->units->list.count);
     if (imbalance->units->list.count == 1)
         pf_note("there is only one %s, so nothing is out of balance; --over names another unit",
                 imbalance->options.over);
@@ -166,9 +179,8 @@ static void put_rows(struct imbalance *imbalance)
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct imbalance *imbalance = (struct imbalance *)consumer;
-    struct pf_file_facts facts;
-    if (record->kind == PF_MARK && imbalance->is_over_ranks && pf_read_file_mark(record, &facts))
-        add_file(imbalance, &facts);
+    if (record->kind != PF_SPAN && imbalance->is_over_ranks)
+        find_rank(imbalance, record);
     pf_put(&imbalance->reducer->consumer, record);
 }
 

@@ -3,7 +3,8 @@
 #include "analysis/digits.h"
 #include "store/sorter.h"
 
-/* A deeper path is kept whatever the budget: to spell each of a stack takes the square of its depth.
+/* A deeper path is kept whatever the budget: to spell each of a stack takes the square of its
+ * depth.
  */
 enum { DEEPEST_SPELLED = 256 };
 
@@ -56,8 +57,8 @@ static const struct pf_text *take_text(struct pf_slice *bytes, struct pf_pool *p
 static void append_path(struct pf_overflow *overflow, struct pf_buffer *out,
                         const struct pf_path *path)
 {
-    bool keeps_caller = path->depth > DEEPEST_SPELLED ||
-                        pf_pool_size(overflow->callers) < overflow->callers_budget;
+    bool keeps_caller =
+        path->depth > DEEPEST_SPELLED || pf_pool_size(overflow->callers) < overflow->callers_budget;
     const struct pf_path *caller = keeps_caller ? path->parent : NULL;
     for (; path != caller; path = path->parent)
         PF_PUSH(overflow->names) = path->name;
@@ -85,7 +86,7 @@ void pf_overflow_add(struct pf_overflow *overflow, uint64_t hash, const struct p
     struct pf_buffer *out = pf_sorter_begin(overflow->sorter);
     uint64_t family = hash;
     for (const struct pf_value *key = keys; key < keys + overflow->key_count; key++) {
-        pf_append_byte(out, (char)key->type);
+        pf_append_digits(out, key->type);
         if (pf_is_text(*key))
             append_text(out, key->text);
         else if (key->type == PF_PATH)
@@ -118,8 +119,7 @@ struct pf_slice pf_overflow_read(struct pf_overflow *overflow, struct pf_pool *p
 {
     struct pf_slice bytes = overflow->item->payload;
     for (struct pf_value *key = keys; key < keys + overflow->key_count; key++) {
-        key->type = (enum pf_type)bytes.bytes[0];
-        bytes = pf_slice_from(bytes, 1);
+        key->type = (enum pf_type)pf_take_digits(&bytes);
         if (pf_is_text(*key))
             key->text = take_text(&bytes, pool);
         else if (key->type == PF_PATH)

@@ -65,6 +65,13 @@ static bool take_column(struct pf_slice *list, struct column *column)
     return true;
 }
 
+static bool take_minus(struct pf_slice *name)
+{
+    bool has_minus = pf_slice_starts(*name, "-");
+    *name = pf_slice_from(*name, has_minus);
+    return has_minus;
+}
+
 static bool is_named_list(const char *stats)
 {
     return stats && strcmp(stats, "all") != 0;
@@ -82,8 +89,10 @@ static bool needs_spread(const struct pf_profile_options *options)
     for (struct pf_slice rest = stats_list(options->stats); take_column(&rest, &column);)
         needs |= column.statistic >= PF_STAT_STDDEV;
     for (struct pf_slice rest = pf_slice_of(options->sort ? options->sort : ""), name;
-         pf_slice_split(&rest, ',', &name);)
+         pf_slice_split(&rest, ',', &name);) {
+        take_minus(&name);
         needs |= parse_column(name, &column) && column.statistic >= PF_STAT_STDDEV;
+    }
     return needs;
 }
 
@@ -143,9 +152,10 @@ static void choose_order(struct profile *profile)
          pf_slice_split(&rest, ',', &name);) {
         struct pf_field field;
         struct column column;
+        bool falls = take_minus(&name);
         pf_field_init(&field, name);
         if (pf_has_key(keys, field.name))
-            pf_order_add(&profile->order, name, reverse);
+            pf_order_add(&profile->order, name, falls != reverse);
         else if (parse_column(name, &column))
             pf_order_add(&profile->order, add_column(profile, column), !reverse);
         else
@@ -268,13 +278,14 @@ struct pf_consumer *pf_profile_open(const struct pf_profile_options *options, st
 {
     bool wants_spread = needs_spread(options);
     struct profile *profile = PF_NEW(struct profile);
-    *profile = (struct profile){.consumer = {put, close_profile},
-                                .out = out,
-                                .options = *options,
-                                .spill = pf_spill_share(spill, 2),
-                                .reducer = pf_reducer_new(options->grouping, pf_spill_share(spill, 2)),
-                                .pool = pf_pool_new(),
-                                .figures = pf_pool_new()};
+    *profile =
+        (struct profile){.consumer = {put, close_profile},
+                         .out = out,
+                         .options = *options,
+                         .spill = pf_spill_share(spill, 2),
+                         .reducer = pf_reducer_new(options->grouping, pf_spill_share(spill, 2)),
+                         .pool = pf_pool_new(),
+                         .figures = pf_pool_new()};
     profile->reducer->wants_spread = wants_spread;
     return &profile->consumer;
 }

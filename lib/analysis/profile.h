@@ -7,7 +7,7 @@
 struct pf_profile_options {
     struct pf_grouping grouping;
     const char *stats; /* the columns: "count,sum,p99" or "all" */
-    const char *sort;  /* columns: figures fall, and keys rise */
+    const char *sort;  /* columns: figures fall, and keys rise unless they have a minus */
     bool reverse;
     size_t top;
     bool is_saved; /* the rows carry what a later merge needs */

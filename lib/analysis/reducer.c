@@ -141,7 +141,7 @@ static void enter_track(struct pf_reducer *reducer, const struct pf_track *track
 }
 
 PF_INLINE void add_to_spread(struct pf_reducer *reducer, struct pf_group *group,
-                          struct pf_value number)
+                             const struct pf_value *number)
 {
     pf_figures_add_to_spread(&group->figures, number, &reducer->groups->arena);
     /* Sketches grow though no group is new, and only a search makes room. */
@@ -166,7 +166,7 @@ PF_INLINE void add_span(struct pf_reducer *reducer, const struct pf_record *span
     group->figures.self += span->self;
     pf_figures_add_whole(&group->figures, span->dur);
     if (reducer->wants_spread)
-        add_to_spread(reducer, group, pf_time(span->dur));
+        add_to_spread(reducer, group, &(struct pf_value){.type = PF_TIME, .integer = span->dur});
 }
 
 static void add_tally(struct pf_reducer *reducer, const struct pf_record *tally)
@@ -183,7 +183,8 @@ static void add_tally(struct pf_reducer *reducer, const struct pf_record *tally)
         .self = sum.integer, /* at most */
         .min = has_range ? min.integer : PF_NO_MIN,
         .max = has_range ? max.integer : -PF_NO_MIN,
-        .flags = PF_LACKS_SELF | PF_LACKS_SPREAD | (has_range || !count.integer ? 0 : PF_LACKS_RANGE),
+        .flags =
+            PF_LACKS_SELF | PF_LACKS_SPREAD | (has_range || !count.integer ? 0 : PF_LACKS_RANGE),
     };
     pf_figures_merge(&find_group(reducer, tally)->figures, &figures);
     if (!tally->track->is_nested)
@@ -202,7 +203,7 @@ static void add_value(struct pf_reducer *reducer, const struct pf_record *record
         pf_is_event(record) ? group_of_event(reducer, record) : find_group(reducer, record);
     pf_figures_add(&group->figures, number, &reducer->groups->arena);
     if (reducer->wants_spread)
-        add_to_spread(reducer, group, number);
+        add_to_spread(reducer, group, &number);
     have_only_sum(reducer);
 }
 
@@ -234,12 +235,12 @@ static void admit_saved(struct pf_reducer *reducer, const struct pf_record *row,
     if (strcmp(labels[PF_SAVED_VALUE], reducer->value) != 0)
         pf_fail("a profile of %s cannot be merged with one of %s", labels[PF_SAVED_VALUE],
                 reducer->value);
+    if (!reducer->groups && *labels[PF_SAVED_STATS]) {
+        reducer->saved_stats = pf_copy_string(pf_slice_of(labels[PF_SAVED_STATS]));
+        reducer->wants_spread |= !reducer->asked.only_adds;
+    }
     if (!reducer->groups)
         start(reducer, labels[PF_SAVED_BY]);
-    if (!reducer->saved_stats && *labels[PF_SAVED_STATS]) {
-        reducer->saved_stats = pf_copy_string(pf_slice_of(labels[PF_SAVED_STATS]));
-        reducer->wants_spread = true;
-    }
     reducer->lacks_self |= *labels[PF_SAVED_SELF_FLAW] != 0;
     if (*labels[PF_SAVED_TOTAL_FLAW] || reducer->lacks_self)
         lose_total(reducer, labels[PF_SAVED_TOTAL_FLAW], "");
@@ -261,7 +262,7 @@ static bool merge_row(struct pf_reducer *reducer, const struct pf_record *row)
         admit_saved(reducer, row, saved.labels);
     struct pf_group *group = find_group(reducer, row);
     pf_figures_merge_saved(&group->figures, saved.figures, reducer->wants_spread,
-                     &reducer->groups->arena);
+                           &reducer->groups->arena);
     return true;
 }
 

@@ -28,12 +28,12 @@ struct pf_reducer {
     /* Known once there is something to measure. */
     struct pf_groups *groups; /* NULL until then */
     char *by, *value;
-    char *saved_stats; /* the columns that the first saved profile asked for, or NULL */
+    char *saved_stats; /* the columns of the saved profile that came first, or NULL */
     struct pf_fields keys;
 
     bool measures_spans; /* the value is `dur` */
-    bool lacks_self;  /* not all was nested, or the value is not `dur` */
-    char *total_flaw; /* NULL, or why `total` is not known: a clause, or empty if it is plain */
+    bool lacks_self;     /* not all was nested, or the value is not `dur` */
+    char *total_flaw;    /* NULL, or why `total` is not known: a clause, or empty if it is plain */
 
     /* private */
     struct pf_grouping asked;

@@ -6,7 +6,7 @@
 
 /* A bucket is a double's sign, exponent and first six bits of fraction. Its middle is within 1/128
  * of all that it holds. */
-enum { DROPPED_BITS = 52 - 6, BUCKET_LIMIT = 1 << (63 - DROPPED_BITS) };
+enum { DROPPED_BITS = 52 - 6, BUCKET_LIMIT = 0x7ff << 6 /* infinity's */ };
 
 struct pf_bucket {
     int64_t id, count; /* a count of 0 marks a free slot */

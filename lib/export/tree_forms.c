@@ -65,7 +65,8 @@ static void put_folded(struct pf_branch_writer *writer, const struct pf_branch *
 
     double amount = pf_to_real(branch->rest);
     if (amount < 0 && branch->rest.type != PF_TIME)
-        pf_fail("folded stacks cannot hold the negative figure of %.*s", PF_SHOW(shown_name(branch)));
+        pf_fail("folded stacks cannot hold the negative figure of %.*s",
+                PF_SHOW(shown_name(branch)));
     if (amount <= 0)
         return;
     pf_append(out, pf_buffer_slice(&form->text));

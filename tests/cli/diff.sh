@@ -20,7 +20,7 @@ EOF
 test_saved_profiles() {
     two_runs
     pf-reduce -b --by path -o saved.pf.zst old.pf
-    pf-diff saved.pf.zst - <new.pf | cmp - <(pf-diff --by path old.pf new.pf)
+    pf-cat new.pf | pf-diff saved.pf.zst - | cmp - <(pf-diff --by path old.pf new.pf)
     equal "$(pf-diff --top 1 saved.pf.zst new.pf | cut -f 9 | xargs)" 'path main;fresh'
     pf-diff --value self <(pf-reduce -b old.pf) <(pf-reduce -b new.pf) >saved
     pf-diff --value self old.pf new.pf | cmp - saved

@@ -25,6 +25,12 @@ test_a_filter_does_not_hide_ranks() {
     equal "$(tail -n 1 stdout)" "$(pf-imbalance run.pf | tail -n 1)"
 }
 
+test_a_table_is_no_rank() {
+    four_ranks
+    printf 'src,dst,bytes\n0,1,5\n' >table.csv
+    pf-parse rank-?.json table.csv | pf-nest | pf-imbalance | cmp - <(pf-imbalance run.pf)
+}
+
 test_another_unit() {
     four_ranks
     prints 'pf-imbalance --over rank,tid --top 1 run.pf | cut -f 2,3,7-' <<EOF

@@ -75,6 +75,7 @@ test_order() {
     equal "$(names --reverse)" cab
     equal "$(names --sort count)" cab
     equal "$(names --sort name -r)" cba
+    equal "$(names --sort -count,-name)" cba
     equal "$(names --sort p99_us,name --top 2)" ab
     exits 2 "cannot sort by 'rank'" 'recursion | pf-reduce --sort rank'
     exits 2 "'p101' is no statistic" 'recursion | pf-reduce --stats p101'
@@ -96,6 +97,17 @@ test_unpaired_events_are_refused() {
     equal "$(cat stdout)" ''
     exits 1 'put pf-nest in front' "trace 'X a 0 1' 'X cut 2 -1' | pf-parse | pf-reduce"
     exits 1 'put pf-nest in front' "trace 'X a 0 1' | pf-parse | pf-reduce --by path"
+}
+
+test_tallies() {
+    cat >in.pfw <<'EOF'
+{"name":"read","cat":"POSIX","pid":1,"tid":1,"ts":0,"dur":4,"ph":"X"}
+{"name":"read","cat":"POSIX","pid":1,"tid":1,"ts":9,"ph":3,"args":{"dft_cnt":3,"dur_sum":12,"dur_min":1,"dur_max":8}}
+EOF
+    pf-parse in.pfw | pf-nest | pf-reduce -b -o saved.pf
+    prints 'pf-reduce --stats count,total,self,min,max,p50 saved.pf | tail -n 1' <<EOF
+4|16.000||1.000|8.000||read
+EOF
 }
 
 test_no_spans() {

@@ -20,9 +20,9 @@ EOF
 }
 
 test_table() {
-    calls | pf-tree --to table >table
-    grep -q ' 40.0% ████          solve$' table || fail "$(cat table)"
-    grep -q ' 15.5% █▌              io$' table || fail "$(cat table)"
+    calls | pf-tree --to table >shown
+    grep -q ' 40.0% ████          solve$' shown || fail "$(cat shown)"
+    grep -q ' 15.5% █▌              io$' shown || fail "$(cat shown)"
 }
 
 test_depth_and_min() {
