@@ -7,7 +7,7 @@
 /* Messages are built on the stack, as one of them is "out of memory". */
 enum { MESSAGE_SIZE = 4096 };
 
-static const struct pf_reporter *current;
+static const struct pf_reporter nobody, *current = &nobody;
 
 void pf_report_to(const struct pf_reporter *reporter)
 {
@@ -18,9 +18,9 @@ PF_PRINTF(2, 0) static void report(enum pf_status status, const char *format, va
 {
     char message[MESSAGE_SIZE];
     vsnprintf(message, sizeof message, format, arguments);
-    if (status == PF_FINE)
+    if (status == PF_FINE && current->note)
         current->note(message);
-    else
+    else if (status != PF_FINE && current->stop)
         current->stop(status, message);
 }
 

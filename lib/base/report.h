@@ -22,6 +22,7 @@ struct pf_reporter {
     void (*progress)(const char *activity, uint64_t done, uint64_t total);
 };
 
+/* Until one is installed, notes are dropped and a failure aborts. */
 void pf_report_to(const struct pf_reporter *reporter);
 
 /* A message names the file and place, the cause and the remedy, in one line. */

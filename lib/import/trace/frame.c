@@ -48,15 +48,16 @@ static bool mend(struct pf_framer *framer, struct pf_mending *mending, struct pf
 static size_t take_event(struct pf_framer *framer, struct pf_slice rest,
                          const struct pf_event *event, size_t size)
 {
+    bool is_empty = !event->outline->keys.size;
     if (pf_event_has(event, PF_ROLE_PH)) {
         framer->is_trace = true;
         framer->is_lost = false;
         pf_build(framer->builder, event, 1, offset_of(framer, rest));
     } else if (framer->is_lost) {
         return 1; /* a part of the damaged event */
-    } else if (event->outline->count && !framer->in_array) {
+    } else if (!is_empty && !framer->in_array) {
         return enter_header(framer);
-    } else if (event->outline->count) {
+    } else if (!is_empty) {
         pf_import_skip(framer->import, "byte %llu: skipped an event that has no ph",
                        offset_of(framer, rest));
     }

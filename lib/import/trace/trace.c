@@ -22,8 +22,6 @@ static bool recognises(const char *path, struct pf_slice start)
 {
     (void)path;
     bool is_whole_file = start.size < PF_FORMAT_PEEK, is_empty_array = true;
-    if (pf_slice_starts(start, "\xef\xbb\xbf"))
-        start = pf_slice_from(start, 3);
     while (start.size && pf_is_json_space(start.bytes[0]))
         start = pf_slice_from(start, 1);
     for (size_t i = 0; i < start.size && is_empty_array; i++)
