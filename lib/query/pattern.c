@@ -1,6 +1,7 @@
 #include "query/pattern.h"
 
 #include "base/number.h"
+#include "model/atom.h"
 #include "query/literal.h"
 
 static bool is_one_of(char byte, const char *bytes)
@@ -123,7 +124,7 @@ bool pf_pattern_matches(const regex_t *pattern, struct pf_slice text)
 static void append_replacement(struct pf_buffer *buffer, struct pf_slice replacement,
                                struct pf_slice matched)
 {
-    for (size_t i = 0; i < replacement.size; i++) {
+    for (size_t i = 0; i < replacement.size && buffer->size <= PF_TEXT_LIMIT; i++) {
         if (replacement.bytes[i] == '&') {
             pf_append(buffer, matched);
             continue;
@@ -149,6 +150,8 @@ void pf_append_replaced(struct pf_buffer *buffer, const regex_t *pattern, struct
             has_matched = true;
             count--;
         }
+        if (buffer->size > PF_TEXT_LIMIT)
+            break;
         from = end + (end == start);
         while (from < text.size && (text.bytes[from] & 0xc0) == 0x80)
             from++;
