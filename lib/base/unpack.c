@@ -12,7 +12,7 @@
 struct pf_unpacker {
     const char *(*unpack)(struct pf_unpacker *, struct pf_unpacking *);
     ZSTD_DCtx *zstd;
-    struct inflate_state *gzip;
+    struct gzip *gzip;
     bool is_whole;
 };
 
@@ -39,25 +39,42 @@ static const char *unpack_zstd(struct pf_unpacker *unpacker, struct pf_unpacking
 }
 
 #ifdef PF_HAVE_ISAL
+/* isal_inflate() forgets a header's flags between calls, so the header is read apart. */
+struct gzip {
+    struct inflate_state state;
+    struct isal_gzip_header header;
+    bool is_past_header;
+};
+
+static void start_member(struct gzip *gzip)
+{
+    isal_inflate_init(&gzip->state);
+    isal_gzip_header_init(&gzip->header);
+    gzip->state.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    gzip->is_past_header = false;
+}
+
 static const char *unpack_gzip(struct pf_unpacker *unpacker, struct pf_unpacking *step)
 {
-    struct inflate_state *state = unpacker->gzip;
+    struct gzip *gzip = unpacker->gzip;
+    struct inflate_state *state = &gzip->state;
     if (unpacker->is_whole) {
         /* Like gzip, pass over zeros that pad a member. */
         while (step->used < step->from.size && !step->from.bytes[step->used])
             step->used++;
         if (step->used || !step->from.size)
             return NULL;
-        isal_inflate_reset(state);
+        start_member(gzip);
     }
     uint32_t size = (uint32_t)PF_MIN(step->from.size, INT32_MAX);
     uint32_t room = (uint32_t)PF_MIN(step->room, INT32_MAX);
-    state->crc_flag = ISAL_GZIP;
     state->next_in = (uint8_t *)step->from.bytes;
     state->avail_in = size;
     state->next_out = (uint8_t *)step->to;
     state->avail_out = room;
-    int result = isal_inflate(state);
+    int result =
+        gzip->is_past_header ? isal_inflate(state) : isal_read_gzip_header(state, &gzip->header);
+    gzip->is_past_header |= result == ISAL_DECOMP_OK;
     step->used = size - state->avail_in;
     step->made = room - state->avail_out;
     unpacker->is_whole = state->block_state == ISAL_BLOCK_FINISH;
@@ -70,8 +87,8 @@ static struct pf_unpacker *open_gzip(const char **problem)
 #ifdef PF_HAVE_ISAL
     struct pf_unpacker *unpacker = PF_NEW(struct pf_unpacker);
     unpacker->unpack = unpack_gzip;
-    unpacker->gzip = PF_NEW(struct inflate_state);
-    isal_inflate_init(unpacker->gzip);
+    unpacker->gzip = PF_NEW(struct gzip);
+    start_member(unpacker->gzip);
     *problem = NULL;
     return unpacker;
 #else

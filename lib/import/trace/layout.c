@@ -52,11 +52,10 @@ static struct pf_step *step_for(struct pf_step **link, struct pf_arena *arena,
         return NULL;
     size_t last_vector = (bytes.size - 1) / PF_VECTOR_SIZE * PF_VECTOR_SIZE;
     struct pf_step *step = pf_arena_take(arena, sizeof *step + last_vector + PF_VECTOR_SIZE);
-    *step =
-        (struct pf_step){.size = (uint32_t)bytes.size,
-                         .last_vector = (uint32_t)last_vector,
-                         .unused_bytes = (uint16_t)(PF_EVERY_BYTE << (bytes.size - last_vector)),
-                         .slot = (uint16_t)slot};
+    *step = (struct pf_step){.size = (uint32_t)bytes.size,
+                             .last_vector = (uint32_t)last_vector,
+                             .unused_bytes = (uint16_t)(~0U << (bytes.size - last_vector)),
+                             .slot = (uint16_t)slot};
     memcpy(step->bytes, bytes.bytes, last_vector + PF_VECTOR_SIZE);
     return *link = step;
 }
