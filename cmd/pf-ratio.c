@@ -18,8 +18,11 @@ static void add_sizes(const struct pf_option *option, const char *text)
 
 static void begin(struct pf_run *run)
 {
-    if (map)
-        PF_PUSH(options.placements) = pf_placement_read(map);
+    if (map) {
+        struct pf_source *source = pf_source_open(map);
+        PF_PUSH(options.placements) = pf_placement_read(source);
+        pf_source_close(source);
+    }
     if (!options.placements.count)
         pf_misuse("give the size of a node with -n RANKS, or a placement with --map FILE");
     if (pf_run_form_is(run, "patmat"))

@@ -97,9 +97,9 @@ static void take_line(struct map_reader *reader, struct pf_slice line)
                   "every line, for each rank in turn; a header may name them rank and node");
 }
 
-struct pf_placement pf_placement_read(const char *path)
+struct pf_placement pf_placement_read(struct pf_source *source)
 {
-    struct pf_source *source = pf_source_open(path);
+    char *path = pf_copy_string(pf_slice_of(pf_source_name(source)));
     struct map_reader reader = {.placement = {.path = path, .names = pf_pool_new()},
                                 .lines = pf_lines_of(source)};
     for (struct pf_slice line; pf_lines_next(&reader.lines, &line);)
@@ -109,7 +109,6 @@ struct pf_placement pf_placement_read(const char *path)
     if (reader.lines.is_too_long || !reader.placement.nodes.count)
         pf_fail("%s: it is no map of ranks to nodes", path);
     pf_lines_release(&reader.lines);
-    pf_source_close(source);
     return reader.placement;
 }
 
@@ -118,6 +117,7 @@ void pf_placement_release(struct pf_placement *placement)
     if (placement->names)
         pf_pool_free(placement->names);
     free(placement->nodes.items);
+    free(placement->path);
 }
 
 struct pf_value pf_node_label(const struct pf_placement *placement, uint32_t node)

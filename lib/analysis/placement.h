@@ -1,6 +1,7 @@
 /* Which node each rank ran on. */
 #pragma once
 
+#include "base/source.h"
 #include "model/value.h"
 
 enum { PF_PLACED_RANK_LIMIT = 1 << 24 };
@@ -8,15 +9,15 @@ enum { PF_PLACED_RANK_LIMIT = 1 << 24 };
 /* Either ranks fill nodes in turn, or a map says where each is. */
 struct pf_placement {
     uint32_t ranks_per_node; /* 0 for a map */
-    const char *path;
+    char *path;
     struct pf_pool *names;   /* of the nodes, and no other text */
     PF_LIST(uint32_t) nodes; /* by rank: the number of its node's name, or PF_UNPLACED */
 };
 
 #define PF_UNPLACED UINT32_MAX
 
-/* Reads lines of "RANK NODE", or of a node alone for each rank in turn. Keeps `path`. */
-struct pf_placement pf_placement_read(const char *path);
+/* Reads lines of "RANK NODE", or of a node alone for each rank in turn. */
+struct pf_placement pf_placement_read(struct pf_source *source);
 void pf_placement_release(struct pf_placement *placement);
 
 static inline uint32_t pf_node_of(const struct pf_placement *placement, uint32_t rank)
