@@ -103,7 +103,8 @@ size_t pf_awk_text_add_name(struct pf_awk_text *text, struct pf_slice name, unsi
     return number;
 }
 
-static void mention(struct scan *scan, size_t first, size_t last, struct pf_slice name, unsigned uses)
+static void mention(struct scan *scan, size_t first, size_t last, struct pf_slice name,
+                    unsigned uses)
 {
     struct pf_slice start = token_at(scan, first), end = token_at(scan, last);
     struct pf_slice whole = {start.bytes, (size_t)(end.bytes - start.bytes) + end.size};

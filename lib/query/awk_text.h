@@ -31,7 +31,8 @@ struct pf_awk_text {
     PF_LIST(struct pf_awk_mention {
         struct pf_slice text;
         size_t name;
-    }) mentions;
+    })
+    mentions;
     struct pf_pool *pool;
 };
 

@@ -28,6 +28,23 @@ test_nesting_survives() {
     survives 'X a "1790000000000000.100" 0.010' 'X b "1790000000000000.110" 0.010'
 }
 
+test_random_ties_and_open_spans_keep_their_profile() {
+    local seed count=0
+    for seed in $(seq 60); do
+        gawk -v seed="$seed" 'function pick(letters) { return substr(letters, 1 + int(rand() * length(letters)), 1) }
+            BEGIN {
+                srand(seed)
+                for (i = 0; i < 14; i++)
+                    printf "{\"ph\":\"%s\",\"name\":\"%s\",\"id\":\"a\",\"ts\":%d,\"dur\":%d}\n",
+                        pick("XXXXBBEEbei"), pick("abc"), pick("13579"), pick("0246")
+            }' | pf-parse | pf-nest >s.pf 2>notes
+        ! grep -q overlap notes || continue # where it is a toss-up which span an open one is in
+        equal "$(pf-cat s.pf --to chrome | pf-parse | pf-nest | pf-reduce)" "$(pf-reduce s.pf)"
+        count=$((count + 1))
+    done
+    [ $count -ge 10 ]
+}
+
 test_every_kind_of_event() {
     nested 'M thread_name 0 "args":{"name":"io"}' 'M process_name 0 "args":{"name":"app"}' \
         'X f 1 9 "cat":"c","args":{"n":1.5,"s":"a\"\u0002","d":[1]}' 'i mark 2' 's arrow 3 "id":7' \

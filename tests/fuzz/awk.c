@@ -1,0 +1,23 @@
+/* Any text as an awk program to scan. One that has no args must come back as it was. */
+#include "fuzz.h"
+#include "query/awk_text.h"
+
+static void scan(void *program)
+{
+    struct pf_awk_text text = {0};
+    struct pf_buffer rewritten = {0};
+    pf_awk_text_scan(&text, program);
+    pf_awk_text_rewrite(&text, &rewritten);
+    if (!strstr(program, "args") && strcmp(program, pf_buffer_string(&rewritten)) != 0)
+        abort();
+    pf_awk_text_release(&text);
+    free(rewritten.bytes);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *program = pf_copy_string(fuzz_slice(data, size));
+    fuzz_survives(scan, program);
+    free(program);
+    return 0;
+}
