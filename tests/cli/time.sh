@@ -41,6 +41,15 @@ test_signals_reach_the_command() {
     equal "$(steps name,args.status)" 'TERM|42 USR1|42 USR2|42'
 }
 
+test_killing_it_kills_the_command() {
+    mkfifo output
+    pf-time --log job.pfw step -- sh -c 'echo started; exec sleep 100' >output &
+    exec 3<output
+    read -r <&3
+    kill -KILL $!
+    timeout 20 cat <&3
+}
+
 test_steps_within_steps_nest() {
     mkdir elsewhere
     pf-time job --log job.pfw -- sh -c \

@@ -125,7 +125,7 @@ test_other_output_within_a_report() {
 }
 
 test_a_report_at_the_end_of_a_long_log() {
-    for line in 'step & done' '[INFO] step &' '&: step' '&,0.5,0.25' '& 1 2 3'; do
+    for line in 'step & done' '[INFO] step &' '&: step' '&,0.5,0.25' '& 1 2 3' '{"step": &}'; do
         { seq 30000 | sed "s/.*/$line/" && report 4 'a 4 1 3 8'; } >job.out
         equal "$(sums job.out)" 'a 4 8'
     done

@@ -1,7 +1,6 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "base/lines.h"
 #include "base/number.h"
 #include "import/formats.h"
 #include "import/minddata/parts.h"
@@ -30,8 +29,6 @@ static enum pf_minddata_file file_named(const char *path, int64_t *device)
 
 static struct pf_slice after_space(struct pf_slice text)
 {
-    if (pf_slice_starts(text, PF_BYTE_ORDER_MARK))
-        text = pf_slice_from(text, strlen(PF_BYTE_ORDER_MARK));
     while (text.size && isspace((unsigned char)*text.bytes))
         text = pf_slice_from(text, 1);
     return text;

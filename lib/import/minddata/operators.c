@@ -1,10 +1,8 @@
 /* The JSON files. An operator's id follows its samples, and a long run has millions of them, so
  * each array is folded as it passes. */
-#include <yajl/yajl_parse.h>
-
-#include "base/lines.h"
 #include "base/number.h"
 #include "import/minddata/parts.h"
+#include "import/yajl.h"
 
 /* The limits are stated in docs/limits.md. */
 enum { DEPTH_LIMIT = 64, TOKEN_LIMIT = 1 << 20, CHUNK = 64 * 1024, NO_OPERATOR = -1 };
@@ -275,8 +273,6 @@ static void parse(struct reader *reader, yajl_handle parser)
 {
     struct pf_import *import = reader->input->import;
     uint64_t offset = 0;
-    if (pf_slice_starts(pf_source_peek(import->source, CHUNK), PF_BYTE_ORDER_MARK))
-        pf_source_skip(import->source, offset = strlen(PF_BYTE_ORDER_MARK));
     char chunk[CHUNK];
     for (size_t size; (size = pf_source_read(import->source, chunk, sizeof chunk));
          offset += size) {
@@ -298,13 +294,17 @@ static void parse(struct reader *reader, yajl_handle parser)
 
 void pf_read_minddata_operators(const struct pf_minddata_input *input)
 {
-    static const yajl_callbacks callbacks = {
-        on_null,   on_boolean, NULL,   NULL,     on_number, on_string,
-        on_object, on_key,     on_end, on_array, on_end,
-    };
+    static const yajl_callbacks callbacks = {.yajl_null = on_null,
+                                             .yajl_boolean = on_boolean,
+                                             .yajl_number = on_number,
+                                             .yajl_string = on_string,
+                                             .yajl_start_map = on_object,
+                                             .yajl_map_key = on_key,
+                                             .yajl_end_map = on_end,
+                                             .yajl_start_array = on_array,
+                                             .yajl_end_array = on_end};
     struct reader reader = {.input = input, .next = DOCUMENT};
-    yajl_handle parser = yajl_alloc(&callbacks, NULL, &reader);
-    yajl_config(parser, yajl_dont_validate_strings, 1);
+    yajl_handle parser = pf_yajl_new(&callbacks, &reader);
     parse(&reader, parser);
     yajl_free(parser);
     pf_draft_release(&reader.draft);
