@@ -136,7 +136,7 @@ static void draw_cells(struct drawing *drawing, const double *sums,
     }
     image.pixels = pf_allocate(count, sizeof *image.pixels);
     for (size_t i = 0; i < count; i++)
-        image.pixels[i] = PF_OPAQUE | pf_shade_of(shading, sums[i]);
+        image.pixels[i] = sums[i] ? PF_OPAQUE | pf_shade_of(shading, sums[i]) : 0;
     pf_canvas_image(drawing->canvas, drawing->plot, image);
     free(image.pixels);
 }
@@ -233,9 +233,13 @@ static void draw_plot(struct drawing *drawing)
     double *sums = pf_cells_sum(cells, rows, columns);
     struct pf_shading shading;
     pf_shading_fit(&shading, sums, rows.count * columns.count, cells->facts.is_difference);
+    /* Lines go under cells that they would hide. */
+    bool has_small_cells = drawing->plot.width < LEAST_NODE / 2.0 * (double)columns.count;
+    if (drawing->ranks_per_node && has_small_cells)
+        draw_node_lines(drawing);
     draw_cells(drawing, sums, &shading);
     free(sums);
-    if (drawing->ranks_per_node)
+    if (drawing->ranks_per_node && !has_small_cells)
         draw_node_lines(drawing);
     pf_canvas_frame(drawing->canvas, drawing->plot, PF_INK);
     draw_axis(drawing, &drawing->down, PF_MARGIN);

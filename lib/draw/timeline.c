@@ -241,7 +241,7 @@ static void lay_out(struct drawing *drawing, double top)
     double height = round(drawing->timeline->picture.height * PF_DOTS_PER_INCH);
     double room = height ? height - top - PF_AXIS_HEIGHT - PF_MARGIN : TALLEST_PLOT;
     free(drawing->layout.places);
-    drawing->layout = pf_layout_lanes(drawing->all, drawing->timeline->selection, room, height);
+    drawing->layout = pf_layout_lanes(drawing->all, drawing->timeline->selection, room, height > 0);
     drawing->plot.y = top;
     drawing->plot.height = drawing->layout.height;
 }

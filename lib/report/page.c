@@ -2,12 +2,12 @@
 
 #include "draw/label.h"
 
-/* A file of the source tree, as a string. */
+/* Defines `name` as a string that holds a file of the source tree. */
 #define EMBED(name, path)                                                                          \
-    extern const char name[];                                                                      \
     __asm__(".pushsection .rodata\n.global " #name "\n" #name ":\n.incbin \"" path "\"\n.byte 0\n" \
             ".popsection")
 
+extern const char pf_page_style[], pf_page_script[];
 EMBED(pf_page_style, "lib/report/page.css");
 EMBED(pf_page_script, "lib/report/page.js");
 

@@ -2,7 +2,7 @@
 . "$ROOT/tests/pictures.sh"
 
 calls() {
-    nested 'X main 1 100' 'X g 1 20' 'X f 31 30' 'X f 61 30' 'X leaf 61 10' "$@"
+    nested 'X main 1 100' 'X g 1 20' 'X f 31 30' 'X f 61 30' 'X leaf 61 10'
 }
 
 test_frames_are_as_wide_as_their_totals() {
