@@ -270,6 +270,8 @@ static void put_asides(struct chrome *chrome, const struct pf_file_facts *facts)
     for (struct pf_slice rest = pf_buffer_slice(&chrome->asides); rest.size;
          pf_pack_tidy(chrome->aside_pack)) {
         rest = pf_unpack(chrome->aside_pack, rest, &meta);
+        if (!pf_is_event(&meta))
+            continue;
         struct pf_track track = *meta.track;
         if (facts && !pf_known_process(&chrome->processes, &track))
             track.rank = facts->rank; /* pf-nest may have corrected it since */

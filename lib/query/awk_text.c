@@ -216,8 +216,10 @@ void pf_awk_text_rewrite(const struct pf_awk_text *text, struct pf_buffer *out)
         pf_append(out, (struct pf_slice){rest, (size_t)(mention->text.bytes - rest)});
         if (name->column)
             pf_append_format(out, "$%zu", name->column);
-        else
+        else if (pf_slice_starts(mention->text, PF_ARGS))
             pf_append(out, pf_text_slice(name->name));
+        else
+            pf_append(out, mention->text);
         rest = mention->text.bytes + mention->text.size;
     }
     pf_append_string(out, rest);

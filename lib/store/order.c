@@ -10,7 +10,7 @@
  * rest lead the payload. */
 enum { KEY_SIZE = sizeof(struct pf_key), POOL_SHARE = 4, ARRIVAL_SIZE = 5 };
 enum { LEAST_POOL = 1 << 20, POOL_PER_RECORD = 256 };
-enum { RANK_NUMBER = 1, RANK_TEXT, RANK_MISSING = 0xff };
+enum { RANK_NUMBER = 1, RANK_TEXT, RANK_DEEP_PATH, RANK_MISSING = 0xff };
 
 struct ordering {
     struct pf_consumer consumer, *out;
@@ -83,6 +83,10 @@ static void append_field(struct ordering *ordering, const struct pf_value *value
     if (pf_is_number(*value)) {
         append_number(bytes, value);
         pf_append_byte(bytes, 0); /* an empty text */
+    } else if (value->type == PF_PATH && value->path->depth > PF_SPELLED_DEPTH) {
+        pf_append_byte(bytes, RANK_DEEP_PATH);
+        append_word(bytes, value->path->depth);
+        append_word(bytes, value->path->atom.hash);
     } else {
         if (value->type == PF_TEXT && pf_parse_number(pf_text_slice(value->text), &spelled))
             append_number(bytes, &spelled);

@@ -4,6 +4,10 @@
 #include "model/field.h"
 #include "store/spool.h"
 
+/* Deeper paths come after all texts, by their depth: to spell each path of one stack takes the
+ * square of its depth. */
+enum { PF_SPELLED_DEPTH = 1000 };
+
 struct pf_order_key {
     struct pf_field field;
     bool descending;

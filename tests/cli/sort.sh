@@ -34,6 +34,11 @@ name,-dur@-k 1,1 -k 2,2nr
 END
 }
 
+test_the_paths_of_a_deep_stack() {
+    awk 'BEGIN { for (i = 0; i < 30000; i++) print "{\"ph\":\"B\",\"name\":\"f\",\"ts\":" i "}" }' |
+        pf-parse | pf-nest | pf-sort -k -path | pf-awk '{ print depth }' | cmp - <(seq 29999 -1 0)
+}
+
 test_total_gives_way_to_sum() {
     nested 'X f 0 100' 'X g 10 60' 'X f 20 30' >s.pf
     exits 0 'sorted by pf-sort' 'pf-sort -k dur s.pf | pf-reduce'
