@@ -11,8 +11,7 @@
 enum { LEAST_INCHES = 2, SIDE_LIMIT = 32000, PIXEL_LIMIT = 64000000, LEAST_DPI = 25 };
 
 enum { FONT_SIZE = 13, SMALL_FONT_SIZE = 11, TITLE_HEIGHT = 26 };
-
-#define POINTS_PER_DOT (72.0 / PF_DOTS_PER_INCH)
+enum { POINTS_PER_INCH = 72, NARROW_INCHES = 5, NARROW_DOTS_PER_INCH = 130 };
 
 struct pf_canvas {
     struct pf_picture picture;
@@ -48,9 +47,31 @@ bool pf_picture_format_of(const char *path, enum pf_picture_format *format)
     return false;
 }
 
+double pf_picture_dots(const struct pf_picture *picture, double inches)
+{
+    bool is_narrow = picture->format != PF_PNG && picture->width && picture->width < NARROW_INCHES;
+    return round(inches * (is_narrow ? NARROW_DOTS_PER_INCH : PF_DOTS_PER_INCH));
+}
+
 double pf_picture_pixels_per_dot(const struct pf_picture *picture)
 {
-    return picture->dpi ? picture->dpi / PF_DOTS_PER_INCH : picture->format == PF_PNG ? 1 : 2;
+    return picture->dpi                ? picture->dpi / pf_picture_dots(picture, 1)
+           : picture->format == PF_PNG ? 1
+                                       : 2;
+}
+
+static double points_per_dot(const struct pf_picture *picture)
+{
+    return POINTS_PER_INCH / pf_picture_dots(picture, 1);
+}
+
+static void check_size(const struct pf_picture *picture, double width, double height)
+{
+    double scale = pf_picture_pixels_per_dot(picture);
+    if (fmax(width, height) * scale > SIDE_LIMIT || width * height * scale * scale > PIXEL_LIMIT)
+        pf_misuse("the picture is past the limit of %d pixels a side and %d million in all; "
+                  "lower --dpi, or --width and --height, which count inches",
+                  SIDE_LIMIT, PIXEL_LIMIT / 1000000);
 }
 
 void pf_picture_check(const struct pf_picture *picture)
@@ -60,13 +81,8 @@ void pf_picture_check(const struct pf_picture *picture)
         pf_misuse("--width and --height take at least %d inches", LEAST_INCHES);
     if (picture->dpi && picture->dpi < LEAST_DPI)
         pf_misuse("--dpi takes at least %d", LEAST_DPI);
-    double dpi = pf_picture_pixels_per_dot(picture) * PF_DOTS_PER_INCH;
-    double width = fmax(picture->width, LEAST_INCHES) * dpi;
-    double height = fmax(picture->height, LEAST_INCHES) * dpi;
-    if (fmax(width, height) > SIDE_LIMIT || width * height > PIXEL_LIMIT)
-        pf_misuse("the picture is past the limit of %d pixels a side and %d million in all; "
-                  "lower --dpi, or --width and --height, which count inches",
-                  SIDE_LIMIT, PIXEL_LIMIT / 1000000);
+    check_size(picture, pf_picture_dots(picture, fmax(picture->width, LEAST_INCHES)),
+               pf_picture_dots(picture, fmax(picture->height, LEAST_INCHES)));
 }
 
 static void check(cairo_status_t status)
@@ -127,11 +143,10 @@ static cairo_surface_t *new_surface(struct pf_canvas *canvas, double width, doub
 
 void pf_canvas_start(struct pf_canvas *canvas, double width, double height)
 {
-    struct pf_picture *picture = &canvas->picture;
-    picture->width = fmax(width / PF_DOTS_PER_INCH, LEAST_INCHES);
-    picture->height = fmax(height / PF_DOTS_PER_INCH, LEAST_INCHES);
-    pf_picture_check(picture);
-    double scale = picture->format == PF_PNG ? pf_picture_pixels_per_dot(picture) : POINTS_PER_DOT;
+    const struct pf_picture *picture = &canvas->picture;
+    check_size(picture, width, height);
+    double scale =
+        picture->format == PF_PNG ? pf_picture_pixels_per_dot(picture) : points_per_dot(picture);
     cairo_destroy(canvas->cairo);
     canvas->cairo = context_on(new_surface(canvas, width * scale, height * scale), scale);
     pf_canvas_fill(canvas, (struct pf_box){0, 0, width + 1, height + 1}, PF_PAPER);
@@ -149,7 +164,7 @@ static void complete_svg(struct pf_canvas *canvas)
     pf_append_format(file,
                      "<style>image { image-rendering: pixelated }</style>\n"
                      "<g transform=\"scale(%g)\" fill=\"none\" pointer-events=\"all\">\n",
-                     POINTS_PER_DOT);
+                     points_per_dot(&canvas->picture));
     pf_append(file, pf_buffer_slice(&canvas->tooltips));
     pf_append_string(file, "</g>\n</svg>\n");
 }

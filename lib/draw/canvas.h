@@ -1,5 +1,5 @@
 /* One surface to draw on, which becomes PNG, SVG or PDF. The same calls give the same bytes.
- * Lengths are in dots, of which an inch has 100; y grows downward. */
+ * Lengths are in dots, and y grows downward. */
 #pragma once
 
 #include "draw/colour.h"
@@ -24,6 +24,9 @@ struct pf_picture {
 bool pf_picture_format_of(const char *path, enum pf_picture_format *format);
 /* A misuse if it is too small to hold anything, or past the limits. */
 void pf_picture_check(const struct pf_picture *picture);
+/* An inch has PF_DOTS_PER_INCH, but more in an SVG or PDF as narrow as a paper's column, whose
+ * lettering is thereby smaller. */
+double pf_picture_dots(const struct pf_picture *picture, double inches);
 double pf_picture_pixels_per_dot(const struct pf_picture *picture);
 
 struct pf_box {

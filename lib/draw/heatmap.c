@@ -136,7 +136,7 @@ static void draw_cells(struct drawing *drawing, const double *sums,
     }
     image.pixels = pf_allocate(count, sizeof *image.pixels);
     for (size_t i = 0; i < count; i++)
-        image.pixels[i] = sums[i] ? PF_OPAQUE | pf_shade_of(shading, sums[i]) : 0;
+        image.pixels[i] = PF_OPAQUE | pf_shade_of(shading, sums[i]);
     pf_canvas_image(drawing->canvas, drawing->plot, image);
     free(image.pixels);
 }
@@ -158,7 +158,8 @@ static void draw_node_lines(struct drawing *drawing)
 {
     struct pf_box plot = drawing->plot;
     size_t stride = node_line_stride(drawing);
-    double width = position_of(&drawing->down, (double)stride) - plot.y < 3 * LEAST_NODE ? 0.3 : 1;
+    /* A line must not hide a cell. */
+    double width = fmin(plot.width / (double)drawing->across.bins.count / 3, 1);
     for (size_t rank = stride; rank < drawing->down.side->count; rank += stride) {
         double x = round(position_of(&drawing->across, (double)rank));
         double y = round(position_of(&drawing->down, (double)rank));
@@ -233,13 +234,9 @@ static void draw_plot(struct drawing *drawing)
     double *sums = pf_cells_sum(cells, rows, columns);
     struct pf_shading shading;
     pf_shading_fit(&shading, sums, rows.count * columns.count, cells->facts.is_difference);
-    /* Lines go under cells that they would hide. */
-    bool has_small_cells = drawing->plot.width < LEAST_NODE / 2.0 * (double)columns.count;
-    if (drawing->ranks_per_node && has_small_cells)
-        draw_node_lines(drawing);
     draw_cells(drawing, sums, &shading);
     free(sums);
-    if (drawing->ranks_per_node && !has_small_cells)
+    if (drawing->ranks_per_node)
         draw_node_lines(drawing);
     pf_canvas_frame(drawing->canvas, drawing->plot, PF_INK);
     draw_axis(drawing, &drawing->down, PF_MARGIN);
@@ -250,7 +247,7 @@ static void draw_plot(struct drawing *drawing)
     pf_append_format(caption, "%s%s", cells->facts.is_difference ? "Difference in " : "",
                      cells->value_name);
     if (rows.size > 1 || columns.size > 1)
-        pf_append_format(caption, ", summed in bins of %zu × %zu", rows.size, columns.size);
+        pf_append_format(caption, " per bin of %zu × %zu", rows.size, columns.size);
     if (shading.is_empty)
         pf_append_string(caption, ": none");
     pf_draw_colour_bar(drawing->canvas, &shading, drawing->plot, cells->holds_times,
@@ -264,8 +261,8 @@ void pf_heatmap_draw(struct pf_cells *cells, const struct pf_picture *picture,
                               .down = {&cells->rows, .is_down = true},
                               .across = {.side = &cells->columns}};
     struct axis *down = &drawing.down, *across = &drawing.across;
-    double width = round(picture->width * PF_DOTS_PER_INCH);
-    double height = round(picture->height * PF_DOTS_PER_INCH);
+    double width = pf_picture_dots(picture, picture->width);
+    double height = pf_picture_dots(picture, picture->height);
     measure_headings(&drawing, down, width ? floor(width / 5) : WIDEST_HEADING);
     measure_headings(&drawing, across, height ? floor(height / 5) : WIDEST_HEADING);
     down->start = pf_canvas_top(drawing.canvas) + CAPTION + LABEL_GAP +

@@ -7,6 +7,7 @@
 #include "draw/raster.h"
 
 enum {
+    USUAL_INCHES = 16,
     TALLEST_PLOT = 1000,
     LEGEND_ROWS = 6,
     LEGEND_GAP = 10,
@@ -62,7 +63,13 @@ struct pf_time_scale pf_timeline_scale(const struct pf_lanes *lanes, struct pf_s
 
 static double width_of(const struct pf_picture *picture)
 {
-    return round((picture->width ? picture->width : PF_TIMELINE_INCHES) * PF_DOTS_PER_INCH);
+    return pf_picture_dots(picture, picture->width ? picture->width : USUAL_INCHES);
+}
+
+/* 0 if the lanes are to decide. */
+static double height_of(const struct pf_picture *picture)
+{
+    return pf_picture_dots(picture, picture->height);
 }
 
 size_t pf_timeline_columns(const struct pf_picture *picture)
@@ -238,7 +245,7 @@ static void draw_plot(struct drawing *drawing)
 /* Lays the lanes out below `top`. */
 static void lay_out(struct drawing *drawing, double top)
 {
-    double height = round(drawing->timeline->picture.height * PF_DOTS_PER_INCH);
+    double height = height_of(&drawing->timeline->picture);
     double room = height ? height - top - PF_AXIS_HEIGHT - PF_MARGIN : TALLEST_PLOT;
     free(drawing->layout.places);
     drawing->layout = pf_layout_lanes(drawing->all, drawing->timeline->selection, room, height > 0);
@@ -249,7 +256,7 @@ static void lay_out(struct drawing *drawing, double top)
 /* The legend names what the layout shows, and then takes its room from the layout. */
 static struct pf_legend make_room_for_legend(struct drawing *drawing, double width)
 {
-    double height = drawing->timeline->picture.height * PF_DOTS_PER_INCH;
+    double height = height_of(&drawing->timeline->picture);
     struct pf_legend legend =
         pf_legend_plan(drawing->canvas, &drawing->all->names, drawing->layout.is_flat, width,
                        height ? height / 4 : LEGEND_ROWS * PF_LINE_HEIGHT);

@@ -4,8 +4,6 @@
 #include "draw/axis.h"
 #include "draw/layout.h"
 
-#define PF_TIMELINE_INCHES 16
-
 /* What the time axis counts from. A step always counts from its own start. */
 enum pf_zero {
     PF_ZERO_THAT_FITS, /* the run's start, unless the files lie far apart in time */

@@ -29,7 +29,7 @@ _Static_assert(FRAME_BYTES + HEALTH_BYTES + PROFILE_BYTES + IMBALANCE_BYTES + ID
                    PF_REPORT_LIMIT,
                "the sections must fit the page");
 
-enum { MOST_ROWS = 2000, MEMORY_SHARES = 6 };
+enum { MOST_ROWS = 2000, MEMORY_SHARES = 8 };
 
 #define NARROWEST_FRAME 1e-4
 
@@ -53,8 +53,7 @@ struct report {
     bool has_several_ranks;
 };
 
-/* False if the file is a table, which the analyses must not take for a rank that ran nothing. */
-static bool count_file(struct report *report, const struct pf_file_facts *facts)
+static void count_file(struct report *report, const struct pf_file_facts *facts)
 {
     bool is_table = strcmp(facts->format, "table") == 0;
     if (!report->files || (!is_table && report->files == report->tables_read)) {
@@ -63,26 +62,22 @@ static bool count_file(struct report *report, const struct pf_file_facts *facts)
     }
     report->files++;
     report->tables_read += is_table;
-    return !is_table;
 }
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct report *report = (struct report *)consumer;
     struct pf_file_facts facts;
-    size_t takers = ANALYSES;
     if (pf_is_event(record)) {
         report->first_rank = report->first_rank < 0 ? record->track->rank : report->first_rank;
         report->has_several_ranks |= record->track->rank != report->first_rank;
         pf_step_views_put(report->steps, record);
     } else {
         pf_mosaic_put(&report->mosaic, record);
-        if (record->kind == PF_ROW)
-            takers = 0;
-        else if (pf_read_file_mark(record, &facts) && !count_file(report, &facts))
-            takers = HEALTH + 1;
+        if (pf_read_file_mark(record, &facts))
+            count_file(report, &facts);
     }
-    for (size_t i = 0; i < takers; i++)
+    for (size_t i = 0; i < ANALYSES && record->kind != PF_ROW; i++)
         pf_put(report->analyses[i], record);
 }
 
@@ -226,7 +221,7 @@ struct pf_consumer *pf_run_report_open(const struct pf_run_report_options *optio
         {put, close_report}, *options, out, .tree.is_quiet = true, .first_rank = -1};
     open_tables(report, spill);
     pf_flame_prepare(&report->tree, NARROWEST_FRAME);
-    report->analyses[TREE] = pf_tree_open(&report->tree, spill);
+    report->analyses[TREE] = pf_tree_open(&report->tree, pf_spill_share(options->spill, 2));
     report->lanes = pf_lanes_new(&(struct pf_lanes_options){
         .columns = PF_REPORT_INCHES * PF_REPORT_DPI, .expand = 1, .spill = options->spill});
     report->analyses[LANES] = &report->lanes->input;

@@ -61,7 +61,7 @@ test_node_lines_lie_on_the_edges_of_cells() {
 
 test_many_ranks_are_binned() {
     awk 'BEGIN { for (i = 0; i < 100000; i++) print i "," (i + 1) % 100000 ",8" }' | pf-parse | draw -n 128
-    words t.pdf | grep -q 'summed in bins'
+    words t.pdf | grep -q 'value per bin of'
     holds "$(wc -c <t.svg) < 300000"
     matrix 0,2147483647,1 | pf-heatmap --width 3 -o t.png
     equal "$(png_size t.png | cut -d ' ' -f 1)" 300
