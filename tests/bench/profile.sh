@@ -34,7 +34,7 @@ bench_tree() {
     within_mb pf-tree 32
 }
 
-# DuckDB starts from JSON Lines, and writes every row as pf-reduce does.
+# Here DuckDB orders and writes every row, as pf-reduce does.
 bench_distinct() {
     local distinct
     distinct=$(stream distinct "$(generated --distinct)")
@@ -43,8 +43,9 @@ bench_distinct() {
         FROM read_json('$(generated --distinct --lines)', format = 'newline_delimited',
                        columns = {name: 'VARCHAR', dur: 'DOUBLE'})
         GROUP BY name ORDER BY total DESC, name) TO '/dev/stdout' (DELIMITER '\t')"
-    measure pf-reduce "pf-reduce $distinct"
+    measure 'the whole pipeline' "pf-parse $(generated --distinct) | pf-nest | pf-reduce"
     faster_than DuckDB 1
+    measure pf-reduce "pf-reduce $distinct"
     within_mb pf-reduce 256
     measure 'pf-reduce --top 40' "pf-reduce --top 40 $distinct"
     measure 'pf-reduce --mem 16M' "pf-reduce --mem 16M $distinct"
