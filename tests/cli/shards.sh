@@ -140,3 +140,22 @@ test_the_mpirun_example() {
 test_the_parallel_example() {
     HOME=$PWD example reduce-with-parallel.sh
 }
+
+test_other_summaries_merge_shards_too() {
+    make_run
+    pf-parse run | pf-nest >whole.pf
+    make_parts 3 'pf-reduce --by rank,name'
+    pf-imbalance whole.pf >single
+    pf-imbalance part*.pf | cmp - single
+    make_parts 3 'pf-where name~/MPI_/'
+    pf-skew whole.pf >single
+    pf-skew part*.pf | cmp - single
+    make_parts 3 pf-cat
+    cat part*.pf >joined.pf
+    pf-diff whole.pf joined.pf >/dev/null
+    local tool
+    for tool in pf-tree pf-idle pf-imbalance pf-skew 'pf-flame -o flame.svg' 'pf-report -o run.html'; do
+        $tool part*.pf >/dev/null
+        exits 1 'shard 2 of 3 is missing' "$tool part[01].pf"
+    done
+}
