@@ -19,8 +19,9 @@ static inline uint64_t pf_hash(struct pf_slice text)
             hash = hash << 8 | (unsigned char)*at++;
         return pf_hash_mix(hash, 0);
     }
-    for (; end - at > 16; at += 16)
-        hash = pf_hash_mix(pf_load64(at), pf_load64(at + 8) ^ hash);
+    /* No product waits for the one before; the salt tells their places apart. */
+    for (uint64_t salt = hash; end - at > 16; at += 16, salt += 0x9e3779b97f4a7c15)
+        hash += pf_hash_mix(pf_load64(at) ^ salt, pf_load64(at + 8) ^ salt);
     hash = pf_hash_mix(pf_load64(PF_MIN(at, end - 8)), hash);
     return pf_hash_mix(pf_load64(end - 8), hash);
 }

@@ -134,9 +134,7 @@ PF_INLINE struct pf_place next_place(struct emitting *emitting)
         emitting->places = page.bytes;
         emitting->places_end = page.bytes + page.size;
     }
-    uint64_t word;
-    memcpy(&word, emitting->places, sizeof word);
-    emitting->places += sizeof word;
+    uint64_t word = pf_get_varint(&emitting->places);
     if (PF_LIKELY(word != PF_LATE_PLACE))
         return pf_place_of_word(word);
     struct pf_place place;

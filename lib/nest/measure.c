@@ -25,8 +25,11 @@ struct measuring {
 PF_APART void store_page(struct pf_sorter *places, const uint64_t *page, uint64_t start,
                          uint64_t end)
 {
-    pf_append(pf_sorter_begin(places),
-              (struct pf_slice){(const char *)page, (end - start) * sizeof *page});
+    struct pf_buffer *payload = pf_sorter_begin(places);
+    char *at = pf_buffer_room(payload, PAGE_PLACES * PF_VARINT_MAX);
+    for (size_t i = 0; i < end - start; i++)
+        at = pf_put_private_varint(at, page[i]);
+    payload->size = (size_t)(at - payload->bytes);
     pf_sorter_add(places, (struct pf_key){.middle = start});
 }
 

@@ -1,5 +1,5 @@
 /* An event's place in the tree: what measuring hands to emitting, in the order of the walk. Places
- * are stored a page of words at a time. One that does not fit a word, or whose span's children go
+ * are stored as words, a page at a time. One that does not fit a word, or whose span's children go
  * on past its page, is stored late: whole, by itself, under its number. */
 #pragma once
 
@@ -13,9 +13,9 @@ struct pf_place {
 };
 
 enum { PF_DEPTH_BITS = 20, PF_COVERED_BITS = 42 };
-_Static_assert(PF_DEPTH_LIMIT < 1 << PF_DEPTH_BITS, "a depth fits its bits");
+_Static_assert(PF_DEPTH_LIMIT + 1 < 1 << PF_DEPTH_BITS, "a depth fits its bits");
 
-#define PF_LATE_PLACE UINT64_MAX
+enum { PF_LATE_PLACE = 0 }; /* the word of none other */
 
 PF_INLINE bool pf_place_fits_word(const struct pf_place *place)
 {
@@ -24,12 +24,12 @@ PF_INLINE bool pf_place_fits_word(const struct pf_place *place)
 
 PF_INLINE uint64_t pf_place_word(const struct pf_place *place)
 {
-    return ((uint64_t)place->covered << 1 | place->yields) << PF_DEPTH_BITS | place->depth;
+    return ((uint64_t)place->covered << 1 | place->yields) << PF_DEPTH_BITS | (place->depth + 1);
 }
 
 PF_INLINE struct pf_place pf_place_of_word(uint64_t word)
 {
-    return (struct pf_place){.depth = word % (1 << PF_DEPTH_BITS),
+    return (struct pf_place){.depth = (uint32_t)word % (1 << PF_DEPTH_BITS) - 1,
                              .yields = word >> PF_DEPTH_BITS & 1,
                              .covered = (int64_t)(word >> (PF_DEPTH_BITS + 1))};
 }

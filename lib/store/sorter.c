@@ -40,7 +40,7 @@ static void store_page(struct pf_sorter *sorter, struct pf_sorted_run *run)
 PF_INLINE char *write_item(char *at, const struct pf_item *item, struct pf_key *last)
 {
     bool major_changes = item->key.major != last->major;
-    at = pf_put_short_varint(at, item->payload.size << 1 | major_changes);
+    at = pf_put_small_varint(at, item->payload.size << 1 | major_changes);
     if (major_changes)
         at = pf_put_private_varint(at, item->key.major - last->major);
     at = pf_put_private_varint(at, pf_zigzag(item->key.middle - last->middle));
@@ -102,7 +102,7 @@ static bool turn_page(const struct pf_merge *merge, struct cursor *cursor)
 /* `item` holds the key before. */
 PF_INLINE const char *read_item(const char *at, struct pf_item *item)
 {
-    uint64_t header = pf_get_short_varint(&at);
+    uint64_t header = pf_get_small_varint(&at);
     if (header & MAJOR_CHANGES)
         item->key.major += pf_get_varint(&at);
     item->key.middle += pf_unzigzag(pf_get_varint(&at));

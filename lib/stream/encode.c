@@ -1,6 +1,6 @@
 #include "stream/encode.h"
 
-enum { ATOM_COST = 64 };
+enum { ATOM_COST = 64, LONGEST_SPELLED_PATH = 256 };
 
 void pf_encoder_start_block(struct pf_encoder *encoder)
 {
@@ -14,6 +14,9 @@ static bool should_keep(const struct pf_encoder *encoder, enum pf_atom_kind kind
         return true;
     if (kind == PF_ATOM_TEXT)
         return pf_pool_find(encoder->keeper, atom);
+    /* Past the budget if need be: spelling every step of every path would take quadratic time. */
+    if (kind == PF_ATOM_PATH)
+        return ((const struct pf_path *)atom)->depth >= LONGEST_SPELLED_PATH;
     /* The rest of the budget is for the atoms that are few, and costly to spell. */
     return size < encoder->budget &&
            (kind == PF_ATOM_SHAPE ||
@@ -24,11 +27,10 @@ static size_t reference_to(struct pf_encoder *encoder, enum pf_atom_kind kind,
                            const struct pf_atom *atom)
 {
     struct pf_pool *keeper = encoder->keeper;
-    if (!keeper) {
-        uint64_t number = atom->wire - encoder->base;
-        return number < encoder->counts[kind] ? number + 1 : PF_SPELLED;
-    }
-    if (!should_keep(encoder, kind, atom))
+    uint64_t reference;
+    if (pf_knows_atom(encoder, keeper, kind, atom, &reference))
+        return reference;
+    if (!keeper || !should_keep(encoder, kind, atom))
         return PF_SPELLED;
     return pf_pool_number(keeper, pf_adopt(keeper, kind, atom)) + 1;
 }
