@@ -86,7 +86,9 @@ static bool is_field(const struct pf_awk_name *variable, const struct pf_record 
     if (first->kind > PF_END && pf_is_event(first) && variable->uses != PF_AWK_BORROWS)
         is_own = false;
     unsigned clashes = PF_AWK_IS_GIVEN | (is_standard ? PF_AWK_ACCUMULATES : PF_AWK_ASSIGNS);
-    if ((is_standard || is_own) && variable->uses & clashes)
+    bool is_saved_for_end =
+        variable->uses & PF_AWK_ASSIGNS && variable->is_read_in_end && !variable->is_set_in_end;
+    if ((is_standard || is_own) && (variable->uses & clashes || is_saved_for_end))
         pf_misuse("'%s' is a field, which each record sets anew; give the variable another name",
                   variable->name->bytes);
     return is_standard || is_own;

@@ -23,6 +23,7 @@ struct scan {
     PF_LIST(struct pf_slice) tokens;
     PF_LIST(struct pf_slice) brackets; /* of each that is open, the token before it */
     size_t braces;
+    bool is_in_begin, is_in_end;
     size_t parameters, parameters_end; /* the tokens that name those of the function in hand */
 };
 
@@ -108,7 +109,11 @@ static void mention(struct scan *scan, size_t first, size_t last, struct pf_slic
 {
     struct pf_slice start = token_at(scan, first), end = token_at(scan, last);
     struct pf_slice whole = {start.bytes, (size_t)(end.bytes - start.bytes) + end.size};
+    if (scan->is_in_begin && uses & PF_AWK_ASSIGNS)
+        uses |= PF_AWK_IS_GIVEN;
     size_t number = pf_awk_text_add_name(scan->text, name, uses);
+    scan->text->names.items[number].is_read_in_end |= scan->is_in_end && !uses;
+    scan->text->names.items[number].is_set_in_end |= scan->is_in_end && uses;
     PF_PUSH(scan->text->mentions) = (struct pf_awk_mention){whole, number};
 }
 
@@ -195,16 +200,20 @@ static bool uses_line(const struct scan *scan, size_t i)
            is_pattern_without_action(scan, i);
 }
 
-static void follow_brackets(struct scan *scan, size_t i)
+static void follow_structure(struct scan *scan, size_t i)
 {
-    if (is_at(scan, i, " ( [ "))
+    scan->is_in_begin |= is_at(scan, i, " BEGIN ");
+    scan->is_in_end |= is_at(scan, i, " END ");
+    if (is_at(scan, i, " ( [ ")) {
         PF_PUSH(scan->brackets) = token_at(scan, is_at(scan, i, " ( ") ? i - 1 : i);
-    else if (is_at(scan, i, " ) ] ") && scan->brackets.count)
+    } else if (is_at(scan, i, " ) ] ") && scan->brackets.count) {
         scan->brackets.count--;
-    else if (is_at(scan, i, " { "))
+    } else if (is_at(scan, i, " { ")) {
         scan->braces++;
-    else if (is_at(scan, i, " } ") && scan->braces && --scan->braces == 0)
+    } else if (is_at(scan, i, " } ") && scan->braces && --scan->braces == 0) {
         scan->parameters = scan->parameters_end = 0;
+        scan->is_in_begin = scan->is_in_end = false;
+    }
 }
 
 void pf_awk_text_rewrite(const struct pf_awk_text *text, struct pf_buffer *out)
@@ -231,7 +240,7 @@ void pf_awk_text_scan(struct pf_awk_text *text, const char *program)
     text->program = program;
     split(&scan, program);
     for (size_t i = 0; i < scan.tokens.count; i++) {
-        follow_brackets(&scan, i);
+        follow_structure(&scan, i);
         if (is_word(scan.tokens.items[i]))
             heed_word(&scan, i);
         text->needs_line |= uses_line(&scan, i);

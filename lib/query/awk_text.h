@@ -11,12 +11,13 @@ enum {
     PF_AWK_ASSIGNS = 2,
     PF_AWK_ACCUMULATES = 4, /* += or ++ */
     PF_AWK_OWNS = 8,        /* as an array or a function */
-    PF_AWK_IS_GIVEN = 16,   /* by -v */
+    PF_AWK_IS_GIVEN = 16,   /* by -v, or in BEGIN */
 };
 
 struct pf_awk_name {
     const struct pf_text *name; /* a variable, or an element of args: args["key"] */
     unsigned uses;
+    bool is_read_in_end, is_set_in_end;
     size_t column; /* for the caller to set: if not 0, the name is rewritten as that $column */
 };
 

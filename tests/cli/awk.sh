@@ -66,6 +66,8 @@ test_mistakes_in_the_program() {
     equal "$(cat stdout)" ''
     exits 2 "'self' is a field" "pf-awk '{ self += dur }' s.pf"
     exits 2 "'rank' is a field" "pf-awk -v rank=3 'rank == rank' s.pf"
+    exits 2 "'file' is a field" "pf-awk 'BEGIN { file = \"out\" } { print name >file }' s.pf"
+    exits 2 "'parent' is a field" "pf-awk 'dur > m { m = dur; parent = name } END { print parent }' s.pf"
     exits 2 'sets FS' "pf-awk 'BEGIN { FS = \",\" }' s.pf"
     exits 2 'line 2' "pf-awk --awk mawk '{
         print ) }' s.pf"
