@@ -52,3 +52,8 @@ hostile_trace() {
         printf '{"ph":"X","pid":1,"tid":"%s","ts":%d,"dur":10,"name":"%s"}\n' "t$name" $((time += 10)) "$name"
     done
 }
+
+# As grep -q, but it reads to the end, so that the stage before it meets no closed pipe.
+has() {
+    grep "$@" >/dev/null
+}

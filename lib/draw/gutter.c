@@ -112,10 +112,15 @@ static double label_all(const struct pf_gutter *gutter, const struct pf_box *plo
     struct column outer = {plot, inner.right - inner.width - (wording.names_lanes ? 3 : 0),
                            .room = gutter->room - inner.width};
     double pitch = gutter->layout->height / (double)PF_MAX(wording.group_count, 1);
-    size_t stride = pitch >= LEAST_PITCH ? 1 : (size_t)pf_round_step(GROUP_PITCH / pitch), seen = 0;
-    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++)
-        if (group->lane_count && names_groups && seen++ % stride == 0)
+    int64_t stride = pitch >= LEAST_PITCH ? 1 : (int64_t)pf_round_step(GROUP_PITCH / pitch);
+    int64_t labelled = -1; /* the last stretch of `stride` groups that got a label */
+    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++) {
+        int64_t stretch = (wording.names_files ? group - selection.begin : group->rank) / stride;
+        if (group->lane_count && names_groups && stretch != labelled) {
             label_group(gutter, &outer, group, wording);
+            labelled = stretch;
+        }
+    }
     free(inner.text.bytes);
     free(outer.text.bytes);
     return CAPTION_WIDTH + inner.width + outer.width;

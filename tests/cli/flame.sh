@@ -58,7 +58,7 @@ test_hostile_names_stay_text() {
     hostile_trace | pf-parse 2>/dev/null | pf-nest | pf-flame -o t.svg
     equal "$(xmllint --xpath 'count(//*[local-name()="title"])' t.svg)" 10
     equal "$(xmllint --xpath 'count(//*[local-name()="script" or local-name()="img"])' t.svg)" 0
-    xmllint --xpath 'string(/*)' t.svg | grep -qF 'a\x00b\x1b[2J\n: 10.0 us'
+    xmllint --xpath 'string(/*)' t.svg | has -F 'a\x00b\x1b[2J\n: 10.0 us'
 }
 
 test_refusals() {

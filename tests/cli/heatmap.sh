@@ -28,13 +28,13 @@ test_sources_run_down_and_silence_is_white() {
     equal "$(box t.svg '0 → 2: 5')" "$((x + 2 * width)).00 $y.00 $width.00 $height.00"
     equal "$(box t.svg '1 → 0: 7')" "$x.00 $((y + height)).00 $width.00 $height.00"
     equal "$(pixel t.png $((x + width + 9)) $((y + 9)))" ffffff
-    words t.pdf | grep -q 'Source rank.*Destination rank'
+    words t.pdf | has 'Source rank.*Destination rank'
 }
 
 test_colours_are_logarithmic() {
     matrix 0,0,1 0,1,1000 1,1,1000000 | draw
     middle=$(colour_at '0 → 1')
-    words t.pdf | grep -q '10⁶ 10⁵ 10⁴ 10³ 100 10 1 '
+    words t.pdf | has '10⁶ 10⁵ 10⁴ 10³ 100 10 1 '
     matrix 0,0,2 0,1,4 1,1,8 | draw
     equal "$(colour_at '0 → 1')" "$middle"
     holds "$(colour_at '0 → 0' | tr ' ' +) > ${middle// /+} && ${middle// /+} > $(colour_at '1 → 1' | tr ' ' +)"
@@ -47,9 +47,9 @@ test_differences_diverge() {
     holds "$red > 2 * $blue"
     read -r red _ blue < <(colour_at '1 → 0')
     holds "$blue > 2 * $red"
-    words t.pdf | grep -q '+100 −100 0 Difference in value'
+    words t.pdf | has '+100 −100 0 Difference in value'
     pf-matrix --minus old.pf old.pf 2>/dev/null | draw 2>/dev/null
-    words t.pdf | grep -q 'Difference in value: none'
+    words t.pdf | has 'Difference in value: none'
 }
 
 test_node_lines_lie_on_the_edges_of_cells() {
@@ -61,7 +61,7 @@ test_node_lines_lie_on_the_edges_of_cells() {
 
 test_many_ranks_are_binned() {
     awk 'BEGIN { for (i = 0; i < 100000; i++) print i "," (i + 1) % 100000 ",8" }' | pf-parse | draw -n 128
-    words t.pdf | grep -q 'value per bin of'
+    words t.pdf | has 'value per bin of'
     holds "$(wc -c <t.svg) < 300000"
     matrix 0,2147483647,1 | pf-heatmap --width 3 -o t.png
     equal "$(png_size t.png | cut -d ' ' -f 1)" 300
@@ -73,14 +73,14 @@ test_names_on_the_sides() {
     read -r _ lower _ < <(box t.svg 'f10 → 1: 5.00 us')
     holds "$upper < $lower"
     hostile_trace | pf-parse 2>/dev/null | pf-matrix --row name --col tid | draw
-    xmllint --xpath 'string(/*)' t.svg | grep -qF '<!-- → t<!--: 1'
+    xmllint --xpath 'string(/*)' t.svg | has -F '<!-- → t<!--: 1'
 }
 
 test_extreme_values_and_sizes() {
     matrix 0,0,1e-300 0,1,1e300 1,1,-1e308 | draw --width 2 --height 2
     equal "$(png_size t.png)" '200 200'
     matrix 0,0,1000000 0,1,1020000 | draw
-    words t.pdf | grep -q '1.01×10⁶'
+    words t.pdf | has '1.01×10⁶'
 }
 
 test_refusals() {

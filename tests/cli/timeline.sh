@@ -45,7 +45,7 @@ test_formats_sizes_and_equal_bytes() {
     done
     equal "$(png_size a.png)" '500 300'
     xmllint --noout a.svg
-    pdfinfo a.PDF | grep -q 'Page size: *360 x 216 pts'
+    pdfinfo a.PDF | has 'Page size: *360 x 216 pts'
     pf-timeline --width 5 --height 3 --dpi 200 -o a.png in.pf
     equal "$(png_size a.png)" '1000 600'
 }
@@ -58,14 +58,14 @@ test_axis_legend_and_lane_names() {
     pf-timeline --nolegend -o t.svg in.pf
     equal "$(tooltips t.svg | cut -d ' ' -f 5 | xargs)" 'ok: cut:'
     pf-where 'name == "ok"' in.pf | pf-timeline -o t.pdf
-    words t.pdf | grep -q worker
+    words t.pdf | has worker
     nested 'X long 1 7200000000' | pf-timeline -o t.pdf
-    words t.pdf | grep -q ' 110 120 Time (min)'
+    words t.pdf | has ' 110 120 Time (min)'
 }
 
 test_a_window_keeps_its_place_on_the_axis() {
     nested 'X main 1000 1000' | pf-clip --start 400us --end 500us | pf-timeline -o t.pdf
-    words t.pdf | grep -q 'Thread 1 400 410 .* 500 Time (µs)'
+    words t.pdf | has 'Thread 1 400 410 .* 500 Time (µs)'
 }
 
 test_colours_follow_the_name_alone() {
@@ -139,7 +139,7 @@ test_limit_and_expand() {
     cmp bare.svg unit.svg
     equal "$(tooltips bare.svg | grep -c ' ms$')" 2
     pf-timeline -l 200 -o t.pdf in.pf
-    words t.pdf | grep -q ' 200 Time since the start of the step (ms)'
+    words t.pdf | has ' 200 Time since the start of the step (ms)'
     pf-timeline -e 2 -o t.svg in.pf
     read -r _ first _ height < <(box t.svg sort:)
     read -r _ second _ < <(box t.svg ghost:)
@@ -156,7 +156,7 @@ test_files_share_a_clock_unless_they_lie_far_apart() {
     exits 0 'far apart' 'pf-parse rank-?.json | pf-nest | pf-timeline -o t.svg'
     equal "$(box t.svg b: | cut -d ' ' -f 1)" "$(box t.svg a: | cut -d ' ' -f 1)"
     pf-parse rank-?.json | pf-nest | pf-timeline --zero run -o t.pdf
-    words t.pdf | grep -q 'Time (s)'
+    words t.pdf | has 'Time (s)'
 }
 
 test_times_at_the_limits() {
@@ -173,7 +173,7 @@ test_hostile_names_stay_text() {
         pf-timeline --title $'<b>\xff' -o "t.$ending" in.pf
     done
     equal "$(xmllint --xpath 'count(//*[local-name()="script" or local-name()="img"])' t.svg)" 0
-    xmllint --xpath 'string(/*)' t.svg | grep -qF '</title></svg>&amp;]]>: 10.0 us'
+    xmllint --xpath 'string(/*)' t.svg | has -F '</title></svg>&amp;]]>: 10.0 us'
 }
 
 test_refusals_leave_no_file() {
