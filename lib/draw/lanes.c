@@ -110,18 +110,17 @@ static void take_span(struct pf_lanes *all, const struct pf_record *span)
     pf_bars_add(&all->bars, &bar, group->rank, (uint64_t)least_shown / all->options.columns);
 }
 
-static void take_step(struct pf_lanes *all, const struct pf_track *track, struct pf_step step)
+/* A step shows its thread, though that be idle, unless a filter has dropped it. */
+static void take_metadata(struct pf_lanes *all, const struct pf_record *metadata, bool was_dropped)
 {
-    uint32_t number = show_lane(all, track);
-    struct pf_lane_group *group = &all->groups.items[all->lanes.items[number].group];
-    group->has_step = true;
-    group->step = step;
-}
-
-static void take_thread_name(struct pf_lanes *all, const struct pf_record *metadata)
-{
+    struct pf_step step;
     struct pf_value name = pf_record_get(metadata, PF_ARGS "name");
-    if (pf_text_is(metadata->name, "thread_name") && name.type == PF_TEXT) {
+    if (pf_read_step(metadata, &step)) {
+        uint32_t number = (was_dropped ? find_lane : show_lane)(all, metadata->track);
+        struct pf_lane_group *group = &all->groups.items[all->lanes.items[number].group];
+        group->has_step = true;
+        group->step = step;
+    } else if (pf_text_is(metadata->name, "thread_name") && name.type == PF_TEXT) {
         uint32_t number = find_lane(all, metadata->track);
         all->lanes.items[number].name = pf_adopt_text(all->pool, name.text);
     }
@@ -155,22 +154,19 @@ static void take_mark(struct pf_lanes *all, const struct pf_record *mark)
     if (pf_read_file_mark(mark, &facts))
         take_file(all, &facts);
     else if (pf_read_aside(mark, pool, &metadata))
-        take_thread_name(all, &metadata);
+        take_metadata(all, &metadata, true);
     pf_pool_free(pool);
 }
 
 static void take(struct pf_consumer *input, const struct pf_record *record)
 {
     struct pf_lanes *all = (struct pf_lanes *)input;
-    struct pf_step step;
     if (pf_is_unpaired(record))
         pf_fail_unnested("a timeline");
     else if (record->kind == PF_SPAN && (record->ts || record->dur))
         take_span(all, record);
-    else if (pf_read_step(record, &step))
-        take_step(all, record->track, step);
     else if (record->kind == PF_META)
-        take_thread_name(all, record);
+        take_metadata(all, record, false);
     else if (record->kind == PF_MARK)
         take_mark(all, record);
 }

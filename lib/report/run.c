@@ -71,12 +71,12 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     if (pf_is_event(record)) {
         report->first_rank = report->first_rank < 0 ? record->track->rank : report->first_rank;
         report->has_several_ranks |= record->track->rank != report->first_rank;
-        pf_step_views_put(report->steps, record);
     } else {
         pf_mosaic_put(&report->mosaic, record);
         if (pf_read_file_mark(record, &facts))
             count_file(report, &facts);
     }
+    pf_step_views_put(report->steps, record);
     for (size_t i = 0; i < ANALYSES && record->kind != PF_ROW; i++)
         pf_put(report->analyses[i], record);
 }

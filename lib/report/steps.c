@@ -4,6 +4,7 @@
 
 #include "analysis/profile.h"
 #include "draw/label.h"
+#include "model/aside.h"
 #include "report/html.h"
 #include "report/views.h"
 
@@ -80,19 +81,30 @@ static void take_step(struct pf_step_views *views, const struct pf_track *track,
     views->track_serial = 0;
 }
 
+static void take_span(struct pf_step_views *views, const struct pf_record *span)
+{
+    if (span->track->atom.serial != views->track_serial) {
+        views->track_serial = span->track->atom.serial;
+        views->track_has_view = find_view(views, span->track->file, span->track->rank);
+    }
+    if (views->track_has_view)
+        pf_put(views->profile, span);
+}
+
 void pf_step_views_put(struct pf_step_views *views, const struct pf_record *record)
 {
     struct pf_step step;
-    if (pf_read_step(record, &step))
+    struct pf_record dropped;
+    if (record->kind == PF_SPAN) {
+        take_span(views, record);
+    } else if (pf_read_step(record, &step)) {
         take_step(views, record->track, step);
-    if (record->kind != PF_SPAN)
-        return;
-    if (record->track->atom.serial != views->track_serial) {
-        views->track_serial = record->track->atom.serial;
-        views->track_has_view = find_view(views, record->track->file, record->track->rank);
+    } else if (record->kind == PF_MARK) {
+        struct pf_pool *pool = pf_pool_new();
+        if (pf_read_aside(record, pool, &dropped) && pf_read_step(&dropped, &step))
+            take_step(views, dropped.track, step);
+        pf_pool_free(pool);
     }
-    if (views->track_has_view)
-        pf_put(views->profile, record);
 }
 
 /* The ranks of one step, which share a time range. */

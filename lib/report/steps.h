@@ -7,7 +7,7 @@ struct pf_step_views;
 
 struct pf_step_views *pf_step_views_new(struct pf_spill spill);
 
-/* Takes nested records, and passes over those that belong to no step. */
+/* Takes nested records and marks, and passes over those that belong to no step. */
 void pf_step_views_put(struct pf_step_views *views, const struct pf_record *record);
 
 /* Appends as many as fit, which is nothing if there were no steps, and releases `views`. `lanes`
