@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 
 struct race {
     const struct pf_relay *relay;
@@ -52,7 +53,8 @@ static void run_with(struct race *race, void *worker)
 static void *run_thread(void *context)
 {
     struct race *race = context;
-    run_with(race, (char *)race->relay->workers + ++race->runners * race->relay->worker_size);
+    run_with(race, (char *)race->relay->workers +
+                       (atomic_fetch_add(&race->runners, 1) + 1) * race->relay->worker_size);
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -61,7 +62,7 @@ static size_t read_raw(struct pf_source *source, char *to, size_t size)
     }
     source->has_ended = got == 0;
     if (source->is_file)
-        pf_progress("read", read_from_files += (uint64_t)got, 0);
+        pf_progress("read", atomic_fetch_add(&read_from_files, got) + (uint64_t)got, 0);
     return (size_t)got;
 }
 

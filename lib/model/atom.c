@@ -1,11 +1,13 @@
 #include "model/atom.h"
 
+#include <stdatomic.h>
+
 const struct pf_shape pf_no_fields;
 
 uint64_t pf_new_atom_base(void)
 {
-    static _Atomic uint64_t last;
-    return last += UINT64_C(1) << 28;
+    static _Atomic uint64_t count;
+    return (atomic_fetch_add(&count, 1) + 1) * PF_ATOMS_PER_BASE;
 }
 
 void pf_append_path(struct pf_buffer *buffer, const struct pf_path *path)

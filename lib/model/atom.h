@@ -24,6 +24,8 @@ struct pf_atom {
     uint64_t wire;   /* its number in the block that last spelled it out */
 };
 
+enum { PF_ATOMS_PER_BASE = 1 << 28 };
+
 uint64_t pf_new_atom_base(void);
 
 /* Valid UTF-8. Terminated, though it may hold a zero byte too. */

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-enum { ATOM_LIMIT = 1 << 28 }; /* the distance between two bases */
-
 struct pf_pool *pf_pool_new(void)
 {
     struct pf_pool *pool = PF_NEW(struct pf_pool);
@@ -41,8 +39,8 @@ PF_INLINE const void *candidate(const struct pf_pool *pool, enum pf_atom_kind ki
 static void *add(struct pf_pool *pool, enum pf_atom_kind kind, uint64_t hash, size_t size)
 {
     size_t number = pool->atoms[kind].count;
-    if (number == ATOM_LIMIT)
-        pf_fail("more than %d distinct names in memory; use a smaller --mem", ATOM_LIMIT);
+    if (number == PF_ATOMS_PER_BASE)
+        pf_fail("more than %d distinct names in memory; use a smaller --mem", PF_ATOMS_PER_BASE);
     struct pf_atom *atom = pf_arena_take(&pool->arena, size);
     uint64_t serial = pool->base + number;
     *atom = (struct pf_atom){.hash = hash, .serial = serial, .twin = serial};

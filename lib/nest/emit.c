@@ -2,8 +2,6 @@
 #include "nest/usage.h"
 #include "nest/walk.h"
 
-enum { PROGRESS_STEP = 1 << 16 };
-
 /* One of several spans with the same interval, which wait to be put in reverse. */
 struct equal {
     struct pf_place place;
@@ -40,7 +38,7 @@ static const struct pf_track *nested_track(struct emitting *emitting,
     return pf_pool_track(emitting->paths->pool, &track);
 }
 
-PF_INLINE void tidy(struct emitting *emitting)
+static void tidy(struct emitting *emitting)
 {
     if (PF_UNLIKELY(pf_paths_tidy(emitting->paths, emitting->depth)))
         emitting->track = NULL;
@@ -109,7 +107,6 @@ PF_INLINE void put(struct emitting *emitting, const struct pf_visit *visit,
         put_within_paths(emitting, &record);
         pf_paths_enter(emitting->paths, emitting->depth++, record.path);
     }
-    tidy(emitting);
 }
 
 PF_APART void put_equal(struct emitting *emitting, struct pf_visit visit, struct pf_place place)
@@ -142,30 +139,36 @@ PF_INLINE struct pf_place next_place(struct emitting *emitting)
     return place;
 }
 
+static void put_stretch(struct emitting *emitting, const struct pf_walk *walk)
+{
+    const struct pf_samples *samples = &emitting->samples;
+    for (const struct pf_visit *visit = walk->visits, *end = walk->end; visit < end; visit++) {
+        if (PF_UNLIKELY(samples->list.count) &&
+            (visit->ts != samples->list.items->record.ts || samples->list.count == PF_SAMPLE_LIMIT))
+            put_samples(emitting);
+        struct pf_place place = next_place(emitting);
+        if (PF_UNLIKELY(place.yields || emitting->equals.count))
+            put_equal(emitting, *visit, place);
+        else
+            put(emitting, visit, &place);
+    }
+}
+
 static void put_events(struct emitting *emitting)
 {
     struct pf_held *held = emitting->held;
-    struct pf_walk walk = pf_walk_start(held, PF_READ_ONCE);
+    struct pf_walk walk;
+    uint64_t done = 0;
     pf_sorter_rewind(held->places, PF_READ_ONCE);
     pf_sorter_rewind(held->late_places, PF_READ_ONCE);
-    uint64_t track = 0, done = 0;
-    for (struct pf_visit visit; pf_walk_next(&walk, &visit); track = visit.track) {
-        const struct pf_samples *samples = &emitting->samples;
-        if (PF_UNLIKELY(samples->list.count) &&
-            (visit.track != track || visit.ts != samples->list.items->record.ts ||
-             samples->list.count == PF_SAMPLE_LIMIT))
+    for (pf_walk_start(&walk, held, PF_READ_ONCE); pf_walk_on(&walk); tidy(emitting)) {
+        if (walk.starts_track) {
             put_samples(emitting);
-        if (PF_UNLIKELY(visit.track != track || !done)) {
             emitting->track = NULL;
             held->facts.tracks++;
         }
-        struct pf_place place = next_place(emitting);
-        if (PF_UNLIKELY(place.yields || emitting->equals.count))
-            put_equal(emitting, visit, place);
-        else
-            put(emitting, &visit, &place);
-        if (PF_UNLIKELY(++done % PROGRESS_STEP == 0))
-            pf_progress("nested", done, held->measured);
+        put_stretch(emitting, &walk);
+        pf_progress("nested", done += (size_t)(walk.end - walk.visits), held->measured);
     }
     put_samples(emitting);
 }

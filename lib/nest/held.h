@@ -45,7 +45,7 @@ enum { PF_ORDER_USAGE, PF_ORDER_OPEN };
 
 static inline uint64_t pf_order_of_dur(int64_t dur)
 {
-    return UINT64_MAX - (uint64_t)dur;
+    return ~(uint64_t)dur;
 }
 
 /* An edge is this header, and then the packed record, unless it is an end without args. */

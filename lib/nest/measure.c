@@ -19,7 +19,7 @@ struct measuring {
     struct frame *frames, *top, *last_frame;
     uint64_t *page;
     uint64_t count, page_start;
-    uint64_t track;
+    bool is_end_ordered;
 };
 
 PF_APART void store_page(struct pf_sorter *places, const uint64_t *page, uint64_t start,
@@ -92,30 +92,26 @@ PF_INLINE void grow_stack(struct measuring *measuring)
 }
 
 /* Returns the word of its place so far. */
-PF_INLINE uint64_t measure(struct measuring *measuring, struct pf_visit *visit)
+PF_INLINE uint64_t measure(struct measuring *measuring, struct pf_visit visit)
 {
     const struct pf_held *held = measuring->held;
-    struct frame *parent = find_parent(measuring, visit);
+    struct frame *parent = find_parent(measuring, &visit);
     struct pf_place place = {.depth = parent->place.depth + 1};
-    if (PF_UNLIKELY(visit->ending == PF_ENDLESS))
-        place.dur = visit->dur =
-            (place.depth ? parent->end : PF_MAX(held->facts.last, visit->ts)) - visit->ts;
-    add_child(parent, visit);
-    if (!visit->dur && !visit->pair_height)
+    if (PF_UNLIKELY(visit.ending == PF_ENDLESS))
+        place.dur = visit.dur =
+            (place.depth ? parent->end : PF_MAX(held->facts.last, visit.ts)) - visit.ts;
+    add_child(parent, &visit);
+    if (!visit.dur && !visit.pair_height)
         return pf_place_word(&place);
 
-    bool may_yield = visit->ending == PF_FINISHED && !visit->pair_height;
-    if (PF_UNLIKELY(visit->ts + visit->dur == parent->end && visit->ts == parent->ts) && may_yield)
-        parent->place.yields = parent->may_yield && pf_is_end_ordered(held, visit->track);
+    bool may_yield = visit.ending == PF_FINISHED && !visit.pair_height;
+    if (PF_UNLIKELY(visit.ts + visit.dur == parent->end && visit.ts == parent->ts) && may_yield)
+        parent->place.yields = parent->may_yield && measuring->is_end_ordered;
     if (PF_UNLIKELY(parent == measuring->last_frame))
         grow_stack(measuring);
-    *++measuring->top = (struct frame){visit->ts,
-                                       visit->ts + visit->dur,
-                                       visit->ts,
-                                       measuring->count,
-                                       (uint32_t)visit->pair_height,
-                                       may_yield,
-                                       place};
+    *++measuring->top = (struct frame){
+        visit.ts, visit.ts + visit.dur, visit.ts, measuring->count, visit.pair_height, may_yield,
+        place};
     return PF_LATE_PLACE; /* unless it is popped in time */
 }
 
@@ -132,15 +128,16 @@ void pf_measure(struct pf_held *held)
     struct frame *ground = PF_NEW(struct frame);
     struct measuring measuring = {
         .held = held, .frames = ground, .top = ground, .last_frame = ground, .page = page};
-    struct pf_walk walk = pf_walk_start(held, PF_READ_AGAIN_LATER);
-    end_track(&measuring);
-    for (struct pf_visit visit; pf_walk_next(&walk, &visit);) {
-        if (PF_UNLIKELY(visit.track != measuring.track)) {
+    struct pf_walk walk;
+    for (pf_walk_start(&walk, held, PF_READ_AGAIN_LATER); pf_walk_on(&walk);) {
+        if (walk.starts_track) {
             end_track(&measuring);
-            measuring.track = visit.track;
+            measuring.is_end_ordered = pf_is_end_ordered(held, walk.track);
         }
-        page[measuring.count - measuring.page_start] = measure(&measuring, &visit);
-        if (PF_UNLIKELY(++measuring.count - measuring.page_start == PAGE_PLACES)) {
+        for (const struct pf_visit *visit = walk.visits, *end = walk.end; visit < end;
+             visit++, measuring.count++)
+            page[measuring.count - measuring.page_start] = measure(&measuring, *visit);
+        if (measuring.count - measuring.page_start > PAGE_PLACES - PF_READY_ITEMS) {
             store_page(held->places, page, measuring.page_start, measuring.count);
             measuring.page_start = measuring.count;
         }

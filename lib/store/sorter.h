@@ -19,9 +19,10 @@ struct pf_sorter {
     PF_LIST(struct pf_sorted_run) runs;
     size_t payload_start;
     struct pf_buffer page;
-    struct pf_merge *merge;           /* while runs are read */
-    size_t next_entry;                /* while the batch is read, because there are no runs */
-    const struct pf_item *next, *end; /* among the ready ones */
+    struct pf_merge *merge; /* while runs are read */
+    size_t next_entry;      /* while the batch is read, because there are no runs */
+    const struct pf_item *next,
+        *end; /* among the ready ones; a reader may move `next` on by itself */
     struct pf_item ready[PF_READY_ITEMS];
 };
 
@@ -61,9 +62,14 @@ void pf_sorter_rewind(struct pf_sorter *sorter, enum pf_reading reading);
 /* False if no item is left. */
 bool pf_sorter_refill(struct pf_sorter *sorter);
 
+/* The next item, without taking it. NULL after the last. */
+static inline const struct pf_item *pf_sorter_peek(struct pf_sorter *sorter)
+{
+    return PF_LIKELY(sorter->next != sorter->end) || pf_sorter_refill(sorter) ? sorter->next : NULL;
+}
+
 /* NULL after the last item. An item lasts until the next call. */
 static inline const struct pf_item *pf_sorter_next(struct pf_sorter *sorter)
 {
-    return PF_LIKELY(sorter->next != sorter->end) || pf_sorter_refill(sorter) ? sorter->next++
-                                                                              : NULL;
+    return pf_sorter_peek(sorter) ? sorter->next++ : NULL;
 }
