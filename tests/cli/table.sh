@@ -46,6 +46,7 @@ test_what_surrounds_the_rows() {
         ',a,b,c\n,0,1,1228800\n,1,0,0.25\n,1,2,6400\n' \
         ',a,b,c\n0,0,1,1228800\n1,1,0,0.25\n2,1,2,6400\n' \
         'a,b,c,note\n0,1,1228800,\n1,0,0.25,"two\nlines"\n1,2,6400,\n' \
+        'Rank 0,Rank 1,2027\n0,1,1228800\n1,0,0.25\n1,2,6400\n' \
         'VALUE,DST,SRC\n1228800,1,0\n0.25,0,1\n6400,2,1\n' \
         'a,b,c\n0,1,1228800\n\xef\xbb\xbfa,b,c\n1,0,0.25\n1,2,6400\n'
 }
@@ -67,6 +68,10 @@ test_a_bad_row_is_told_by_its_line() {
     printf 'a,b,c\n0,1,"x\ny"\n\n1,0\n2,0,7\n3,0,7,9\n4,0,7\n' >m.csv
     exits 3 'm.csv: line 5: 2 cells, where the header has 3' 'pf-parse m.csv --to jsonl'
     equal "$(wc -l <stdout)" 3
+    printf 'name,kind,note\nf,a\ng,b\nh,c,d\n' >m.csv
+    exits 3 'line 2: 2 cells, where the header has 3' 'pf-parse m.csv --to tsv'
+    printf 'a,b\nx,y\np,q,r\nv,w\n' >m.csv
+    exits 3 'line 3: 3 cells, where the header has 2' 'pf-parse m.csv --to tsv'
     printf '0,1\n2,0,7\n4,0,7\n' >m.csv
     exits 3 'line 1: 2 cells, where the table has 3' 'pf-parse m.csv --to tsv'
     printf 'n/a,1,5\n2,0,7\n4,0,7\n' >m.csv
@@ -83,6 +88,8 @@ test_names_and_types() {
 {"name":"g"}
 EOF
     prints "pf-parse t.csv | pf-where 'dur > 1700ns' | wc -l" <<<1
+    printf 'Kernels\nname,kind\nf,a\ng,b\n' >t.csv
+    prints 'pf-parse t.csv --to tsv' <<<$'name|kind\nf|a\ng|b'
     printf 'path\tn\nC:\\new\t1\nC:\\data\t2\n' >t.tsv
     prints 'pf-parse t.tsv --to csv' <<<$'path,n\nC:\\new,1\nC:\\data,2'
 }
@@ -102,6 +109,8 @@ test_our_own_tables_read_back() {
     printf 'sum_us\tn\n92233720368547758070.001\t1\n' >wide.tsv
     pf-parse wide.tsv --to tsv | diff - wide.tsv
     prints "printf 'name\\nf\\ng h\\n' | pf-parse --format table --to tsv" <<<$'name\nf\ng h'
+    printf 'path\nmain;f\nmain;g\nmain;h\n' >paths.tsv
+    pf-parse paths.tsv --to tsv | diff - paths.tsv
 }
 
 test_text_is_not_taken_for_a_table() {

@@ -31,31 +31,33 @@ static bool is_data(const struct pf_sample *sample, const struct pf_sample_row *
            !pf_slice_starts(row->cells[0], "# ");
 }
 
-/* The fullest row of words above the first data. Of equals the first, as the others may be data
- * without numbers; but the last if it stands apart, or if the data is numbers alone. */
+/* The first row of words that is wide enough, above the first data. But the last, if it leads the
+ * data and stands apart, or the data is numbers alone: the others were titles then. */
 static const struct pf_sample_row *row_of_names(const struct pf_sample *sample, size_t data)
 {
-    const struct pf_sample_row *best = NULL;
-    for (size_t i = 0; i < data; i++) {
-        const struct pf_sample_row *row = &sample->rows.items[i];
-        if (row->numbers || !spans_table(sample, row))
-            continue;
-        bool leads_data = i + 1 == data && data < sample->rows.count &&
-                          (row->follows_blank || is_all_numbers(&sample->usual));
-        if (!best || row->filled + leads_data > best->filled)
-            best = row;
+    const struct pf_sample_row *rows = sample->rows.items;
+    bool has_data = data < sample->rows.count;
+    const struct pf_sample_row *last = has_data && data ? &rows[data - 1] : NULL;
+    bool last_leads = last && !last->numbers && spans_table(sample, last) &&
+                      (last->follows_blank || is_all_numbers(&sample->usual));
+    for (const struct pf_sample_row *row = rows; row < rows + data; row++) {
+        /* With no numbers in sight, a wider row may be the header of rows that are short. */
+        bool fits = has_data ? spans_table(sample, row) : row->extent >= sample->usual.extent;
+        if (!row->numbers && fits && row->filled + 1 >= sample->usual.filled)
+            return last_leads && last->filled >= row->filled ? last : row;
     }
-    return best;
+    return NULL;
 }
 
-/* As in a grid, or in "name,2023,2024": a word or a gap where the next row has a number. Among
- * three numbers, that is likelier a bad cell in a table with no header. */
+/* As in a grid, or in "name,2023,2024": a word or a gap where the next row has a number. Above
+ * three numbers it takes a word over each rank, as one alone is likelier a bad cell. */
 static bool heads_numbers(const struct pf_sample_row *row, const struct pf_sample_row *next)
 {
     if (pf_slice_is(row->cells[0], "src"))
         return true;
     if (next->extent == PF_UNNAMED_WIDTH && is_all_numbers(next))
-        return false;
+        return row->numbers == 1 && row->filled == PF_UNNAMED_WIDTH &&
+               pf_looks_like_number(row->cells[PF_UNNAMED_WIDTH - 1]);
     for (size_t i = 0; i < PF_MIN(row->count, next->count); i++)
         if (!pf_looks_like_number(row->cells[i]) && pf_looks_like_number(next->cells[i]))
             return true;

@@ -1,5 +1,7 @@
 #include "import/table/sample.h"
 
+#include <ctype.h>
+
 #include "base/lines.h"
 #include "import/table/spelling.h"
 
@@ -137,6 +139,24 @@ static size_t score_of(const struct pf_sample *sample)
     return score;
 }
 
+/* As pf writes one, and unlike a title. */
+static bool is_field_name(struct pf_slice cell)
+{
+    return cell.size && islower((unsigned char)cell.bytes[0]) &&
+           !memchr(cell.bytes, ' ', cell.size);
+}
+
+static bool is_better(const struct pf_sample *other, const struct pf_sample *best)
+{
+    if (best->usual.count != 1 || !other->rows.count || other->usual.numbers)
+        return score_of(other) > score_of(best);
+    /* Words, in one column or in several. The first row tells: names may hold any separator. */
+    const struct pf_sample_row *first = &other->rows.items[0];
+    if (first->count > 1)
+        return score_of(other) > 0;
+    return !is_field_name(first->cells[0]) && score_of(other) > score_of(best);
+}
+
 struct pf_sample pf_sample_table(struct pf_slice start)
 {
     /* The first wins a tie: a cell is likelier to hold a comma than a tab. */
@@ -146,9 +166,9 @@ struct pf_sample pf_sample_table(struct pf_slice start)
         if (!memchr(start.bytes, *separator, start.size))
             continue;
         struct pf_sample other = sample_with(start, *separator);
-        bool is_better = score_of(&other) > score_of(&best);
-        pf_sample_release(is_better ? &best : &other);
-        best = is_better ? other : best;
+        bool wins = is_better(&other, &best);
+        pf_sample_release(wins ? &best : &other);
+        best = wins ? other : best;
     }
     return best;
 }
