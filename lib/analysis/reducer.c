@@ -334,7 +334,7 @@ bool pf_reducer_finish(struct pf_reducer *reducer)
     if (reducer->groups || reducer->asked.is_quiet)
         return reducer->groups;
     if (reducer->measures_spans) {
-        pf_note("the input has no spans");
+        pf_note("the input has no spans; pf-reduce --value FIELD measures other records");
     } else {
         pf_field_require(&reducer->measured);
         pf_note("no record has a number in %s", reducer->value);

@@ -203,7 +203,8 @@ static void close_builder(struct pf_consumer *consumer)
 
 struct pf_consumer *pf_tree_open(struct pf_tree *tree, struct pf_spill spill)
 {
-    struct pf_grouping grouping = {.by = "path", .value = tree->metric, .is_quiet = tree->is_quiet};
+    struct pf_grouping grouping = {
+        .by = "path", .value = tree->metric ? tree->metric : "dur", .is_quiet = tree->is_quiet};
     struct builder *builder = PF_NEW(struct builder);
     *builder = (struct builder){.consumer = {put, close_builder},
                                 .tree = tree,
