@@ -6,9 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/prefetch.h"
 #include "base/unpack.h"
 
-enum { MAGIC_SIZE = 10, PACKED_READ_SIZE = 64 * 1024 };
+enum { MAGIC_SIZE = 10, PACKED_READ_SIZE = 64 * 1024, WORTH_A_THREAD = 2 << 20 };
 
 /* Bytes that were read ahead, and how many of them have been handed on. */
 struct ahead {
@@ -22,6 +23,8 @@ struct pf_source {
     struct pf_slice memory;
     bool is_file, has_ended;
     struct pf_unpacker *unpacker; /* NULL for plain bytes */
+    struct pf_prefetch *prefetch; /* while it runs, it alone unpacks */
+    size_t unpacked;              /* before it starts */
     struct ahead packed, peeked;
 };
 
@@ -76,8 +79,9 @@ static bool read_packed(struct pf_source *source, size_t size)
     return got > 0;
 }
 
-static size_t read_unpacked(struct pf_source *source, char *to, size_t size)
+static size_t read_unpacked(void *context, char *to, size_t size)
 {
+    struct pf_source *source = context;
     while (!source->problem) {
         struct pf_unpacking step = {.from = unread(&source->packed), .to = to, .room = size};
         const char *problem = pf_unpack_some(source->unpacker, &step);
@@ -95,9 +99,30 @@ static size_t read_unpacked(struct pf_source *source, char *to, size_t size)
     return 0;
 }
 
+static void stop_prefetch(struct pf_source *source)
+{
+    if (source->prefetch)
+        pf_prefetch_stop(source->prefetch);
+    source->prefetch = NULL;
+}
+
 static size_t read_fresh(struct pf_source *source, char *to, size_t size)
 {
-    return source->unpacker ? read_unpacked(source, to, size) : read_raw(source, to, size);
+    if (!source->unpacker)
+        return read_raw(source, to, size);
+    if (source->prefetch) {
+        size_t got = pf_prefetch_read(source->prefetch, to, size);
+        if (!got)
+            stop_prefetch(source);
+        return got;
+    }
+    size_t got = read_unpacked(source, to, size), before = source->unpacked;
+    source->unpacked += got;
+    /* Not on a pipe, where the thread might wait for ever. */
+    if (source->is_file && pf_unpacker_has_large_window(source->unpacker) &&
+        before < WORTH_A_THREAD && source->unpacked >= WORTH_A_THREAD)
+        source->prefetch = pf_prefetch_start(read_unpacked, source);
+    return got;
 }
 
 static void choose_unpacker(struct pf_source *source)
@@ -146,6 +171,7 @@ struct pf_source *pf_source_open_memory(const char *name, struct pf_slice bytes)
 
 void pf_source_close(struct pf_source *source)
 {
+    stop_prefetch(source);
     if (source->fd >= 0)
         close(source->fd);
     if (source->unpacker)
@@ -164,7 +190,7 @@ const char *pf_source_name(const struct pf_source *source)
 
 const char *pf_source_problem(const struct pf_source *source)
 {
-    return source->problem;
+    return source->prefetch ? NULL : source->problem;
 }
 
 size_t pf_source_read(struct pf_source *source, char *to, size_t size)

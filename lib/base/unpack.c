@@ -155,3 +155,8 @@ bool pf_unpacker_is_whole(const struct pf_unpacker *unpacker)
 {
     return unpacker->is_whole;
 }
+
+bool pf_unpacker_has_large_window(const struct pf_unpacker *unpacker)
+{
+    return unpacker->zstd;
+}

@@ -22,3 +22,6 @@ const char *pf_unpack_some(struct pf_unpacker *unpacker, struct pf_unpacking *st
 
 /* Whether the data may end here. */
 bool pf_unpacker_is_whole(const struct pf_unpacker *unpacker);
+
+/* Whether it looks back over megabytes, so that a move to another processor is costly. */
+bool pf_unpacker_has_large_window(const struct pf_unpacker *unpacker);

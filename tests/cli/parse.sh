@@ -146,6 +146,14 @@ test_compressed_input_is_known_by_its_bytes() {
     done
 }
 
+test_a_large_zstd_file_is_read_ahead_and_its_cut_is_noticed() {
+    make-trace --spans 60000 >trace.json
+    zstd -q trace.json
+    pf-parse trace.json.zst | pf-nest | pf-reduce | cmp - <(pf-parse trace.json | pf-nest | pf-reduce)
+    truncate -s -3 trace.json.zst
+    exits 3 'compressed data is cut short' 'pf-parse trace.json.zst'
+}
+
 test_what_is_no_trace_is_named() {
     exits 1 'xz' "echo '[$A]' | xz | pf-parse"
     exits 1 'UTF-16' "echo '[$A]' | iconv -t UTF-16 | pf-parse"

@@ -11,7 +11,10 @@ struct pf_labels {
     struct pf_pool *pool;
     struct pf_track file_track;
     struct pf_buffer word;
-    const struct pf_text *texts[1 << PF_RECENT_TEXT_BITS];
+    struct pf_recent_text {
+        uint64_t ends;
+        const struct pf_text *text;
+    } texts[1 << PF_RECENT_TEXT_BITS];
     struct pf_recent_track {
         uint64_t pid, tid; /* as spelled */
         const struct pf_track *track;
@@ -45,12 +48,12 @@ PF_INLINE const struct pf_text *pf_label_text(struct pf_labels *labels, struct p
     /* What follows a short text gets into the hash, which only costs it a second slot. */
     uint64_t ends = pf_load64(bytes.bytes) * 5 +
                     pf_load64(bytes.bytes + PF_MAX(bytes.size, 8) - 8) + bytes.size;
-    const struct pf_text **recent =
+    struct pf_recent_text *recent =
         &labels->texts[ends * 0x9e3779b97f4a7c15 >> (64 - PF_RECENT_TEXT_BITS)];
-    if (PF_UNLIKELY(!*recent || (*recent)->size != bytes.size ||
-                    !pf_same_bytes((*recent)->bytes, bytes.bytes, bytes.size)))
-        *recent = pf_pool_text(labels->pool, bytes);
-    return *recent;
+    if (PF_UNLIKELY(recent->ends != ends || !recent->text || recent->text->size != bytes.size ||
+                    !pf_same_bytes(recent->text->bytes, bytes.bytes, bytes.size)))
+        *recent = (struct pf_recent_text){ends, pf_pool_text(labels->pool, bytes)};
+    return recent->text;
 }
 
 /* Empty for null. */
