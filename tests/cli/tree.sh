@@ -122,6 +122,7 @@ test_a_depth_of_100000() {
     equal "$(pf-tree --calls --to hatchet deep.pf | grep -c frame)" 100000
     equal "$(pf-reduce --mem 1M --stats total --top 1 deep.pf | tail -n 1)" $'200000.000\tf0'
     exits 0 'limit of 1000 levels' 'pf-tree --callers f99999 deep.pf'
+    equal "$(pf-reduce -b --by path deep.pf | pf-tree | wc -l)" 100001
 }
 
 test_more_paths_than_memory() {
