@@ -8,32 +8,32 @@ void pf_walk_start(struct pf_walk *walk, const struct pf_held *held, enum pf_rea
     walk->end = NULL;
 }
 
-PF_INLINE struct pf_visit visit_event(const struct pf_item *item)
+PF_INLINE void visit_event(const struct pf_item *item, struct pf_visit *visit)
 {
-    struct pf_visit visit = {pf_key_number(item->key.middle),
-                             (int64_t)~item->key.minor,
-                             item->payload,
-                             0,
-                             PF_FINISHED,
-                             false};
-    if (PF_UNLIKELY(item->key.minor <= PF_ORDER_OPEN)) {
-        visit.dur = 0;
-        visit.is_usage = item->key.minor == PF_ORDER_USAGE;
-        visit.ending = visit.is_usage ? PF_FINISHED : PF_ENDLESS;
+    uint64_t order = item->key.minor;
+    visit->ts = pf_key_number(item->key.middle);
+    visit->dur = (int64_t)~order;
+    visit->packed = item->payload;
+    visit->pair_height = 0;
+    visit->ending = PF_FINISHED;
+    visit->is_usage = false;
+    if (PF_UNLIKELY(order <= PF_ORDER_OPEN)) {
+        visit->dur = 0;
+        visit->is_usage = order == PF_ORDER_USAGE;
+        visit->ending = order == PF_ORDER_OPEN ? PF_ENDLESS : PF_FINISHED;
     }
-    return visit;
 }
 
-PF_INLINE struct pf_visit visit_pair(const struct pf_item *item)
+PF_INLINE void visit_pair(const struct pf_item *item, struct pf_visit *visit)
 {
     const char *at = item->payload.bytes;
-    uint64_t header = pf_get_small_varint(&at), dur = pf_get_varint(&at);
-    return (struct pf_visit){.ts = pf_key_number(item->key.middle),
-                             .dur = (int64_t)dur,
-                             .packed =
-                                 pf_slice_from(item->payload, (size_t)(at - item->payload.bytes)),
-                             .pair_height = (uint32_t)(header >> PF_ENDING_BITS) + 1,
-                             .ending = header % (1 << PF_ENDING_BITS)};
+    uint64_t header = pf_get_short_varint(&at);
+    visit->ts = pf_key_number(item->key.middle);
+    visit->dur = (int64_t)pf_get_varint(&at);
+    visit->packed = pf_slice_from(item->payload, (size_t)(at - item->payload.bytes));
+    visit->pair_height = (uint32_t)(header >> PF_ENDING_BITS) + 1;
+    visit->ending = header % (1 << PF_ENDING_BITS);
+    visit->is_usage = false;
 }
 
 /* A pair of no length goes first, as it may belong to a pair that ends at that time. */
@@ -43,8 +43,9 @@ PF_INLINE bool pair_precedes(const struct pf_item *pair, const struct pf_item *e
         return pair;
     if (pf_key_front(&pair->key) != pf_key_front(&event->key))
         return pf_key_front(&pair->key) < pf_key_front(&event->key);
-    int64_t dur = visit_pair(pair).dur;
-    return (dur ? pf_order_of_dur(dur) : PF_ORDER_OPEN) <= event->key.minor;
+    struct pf_visit visit;
+    visit_pair(pair, &visit);
+    return (visit.dur ? pf_order_of_dur(visit.dur) : PF_ORDER_OPEN) <= event->key.minor;
 }
 
 /* Stops where either sorter would have to read on, which ends the life of its items. */
@@ -58,7 +59,10 @@ PF_INLINE struct pf_visit *take_stretch(struct pf_walk *walk, const struct pf_it
         bool is_pair = pair_precedes(pair, event);
         if ((is_pair ? pair : event)->key.major != track)
             break;
-        *to++ = is_pair ? visit_pair(pair++) : visit_event(event++);
+        if (is_pair)
+            visit_pair(pair++, to++);
+        else
+            visit_event(event++, to++);
         if (is_pair ? pair == pairs_end : event == events_end)
             break;
     }

@@ -36,5 +36,5 @@ bool pf_walk_on(struct pf_walk *walk);
 /* What precedes a pair's packed record. */
 PF_INLINE char *pf_put_pair(char *to, size_t depth, enum pf_ending ending, uint64_t dur)
 {
-    return pf_put_private_varint(pf_put_small_varint(to, depth << PF_ENDING_BITS | ending), dur);
+    return pf_put_private_varint(pf_put_short_varint(to, depth << PF_ENDING_BITS | ending), dur);
 }
