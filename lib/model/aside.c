@@ -1,11 +1,20 @@
 #include "model/aside.h"
 
+#include "model/step.h"
+
 #define TOPIC "aside"
+
+static bool is_label(const struct pf_record *record)
+{
+    return record->kind == PF_META && (pf_slice_starts(pf_text_slice(record->name), "thread_") ||
+                                       pf_slice_starts(pf_text_slice(record->name), "process_"));
+}
 
 void pf_put_aside(struct pf_consumer *out, const struct pf_record *dropped)
 {
-    if (dropped->kind != PF_META || !(pf_slice_starts(pf_text_slice(dropped->name), "thread_") ||
-                                      pf_slice_starts(pf_text_slice(dropped->name), "process_")))
+    struct pf_step step;
+    bool is_step = pf_read_step(dropped, &step);
+    if (!is_step && !is_label(dropped))
         return;
     struct pf_draft draft = {0};
     pf_mark_start(&draft, TOPIC);
@@ -15,6 +24,12 @@ void pf_put_aside(struct pf_consumer *out, const struct pf_record *dropped)
     pf_draft_set(&draft, ".rank", pf_integer(dropped->track->rank));
     pf_draft_set(&draft, ".pid", pf_id_value(dropped->track->pid));
     pf_draft_set(&draft, ".tid", pf_id_value(dropped->track->tid));
+    if (dropped->track->is_nested)
+        pf_draft_set(&draft, ".origin", pf_time(dropped->track->origin));
+    if (is_step) {
+        pf_draft_set(&draft, "start", pf_time(step.start));
+        pf_draft_set(&draft, "end", pf_time(step.end));
+    }
     for (size_t i = 0; i < dropped->shape->count; i++)
         if (pf_slice_starts(pf_text_slice(dropped->shape->names[i]), PF_ARGS))
             pf_draft_put(&draft, dropped->shape->names[i], dropped->values[i]);
@@ -41,6 +56,9 @@ bool pf_read_aside(const struct pf_record *mark, struct pf_pool *pool, struct pf
                              .rank = (int64_t)rank.integer,
                              .pid = id_of(pf_record_get(mark, ".pid")),
                              .tid = id_of(pf_record_get(mark, ".tid"))};
+    struct pf_value origin = pf_record_get(mark, ".origin");
+    track.is_nested = origin.type == PF_TIME && pf_times_fit(origin.integer, 0);
+    track.origin = track.is_nested ? (int64_t)origin.integer : 0;
     *meta = (struct pf_record){.kind = PF_META,
                                .track = pf_pool_track(pool, &track),
                                .name = name.text,

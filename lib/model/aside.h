@@ -1,10 +1,11 @@
-/* What names a thread or process, on its way past a filter that dropped it. As a mark it is not
- * counted, listed or summed, yet a picture or an export can still label what is left. */
+/* What names a thread or process or bounds its step, on its way past a filter that dropped it. As a
+ * mark it is not counted, listed or summed, yet a picture or an export can still label what is
+ * left. */
 #pragma once
 
 #include "model/mark.h"
 
-/* Puts a mark in place of `dropped`, if that is metadata such as thread_name or process_name. */
+/* Puts a mark in place of `dropped`, if that is metadata such as thread_name, or a step. */
 void pf_put_aside(struct pf_consumer *out, const struct pf_record *dropped);
 
 /* Gives back the PF_META record, or false for any other than such a mark. Its track is in `pool`,

@@ -3,6 +3,7 @@
 #include "query/trim.h"
 
 #include "base/varint.h"
+#include "model/aside.h"
 #include "model/field.h"
 #include "model/mark.h"
 #include "model/step.h"
@@ -160,27 +161,28 @@ static void put_event(struct trimmer *trimmer, const struct pf_record *event)
 }
 
 /* The nearest time that is neither before the first window nor after the last. */
-static int64_t clamped(const struct trimmer *trimmer, int64_t time)
+static int64_t clamped(const pf_windows *windows, int64_t origin, int64_t time)
 {
-    const pf_windows *windows = trimmer->windows;
     if (!windows->count)
-        return trimmer->origin;
-    pf_int earliest = (pf_int)trimmer->origin + windows->items->start,
-           latest = (pf_int)trimmer->origin + PF_LAST(*windows).end;
-    return (int64_t)PF_MIN(PF_MAX(time, PF_MIN(earliest, PF_TIME_LIMIT)),
-                           PF_MAX(latest, -PF_TIME_LIMIT));
+        return origin;
+    pf_int earliest = PF_MIN((pf_int)origin + windows->items->start, PF_TIME_LIMIT),
+           latest = PF_MAX((pf_int)origin + PF_LAST(*windows).end, -PF_TIME_LIMIT);
+    return (int64_t)PF_MIN(PF_MAX(time, earliest), latest);
 }
 
 static void put_untimed(struct trimmer *trimmer, const struct pf_record *record)
 {
-    struct pf_record narrowed = *record;
+    struct pf_draft *draft = &trimmer->draft;
+    struct pf_record narrowed = *record, aside;
     struct pf_step step;
-    if (pf_read_step(record, &step)) {
-        pf_draft_start(&trimmer->draft);
-        pf_draft_merge(&trimmer->draft, record);
-        pf_draft_set(&trimmer->draft, "start", pf_time(clamped(trimmer, step.start)));
-        pf_draft_set(&trimmer->draft, "end", pf_time(clamped(trimmer, step.end)));
-        pf_draft_finish(&trimmer->draft, &narrowed);
+    pf_draft_start(draft);
+    const struct pf_record *meta = pf_read_aside(record, draft->pool, &aside) ? &aside : record;
+    if (pf_read_step(meta, &step) && meta->track->is_nested) {
+        int64_t origin = meta->track->origin;
+        pf_draft_merge(draft, record);
+        pf_draft_set(draft, "start", pf_time(clamped(trimmer->windows, origin, step.start)));
+        pf_draft_set(draft, "end", pf_time(clamped(trimmer->windows, origin, step.end)));
+        pf_draft_finish(draft, &narrowed);
     }
     pf_put(trimmer->out, &narrowed);
 }
@@ -190,8 +192,8 @@ static void end_file(struct trimmer *trimmer, struct pf_file_facts *facts)
     end_track(trimmer);
     pf_pack_clear(trimmer->pack);
     if (facts->first <= facts->last && trimmer->has_origin) {
-        facts->first = clamped(trimmer, facts->first);
-        facts->last = clamped(trimmer, facts->last);
+        facts->first = clamped(trimmer->windows, trimmer->origin, facts->first);
+        facts->last = clamped(trimmer->windows, trimmer->origin, facts->last);
     }
     trimmer->has_origin = false;
     pf_put_file_mark(trimmer->out, facts);

@@ -102,6 +102,14 @@ test_before_and_after_pf_nest() {
     exits 1 'put pf-nest in front' "pf-parse late.json | pf-where 'rank == 5'"
 }
 
+test_a_step_outlives_a_filter() {
+    pf-parse "$ROOT/examples/swift" | pf-nest | pf-where 'dur > 0 && rank == 1' >s.pf
+    equal "$(pf-where 'kind == "meta"' s.pf | pf-awk 'END { print NR }')" 0
+    prints "pf-clip --start 2ms --end 3ms s.pf | pf-cat --to chrome |
+        jq -c '.traceEvents[] | select(.name == \"step\") | [.pid, .args.end_us - .args.start_us]' |
+        uniq" <<<'[1,1000]'
+}
+
 test_errors_point_at_their_column() {
     sample
     local expression message
