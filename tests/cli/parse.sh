@@ -36,11 +36,15 @@ test_every_kind_of_event_becomes_a_record() {
 }
 
 test_args_keep_their_types() {
-    trace 'X a 1 2 "args":{"n":-3,"big":18446744073709551615,"x":1e-3,"s":"7","l":[ [1, 2], "\u00f6" ],"n":4,"no":null}' >args.json
+    trace 'X a 1 2 "args":{"n":-3,"big":18446744073709551615,"x":1e-3,"s":"7","l":[ [1, 2], "a \" ö" ],"n":4,"no":null}' >args.json
     equal "$(pf-parse args.json --to jsonl | sed 's/.*"args"://')" \
-        '{"n":4,"big":18446744073709551615,"x":0.001,"s":"7","l":[[1,2],"ö"],"no":null}}'
+        '{"n":4,"big":18446744073709551615,"x":0.001,"s":"7","l":[[1,2],"a \" ö"],"no":null}}'
     equal "$(pf-parse args.json --args s,args.x --to jsonl | jq -c .args)" '{"x":0.001,"s":"7"}'
     equal "$(pf-parse args.json --args none --to jsonl | jq -c '.args // {}')" '{}'
+}
+
+test_nested_args_stay_json_whatever_their_bytes() {
+    equal "$(trace $'X a 1 2 "args":{"l":["\xfe\\\\", "\\u00f6"]}' | pf-parse --to jsonl | jq -c .args.l)" '["\\xfe\\","ö"]'
 }
 
 test_other_data_is_kept() {

@@ -251,9 +251,12 @@ void pf_frame(struct pf_framer *framer, struct pf_slice text, const struct pf_se
         framer->is_lost = false;
         framer->last_byte = '}';
         framer->offset += series->text.size;
-        at += series->text.size;
+        /* What is left is nearly always the start of an event, which can wait for its end. */
+        pf_append(&framer->pending,
+                  pf_slice_from(text, (size_t)(at - text.bytes) + series->text.size));
+    } else {
+        add_text(framer, at, text.bytes + text.size);
     }
-    add_text(framer, at, text.bytes + text.size);
 }
 
 void pf_frame_finish(struct pf_framer *framer)

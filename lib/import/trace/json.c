@@ -34,16 +34,21 @@ static struct pf_token copy_token(const struct reading *reading, struct pf_slice
                              (uint16_t)type, 0};
 }
 
-static int add_member(struct reading *reading, struct pf_token token)
+/* The member's value, which has just been read, as the file spells it. */
+static struct pf_slice raw_value(const struct reading *reading)
 {
     const char *start = reading->key_end;
     while (*start == ':' || pf_is_json_space(*start))
         start++;
+    return (struct pf_slice){start, (size_t)(position(reading) - start)};
+}
+
+static int add_member(struct reading *reading, struct pf_token token)
+{
     if (reading->awaits_args) /* they are no object */
         pf_append_key(&reading->json->keys, pf_slice_of("value"), true);
     reading->awaits_args = false;
-    PF_PUSH(reading->json->members) =
-        (struct pf_member){token, {start, (size_t)(position(reading) - start)}};
+    PF_PUSH(reading->json->members) = (struct pf_member){token, raw_value(reading)};
     return true;
 }
 
@@ -52,51 +57,56 @@ static bool is_nested(const struct reading *reading)
     return reading->depth > reading->member_depth;
 }
 
-static int append_item(struct reading *reading, struct pf_slice item)
+/* Drops the space between tokens. A byte that is not UTF-8, which only a string can hold, becomes
+ * the text \xNN. */
+static struct pf_slice compacted(struct pf_buffer *compact, struct pf_slice raw)
 {
-    struct pf_buffer *compact = &reading->json->compact;
-    if (compact->size && !strchr("[{:", compact->bytes[compact->size - 1]))
-        pf_append_byte(compact, ',');
-    pf_append(compact, item);
-    return true;
+    bool in_string = false, is_escaped = false;
+    for (compact->size = 0; raw.size;) {
+        size_t valid = pf_utf8_prefix(raw);
+        char *to = pf_buffer_room(compact, valid);
+        for (const char *at = raw.bytes; at < raw.bytes + valid; at++) {
+            *to = *at;
+            to += in_string | ((unsigned char)*at > ' ');
+            in_string ^= (*at == '"') & !is_escaped;
+            is_escaped = (*at == '\\') & !is_escaped;
+        }
+        compact->size = (size_t)(to - compact->bytes);
+        if (valid < raw.size)
+            pf_append_format(compact, "\\\\x%02x", (unsigned char)raw.bytes[valid++]);
+        raw = pf_slice_from(raw, valid);
+    }
+    return pf_buffer_slice(compact);
 }
 
-static int append_string(struct reading *reading, struct pf_slice string)
+/* An array, an object, true, false or null. */
+static int add_json(struct reading *reading)
 {
-    struct pf_json *json = reading->json;
-    json->valid.size = 0;
-    pf_append_utf8(&json->valid, string);
-    append_item(reading, pf_slice_of(""));
-    pf_append_json(&json->compact, pf_buffer_slice(&json->valid));
-    return true;
-}
-
-static int on_word(struct reading *reading, const char *word)
-{
-    if (is_nested(reading))
-        return append_item(reading, pf_slice_of(word));
-    return add_member(reading, (struct pf_token){position(reading) - strlen(word),
-                                                 (uint32_t)strlen(word), PF_TOKEN_JSON, 0});
+    struct pf_slice text = compacted(&reading->json->compact, raw_value(reading));
+    return add_member(reading, copy_token(reading, text, PF_TOKEN_JSON));
 }
 
 static int on_null(void *context)
 {
     struct reading *reading = context;
-    if (!reading->awaits_args || is_nested(reading))
-        return on_word(reading, "null");
+    if (is_nested(reading))
+        return true;
+    if (!reading->awaits_args)
+        return add_json(reading);
     reading->awaits_args = false;
     return true;
 }
 
 static int on_boolean(void *reading, int value)
 {
-    return on_word(reading, value ? "true" : "false");
+    (void)value;
+    return is_nested(reading) || add_json(reading);
 }
 
 static int on_number(void *reading, const char *bytes, size_t size)
 {
     if (is_nested(reading))
-        return append_item(reading, (struct pf_slice){bytes, size});
+        return true;
     struct pf_token token = pf_number_token(bytes);
     return token.size == size ? add_member(reading, token) : stop(reading, PF_REFUSED);
 }
@@ -105,7 +115,7 @@ static int on_string(void *reading, const unsigned char *bytes, size_t size)
 {
     struct pf_slice string = {(const char *)bytes, size};
     if (is_nested(reading))
-        return append_string(reading, string);
+        return true;
     if (string.bytes + size + 1 !=
         position(reading)) /* yajl has undone escapes, in its own buffer */
         return add_member(reading, copy_token(reading, string, PF_TOKEN_STRING));
@@ -116,11 +126,8 @@ static int on_key(void *context, const unsigned char *bytes, size_t size)
 {
     struct reading *reading = context;
     struct pf_slice key = {(const char *)bytes, size};
-    if (is_nested(reading)) {
-        append_string(reading, key);
-        pf_append_byte(&reading->json->compact, ':');
+    if (is_nested(reading))
         return true;
-    }
     bool is_arg = reading->depth == ARG_DEPTH;
     if (!is_arg && pf_slice_is(key, "traceEvents"))
         return stop(reading, PF_HEADER);
@@ -131,25 +138,18 @@ static int on_key(void *context, const unsigned char *bytes, size_t size)
     return true;
 }
 
-static int enter(struct reading *reading, const char *bracket)
+static int on_start(void *context)
 {
-    if (++reading->depth > PF_JSON_DEPTH_LIMIT)
-        return stop(reading, PF_TOO_DEEP);
-    return !is_nested(reading) || append_item(reading, pf_slice_of(bracket));
+    struct reading *reading = context;
+    return ++reading->depth <= PF_JSON_DEPTH_LIMIT || stop(reading, PF_TOO_DEEP);
 }
 
-static int leave(struct reading *reading, char bracket)
+static int on_end(void *context)
 {
-    struct pf_buffer *compact = &reading->json->compact;
-    if (reading->depth-- == reading->member_depth) {
-        reading->member_depth = 1;
-        return true;
-    }
-    pf_append_byte(compact, bracket);
-    if (!is_nested(reading)) {
-        add_member(reading, copy_token(reading, pf_buffer_slice(compact), PF_TOKEN_JSON));
-        compact->size = 0;
-    }
+    struct reading *reading = context;
+    if (reading->depth-- > reading->member_depth)
+        return is_nested(reading) || add_json(reading);
+    reading->member_depth = 1;
     return true;
 }
 
@@ -160,22 +160,7 @@ static int on_object(void *context)
         reading->member_depth = ARG_DEPTH;
         reading->awaits_args = false;
     }
-    return enter(reading, "{");
-}
-
-static int on_object_end(void *reading)
-{
-    return leave(reading, '}');
-}
-
-static int on_array(void *reading)
-{
-    return enter(reading, "[");
-}
-
-static int on_array_end(void *reading)
-{
-    return leave(reading, ']');
+    return on_start(reading);
 }
 
 static bool parse(struct reading *reading)
@@ -186,11 +171,11 @@ static bool parse(struct reading *reading)
                                              .yajl_string = on_string,
                                              .yajl_start_map = on_object,
                                              .yajl_map_key = on_key,
-                                             .yajl_end_map = on_object_end,
-                                             .yajl_start_array = on_array,
-                                             .yajl_end_array = on_array_end};
+                                             .yajl_end_map = on_end,
+                                             .yajl_start_array = on_start,
+                                             .yajl_end_array = on_end};
     struct pf_json *json = reading->json;
-    json->members.count = json->keys.size = json->compact.size = 0;
+    json->members.count = json->keys.size = 0;
     reading->yajl = pf_yajl_new(&callbacks, reading);
     yajl_config(reading->yajl, yajl_allow_trailing_garbage, true);
     yajl_status status =
@@ -227,5 +212,4 @@ void pf_json_release(struct pf_json *json)
     free(json->members.items);
     free(json->keys.bytes);
     free(json->compact.bytes);
-    free(json->valid.bytes);
 }

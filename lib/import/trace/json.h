@@ -26,7 +26,7 @@ struct pf_json {
     size_t size;
     uint64_t bytes_read; /* by all calls */
     /* private */
-    struct pf_buffer compact, valid;
+    struct pf_buffer compact;
 };
 
 /* `text` starts with a brace, and may go on past the event. */
