@@ -55,6 +55,8 @@ END
 |2|10.0 ms|20.0 ms|30.0 ms|15.0 ms|15.000|ghost
 END
     equal "$(grep -c '^<img' r.html) $(grep -c 'ran no tasks' r.html)" '5 2'
+    pf-parse --labels 2017 ./*2.dat | pf-nest | pf-where 'dur > 15ms' | pf-report -o r.html
+    equal "$(rows r.html steps)" '|1|20.0 ms|20.0 ms|20.0 ms|20.0 ms|10.000|sort'
 }
 
 test_a_failure_upstream_leaves_no_page() {

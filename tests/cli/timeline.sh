@@ -125,6 +125,12 @@ test_steps_have_bounds_and_ranks_share_a_range() {
     cmp rank0.png nested0.png
 }
 
+test_steps_outlive_a_filter() {
+    small_dump | pf-where 'dur > 15ms' | pf-timeline --per-rank --width 6 -o rank
+    equal "$(echo rank*)" rank0.png
+    equal "$(dashed_columns rank0.png | wc -w)" 2
+}
+
 test_an_empty_trace_gets_its_picture() {
     trace 'X f 1 5' >rank-0.json
     echo '[]' >rank-1.json
