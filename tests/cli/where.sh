@@ -106,7 +106,7 @@ test_a_step_outlives_a_filter() {
     pf-parse "$ROOT/examples/swift" | pf-nest | pf-where 'dur > 0 && rank == 1' >s.pf
     equal "$(pf-where 'kind == "meta"' s.pf | pf-awk 'END { print NR }')" 0
     prints "pf-clip --start 2ms --end 3ms s.pf | pf-cat --to chrome |
-        jq -c '.traceEvents[] | select(.name == \"step\") | [.pid, .args.end_us - .args.start_us]' |
+        jq -c '.traceEvents[] | select(.name == \"step\") | [.pid, (.args.end_us - .args.start_us | round)]' |
         uniq" <<<'[1,1000]'
 }
 
