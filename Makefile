@@ -7,13 +7,13 @@ PKG_CONFIG ?= pkg-config
 BUILD_PACKAGES := gcc libc6-dev pkg-config libyajl-dev libcsv-dev libzstd-dev libisal-dev \
 	libcairo2-dev fonts-dejavu-core lowdown
 TEST_PACKAGES := zstd gzip xz-utils mawk gawk jq time graphviz parallel openmpi-bin libopenmpi-dev \
-	chromium chromium-driver curl poppler-utils libxml2-utils man-db git dpkg-dev hyperfine \
+	chromium chromium-driver curl poppler-utils libxml2-utils man-db git dpkg-dev \
 	clang libclang-rt-dev clang-format clang-tidy shellcheck
 
 # A variant is a second build of everything, under build/.
 VARIANT ?= release
 FLAGS_sanitize := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
-FLAGS_portable := -DPF_PORTABLE
+FLAGS_portable := -DPF_PORTABLE -funsigned-char # as on Arm and POWER
 OUT := build/$(VARIANT)
 BIN := $(if $(filter release,$(VARIANT)),bin,$(OUT)/bin)
 
@@ -107,5 +107,5 @@ format:
 clean:
 	rm -rf bin build
 
-include packaging/packaging.mk $(wildcard lib/*/*.mk tests/*/*.mk)
+include .packaging/packaging.mk $(wildcard lib/*/*.mk tests/*/*.mk)
 -include $(shell find $(OUT) -name '*.d' 2>/dev/null)

@@ -179,6 +179,7 @@ test_long_and_deep_events() {
     local long
     long=$(head -c 3000000 /dev/zero | tr '\0' x)
     equal "$(echo "{\"text\":\"$long\",\"traceEvents\":[$A,{\"args\":{\"a\":\"$long\"},${B#\{}]}" | shows name)" 'a b'
+    equal "$(echo "{\"distributedInfo\":{\"groups\":\"$long\",\"rank\":5},\"traceEvents\":[$A]}" | shows rank)" '5 5'
     exits 1 'deeper than the limit of 512' "{ echo '[$A,{\"ph\":\"i\",\"args\":'; yes [; } | pf-parse"
     exits 1 'longer than the limit of 64 MiB' "{ printf '[$A,{\"name\":\"'; tr '\0' x </dev/zero; } | pf-parse"
 }

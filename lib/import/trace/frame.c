@@ -3,7 +3,8 @@
 #include "import/trace/mend.h"
 
 enum {
-    HEADER_LIMIT = 1 << 20, /* of a member that is kept, and of the wait for traceEvents */
+    HEADER_WAIT = 1 << 20,   /* for the traceEvents of an object that may be an event */
+    MEMBER_LIMIT = 16 << 20, /* of one that is kept */
     ALWAYS_RETRIED = 64 * 1024,
 };
 
@@ -77,7 +78,7 @@ static size_t read_object(struct pf_framer *framer, struct pf_slice rest)
     bool is_event = pf_looks_like_event(&mending), waits = !framer->is_at_end;
     bool may_be_header = !is_event && !framer->in_array && !framer->is_lost;
     if (waits && (mending.needs_more ||
-                  (verdict == PF_UNFINISHED && (!may_be_header || rest.size < HEADER_LIMIT))))
+                  (verdict == PF_UNFINISHED && (!may_be_header || rest.size < HEADER_WAIT))))
         return NEEDS_MORE;
     if (may_be_header && (verdict != PF_REFUSED || !framer->is_trace))
         return enter_header(framer);
@@ -177,16 +178,18 @@ static size_t read_member(struct pf_framer *framer, struct pf_slice rest)
     framer->skipper = (struct pf_skipper){0};
     const char *value_end =
         is_word ? value + strcspn(value, ",}") : pf_skip(&framer->skipper, values);
-    if (is_word ? value_end == end : !value_end && is_kept(key) && values.size <= HEADER_LIMIT)
+    values.size = (size_t)((value_end ? value_end : end) - value);
+    bool keeps = is_kept(key) && values.size <= MEMBER_LIMIT;
+    if (is_word ? value_end == end : keeps && !value_end)
         return NEEDS_MORE;
-    if (!value_end) {
-        framer->state = PF_SKIPPING_MEMBER;
-        return rest.size;
-    }
-    values.size = (size_t)(value_end - value);
-    if (is_kept(key) && values.size <= HEADER_LIMIT)
+    if (keeps)
         keep_member(framer, rest, key, values);
-    return (size_t)(value_end - rest.bytes);
+    else if (is_kept(key))
+        pf_note("%s: left out %.*s, which is longer than the limit of %d MiB",
+                framer->import->facts.file, PF_SHOW(key), MEMBER_LIMIT >> 20);
+    if (!value_end)
+        framer->state = PF_SKIPPING_MEMBER;
+    return (size_t)(value - rest.bytes) + values.size;
 }
 
 static size_t among_members(struct pf_framer *framer, struct pf_slice rest)

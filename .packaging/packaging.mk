@@ -13,11 +13,11 @@ $(OUT)/completions/%: $(BIN)/%
 	@mkdir -p $(@D)
 	$< --describe bash >$@
 
-$(OUT)/man/pf.7: docs/tools.md packaging/man-page $(OUT)/configuration
-	packaging/man-page $< $@ $(VERSION) 'filters for the performance data of parallel runs'
+$(OUT)/man/pf.7: docs/tools.md .packaging/man-page $(OUT)/configuration
+	.packaging/man-page $< $@ $(VERSION) 'filters for the performance data of parallel runs'
 
-$(OUT)/man/pf-stream.5: docs/stream.md packaging/man-page $(OUT)/configuration
-	packaging/man-page $< $@ $(VERSION) 'the format of the records that pf tools exchange'
+$(OUT)/man/pf-stream.5: docs/stream.md .packaging/man-page $(OUT)/configuration
+	.packaging/man-page $< $@ $(VERSION) 'the format of the records that pf tools exchange'
 
 install: all $(TOOLS:%=$(OUT)/man/%.1) $(TOOLS:%=$(OUT)/completions/%) $(TOPIC_PAGES)
 	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(TOOLS:%=$(BIN)/%)
@@ -37,7 +37,7 @@ TAR := tar --sort=name --owner=0 --group=0 --numeric-owner
 dist:
 	@mkdir -p build
 	$(TAR) --transform 's,^,pf-$(VERSION)/,S' -czf build/pf-$(VERSION).tar.gz \
-		Makefile LICENSE README.md cmd docs examples lib packaging tests .ci .clang-*
+		Makefile LICENSE README.md cmd docs examples lib .packaging tests .ci .clang-*
 
 # Installs afresh under the folder $(1), with the prefix $(2).
 stage = rm -rf $(1) && $(MAKE) --no-print-directory -s install DESTDIR=$(1) PREFIX=$(2) && \
@@ -45,12 +45,12 @@ stage = rm -rf $(1) && $(MAKE) --no-print-directory -s install DESTDIR=$(1) PREF
 
 deb: all
 	+$(call stage,build/deb,/usr)
-	packaging/deb build/deb $(VERSION) build
+	.packaging/deb build/deb $(VERSION) build
 
 BUNDLE := pf-$(VERSION)-$(shell uname -m)
 bundle: all
 	+$(call stage,build/bundle/$(BUNDLE),)
-	packaging/bundle build/bundle/$(BUNDLE)
+	.packaging/bundle build/bundle/$(BUNDLE)
 	$(TAR) -C build/bundle -czf build/$(BUNDLE).tar.gz $(BUNDLE)
 
 # Not among the default tests, as it compiles pf several times over.
