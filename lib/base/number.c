@@ -118,11 +118,10 @@ double pf_decimal_real(struct pf_decimal number, struct pf_slice text)
     static const double exact[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
     const pf_int limit = (pf_int)1 << 53;
-    if (number.digits < limit && number.digits > -limit &&
-        abs(number.exponent) < (int)PF_COUNT(exact)) {
+    size_t places = (size_t)abs(number.exponent);
+    if (number.digits < limit && number.digits > -limit && places < PF_COUNT(exact)) {
         double digits = (double)(int64_t)number.digits;
-        return number.exponent < 0 ? digits / exact[-number.exponent]
-                                   : digits * exact[number.exponent];
+        return number.exponent < 0 ? digits / exact[places] : digits * exact[places];
     }
     char *terminated = pf_copy_string(text);
     double real = strtod(terminated, NULL);

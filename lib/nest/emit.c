@@ -1,3 +1,5 @@
+#include <assert.h>
+
 #include "nest/place.h"
 #include "nest/usage.h"
 #include "nest/walk.h"
@@ -28,6 +30,7 @@ static const struct pf_track *nested_track(struct emitting *emitting,
                                            const struct pf_track *original)
 {
     const struct pf_file_facts *facts = &emitting->held->facts;
+    assert(original); /* only events are held */
     struct pf_track track = *original;
     track.is_nested = true;
     track.origin = emitting->origin;

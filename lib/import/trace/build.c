@@ -184,11 +184,10 @@ PF_APART bool admit(struct pf_builder *builder, const struct pf_event *event,
         fault = read_tally(builder, event);
     if (!fault)
         return true;
+    unsigned long long offset = builder->offset + (size_t)(event->text.bytes - builder->text);
     pf_clock_suspect_unit(&builder->clock, import, pf_event_member(event, PF_ROLE_TS));
-    pf_import_skip(
-        import, "byte %llu: skipped '%.*s', which has %s",
-        (unsigned long long)(builder->offset + (size_t)(event->text.bytes - builder->text)),
-        PF_SHOW(pf_text_slice(record->name)), fault);
+    pf_import_skip(import, "byte %llu: skipped '%.*s', which has %s", offset,
+                   PF_SHOW(pf_text_slice(record->name)), fault);
     return false;
 }
 

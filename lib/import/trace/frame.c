@@ -158,7 +158,9 @@ static void keep_member(struct pf_framer *framer, struct pf_slice rest, struct p
 static size_t read_member(struct pf_framer *framer, struct pf_slice rest)
 {
     const char *end = rest.bytes + rest.size, *key_end = pf_skip(&(struct pf_skipper){0}, rest);
-    const char *value = key_end ? key_end : end;
+    if (!key_end)
+        return NEEDS_MORE;
+    const char *value = key_end;
     while (*value == ':' || pf_is_json_space(*value))
         value++;
     if (value == end)
