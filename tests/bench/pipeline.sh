@@ -12,13 +12,16 @@ within_default_memory() {
     within_mb pf-reduce 32
 }
 
-# duckdb_groups FILE [COMPRESSION]
+# group_by FILE [COMPRESSION]: the query.
+group_by() {
+    echo "SELECT name, count(*), sum(dur) AS total, min(dur), avg(dur), max(dur)
+          FROM read_json('$1', format = 'newline_delimited', compression = '${2:-uncompressed}',
+                         columns = {name: 'VARCHAR', dur: 'DOUBLE'})
+          GROUP BY name ORDER BY total DESC"
+}
+
 duckdb_groups() {
-    measure_duckdb "DuckDB${2:+, $2}" "
-        SELECT name, count(*), sum(dur) AS total, min(dur), avg(dur), max(dur)
-        FROM read_json('$1', format = 'newline_delimited', compression = '${2:-uncompressed}',
-                       columns = {name: 'VARCHAR', dur: 'DOUBLE'})
-        GROUP BY name ORDER BY total DESC"
+    measure_duckdb "DuckDB${2:+, $2}" "$(group_by "$@")"
 }
 
 # beside_yajl GOAL FILE [FILE_FOR_YAJL]
@@ -92,9 +95,14 @@ bench_flat() {
 }
 
 bench_distinct() {
-    duckdb_groups "$(generated --distinct --lines)"
+    local query
+    query=$(group_by "$(generated --distinct --lines)")
+    measure_duckdb 'DuckDB, every row' "COPY ($query) TO '/dev/stdout'"
     pipeline 'all names distinct' "$(generated --distinct)"
-    faster_than DuckDB 1
+    faster_than 'DuckDB, every row' 1
+    measure_duckdb 'DuckDB, 40 rows' "$query LIMIT 40"
+    measure 'the same, --top 40' "pf-parse $(generated --distinct) | pf-nest | pf-reduce --top 40"
+    faster_than 'DuckDB, 40 rows'
 }
 
 bench_tenfold() {
