@@ -7,13 +7,19 @@ static struct pf_tool tool;
 static struct pf_matrix_options options;
 static size_t ranks_per_node;
 static bool coarsens, is_dense;
-static const char *minus;
+static PF_LIST(const char *) subtrahends;
 static struct pf_consumer *grid;
 
 static void set_dense(const struct pf_option *option, const char *text)
 {
     pf_set_flag(option, text);
     tool.output = PF_SUMMARY; /* a grid is for reading */
+}
+
+static void add_subtrahend(const struct pf_option *option, const char *path)
+{
+    (void)option;
+    PF_PUSH(subtrahends) = path;
 }
 
 static unsigned relies_on(const char *name)
@@ -43,10 +49,11 @@ static void read_terms(struct pf_run *run)
     size_t count;
     char **paths = pf_run_inputs(run, &count);
     pf_run_read_all(run, paths, count);
-    if (minus) {
+    for (size_t i = 0; i < subtrahends.count; i++) {
         pf_matrix_subtract(run->into);
-        pf_run_read(run, minus);
+        pf_run_read(run, subtrahends.items[i]);
     }
+    free(subtrahends.items);
 }
 
 static void end(struct pf_run *run)
@@ -59,7 +66,7 @@ static void end(struct pf_run *run)
 static const struct pf_option option_table[] = {
     {'n', "ranks-per-node", "RANKS", pf_set_count, &ranks_per_node, "the size of a node, for -c"},
     {'c', "coarsen", NULL, pf_set_flag, &coarsens, "sum ranks to nodes: a node is rank / RANKS"},
-    {0, "minus", "FILE", pf_set_string, &minus,
+    {0, "minus", "FILE", add_subtrahend, NULL,
      "subtract the records in FILE, such as <(pf-parse other.csv)"},
     {0, "row", "FIELD", pf_set_string, &options.row, "the rows (src, else the first column)"},
     {0, "col", "FIELD", pf_set_string, &options.column, "the columns (dst, else the next column)"},

@@ -201,6 +201,8 @@ static void close_matrix(struct pf_consumer *consumer)
     pf_picker_finish(&matrix->picker, matrix->options.status, matrix->out);
     if (matrix->term != matrix->terms)
         compare_terms(matrix);
+    if (matrix->terms[0].ranks_per_node && matrix->picker.saw_table)
+        pf_fail("a matrix of nodes and a table of ranks do not add up; coarsen them together");
     put_facts(matrix);
     if (matrix->sums)
         pf_sums_finish(matrix->sums, matrix->out);

@@ -1,5 +1,6 @@
 #include "analysis/picker.h"
 
+#include <fnmatch.h>
 #include <strings.h>
 
 #include "base/number.h"
@@ -29,65 +30,89 @@ void pf_picker_release(struct pf_picker *picker)
     free(picker->complaint.bytes);
 }
 
-/* The first column that no part has yet, with that name unless it is NULL. */
-static size_t free_column(const struct pf_picker *picker, const struct pf_shape *shape,
-                          const char *name)
+static bool is_free(const struct pf_picker *picker, const struct pf_shape *shape, size_t place)
 {
-    for (size_t i = 0; i < shape->count; i++) {
-        const struct pf_text *column = shape->names[i];
-        bool is_free = !pf_is_hidden(pf_text_slice(column));
-        for (size_t part = 0; part < PF_CELL_PARTS; part++)
-            is_free &= picker->places[part] != i;
-        /* pandas and R number the rows in a first column with no name. */
-        if (i == 0 && pf_text_is(column, PF_UNNAMED_COLUMN "1") && shape->count > PF_CELL_PARTS + 1)
-            is_free = false;
-        if (is_free && (!name || strcasecmp(column->bytes, name) == 0))
+    for (size_t part = 0; part < PF_CELL_PARTS; part++)
+        if (picker->places[part] == place)
+            return false;
+    /* pandas and R number the rows in a first column with no name. */
+    const struct pf_text *name = shape->names[place];
+    return !pf_is_hidden(pf_text_slice(name)) &&
+           !(pf_text_is(name, PF_UNNAMED_COLUMN "1") && shape->count > PF_CELL_PARTS + 1);
+}
+
+static size_t column_named(const struct pf_picker *picker, const struct pf_shape *shape,
+                           const char *name)
+{
+    for (size_t i = 0; i < shape->count; i++)
+        if (strcasecmp(shape->names[i]->bytes, name) == 0 && is_free(picker, shape, i))
             return i;
-    }
     return NOWHERE;
+}
+
+/* The first that is free from `start` on, or else before it. */
+static size_t next_column(const struct pf_picker *picker, const struct pf_shape *shape,
+                          size_t start)
+{
+    for (size_t i = start; i < start + shape->count; i++)
+        if (is_free(picker, shape, i % shape->count))
+            return i % shape->count;
+    pf_fail("a matrix takes three columns, a source, a destination and a value, and this table has "
+            "fewer");
+}
+
+/* One usual name alone may be chance, so they count only where both axes are named. */
+static void place_by_name(struct pf_picker *picker, const struct pf_shape *shape)
+{
+    const struct pf_field *fields = picker->fields;
+    size_t *places = picker->places;
+    places[PF_CELL_SRC] = places[PF_CELL_DST] = places[PF_CELL_VALUE] = NOWHERE;
+    for (size_t part = 0; part < PF_CELL_PARTS; part++)
+        if (fields[part].name)
+            places[part] = column_named(picker, shape, fields[part].name);
+    for (size_t axis = PF_CELL_SRC; axis <= PF_CELL_DST; axis++)
+        if (!fields[axis].name && column_named(picker, shape, usual_names[axis]) == NOWHERE)
+            return;
+    for (size_t part = 0; part < PF_CELL_PARTS; part++)
+        if (!fields[part].name)
+            places[part] = column_named(picker, shape, usual_names[part]);
 }
 
 static void place_parts(struct pf_picker *picker, const struct pf_shape *shape)
 {
-    size_t *places = picker->places;
+    size_t *places = picker->places, after_axes = 0;
     picker->shape = shape->atom.serial;
-    places[PF_CELL_SRC] = places[PF_CELL_DST] = places[PF_CELL_VALUE] = NOWHERE;
-    for (size_t part = 0; part < PF_CELL_PARTS; part++)
-        if (picker->fields[part].name)
-            places[part] = free_column(picker, shape, picker->fields[part].name);
-    for (size_t part = 0; part < PF_CELL_PARTS; part++)
-        if (!picker->fields[part].name)
-            places[part] = free_column(picker, shape, usual_names[part]);
+    picker->saw_table |= pf_shape_find(shape, pf_slice_of(PF_LINE_FIELD)) >= 0;
+    place_by_name(picker, shape);
     for (size_t part = 0; part < PF_CELL_PARTS; part++) {
         int64_t number;
-        if (picker->fields[part].name || places[part] != NOWHERE)
-            continue;
-        places[part] = free_column(picker, shape, NULL);
-        if (places[part] == NOWHERE)
-            pf_fail("a matrix takes three columns, a source, a destination and a value, and this "
-                    "table has fewer");
-        if (part == PF_CELL_DST &&
-            pf_parse_integer(pf_text_slice(shape->names[places[part]]), &number))
-            pf_fail(
-                "the table's columns are numbered, like a grid's; a matrix is read from one row "
-                "for each source, destination and value");
+        if (!picker->fields[part].name && places[part] == NOWHERE) {
+            places[part] = next_column(picker, shape, part == PF_CELL_VALUE ? after_axes : 0);
+            if (part == PF_CELL_DST &&
+                pf_parse_integer(pf_text_slice(shape->names[places[part]]), &number))
+                pf_fail("the table's columns are numbered, like a grid's; a matrix is read from "
+                        "one row for each source, destination and value");
+        }
+        if (places[part] != NOWHERE)
+            after_axes = PF_MAX(after_axes, places[part] + 1);
     }
 }
 
-/* A mosaic's header is never relied on. But one that plainly contradicts the order is worth a word.
- */
+/* A mosaic's header is never relied on, but one that plainly contradicts the order is told. */
 static void doubt_header(const struct pf_picker *picker, const struct pf_shape *shape)
 {
-    static const char *const plain_names[] = {"source", "destination"};
-    for (size_t part = 0; part < PF_COUNT(plain_names) && !picker->has_fields; part++) {
-        for (size_t i = 0; i < shape->count; i++) {
-            if (i == picker->places[part] ||
-                strcasecmp(shape->names[i]->bytes, plain_names[part]) != 0)
+    static const char *const roles[] = {"source", "destination"};
+    static const char *const patterns[] = {"@(source|src|sender|from)?([ _]*)",
+                                           "@(destination|dst|dest|receiver|to)?([ _]*)"};
+    const int flags = FNM_EXTMATCH | FNM_CASEFOLD;
+    for (size_t axis = PF_CELL_SRC; axis <= PF_CELL_DST && !picker->has_fields; axis++) {
+        const char *taken = shape->names[picker->places[axis]]->bytes;
+        for (size_t i = 0; i < shape->count && fnmatch(patterns[axis], taken, flags) != 0; i++) {
+            if (fnmatch(patterns[axis], shape->names[i]->bytes, flags) != 0)
                 continue;
             pf_note("the %s is taken from the column '%s', by its place, and not from '%s'; "
                     "pf-matrix's --row, --col and --value choose columns by name",
-                    plain_names[part], shape->names[picker->places[part]]->bytes,
-                    shape->names[i]->bytes);
+                    roles[axis], taken, shape->names[i]->bytes);
             return;
         }
     }
@@ -119,6 +144,18 @@ static bool reject(struct pf_picker *picker, const struct pf_record *record, siz
     return false;
 }
 
+/* It stands for many calls. */
+static void weigh_tally(struct pf_field *field, const struct pf_record *tally,
+                        struct pf_value *value)
+{
+    if (!field->name) {
+        *value = pf_record_get(tally, "count");
+    } else if (field->builtin == PF_FIELD_DUR) {
+        *value = pf_record_get(tally, "sum");
+        field->was_found = true;
+    }
+}
+
 bool pf_pick(struct pf_picker *picker, const struct pf_record *record, struct pf_cell *cell)
 {
     struct pf_field *fields = picker->fields;
@@ -138,6 +175,8 @@ bool pf_pick(struct pf_picker *picker, const struct pf_record *record, struct pf
         else
             parts[part] = is_event ? pf_integer(1) : record->values[picker->places[part]];
     }
+    if (PF_UNLIKELY(record->kind == PF_TALLY))
+        weigh_tally(&fields[PF_CELL_VALUE], record, &parts[PF_CELL_VALUE]);
     *cell = (struct pf_cell){parts[PF_CELL_SRC], parts[PF_CELL_DST], pf_none()};
     if (parts[PF_CELL_VALUE].type == PF_NONE && fields[PF_CELL_VALUE].name)
         return false;

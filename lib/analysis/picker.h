@@ -10,7 +10,8 @@ struct pf_picker {
     bool is_pivot;              /* the user named an axis */
     char *names[PF_CELL_PARTS]; /* of the fields that the first cell came from */
     int64_t picked, rejected;
-    bool is_trial; /* set it to keep the picker quiet */
+    bool saw_table; /* rows from a file, as opposed to cells from a matrix */
+    bool is_trial;  /* set it to keep the picker quiet */
     /* private */
     struct pf_field fields[PF_CELL_PARTS]; /* zeroed, unless the user named the part */
     bool has_fields, saw_event;
@@ -20,8 +21,9 @@ struct pf_picker {
     struct pf_buffer complaint;
 };
 
-/* A part whose name is NULL is the column `src`, `dst` or `value`, else the first column that is
- * left. Events have no columns: they need both axes named, and are counted unless a value is. */
+/* A part whose name is NULL is the column `src`, `dst` or `value`, if that names both axes, else
+ * the next column that is left. Events have no columns: they need both axes named, and are counted
+ * unless a value is. */
 void pf_picker_init(struct pf_picker *picker, const char *row, const char *column,
                     const char *value);
 

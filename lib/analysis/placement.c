@@ -69,7 +69,8 @@ static size_t place_of(const struct words *words, const char *names)
 /* Learns the columns from the first line. True if it is a header. */
 static bool start_map(struct map_reader *reader, const struct words *words)
 {
-    size_t rank = place_of(words, "rank"), node = place_of(words, "node host hostname");
+    size_t rank = place_of(words, "rank pe"),
+           node = place_of(words, "node nodes nodeid node_id nodename nid host hosts hostname");
     bool has_header = node != SIZE_MAX && (rank != SIZE_MAX || words->count == 1);
     reader->width = has_header ? words->count : PF_MIN(words->count, 2);
     reader->rank_place = has_header ? rank : 0;
@@ -77,13 +78,24 @@ static bool start_map(struct map_reader *reader, const struct words *words)
     return has_header;
 }
 
+/* "rank 3=NODE slot=1" and "[PE_0]: rank 3 is on NODE" become "3 NODE". */
+static struct words without_prose(struct words words)
+{
+    size_t rank = place_of(&words, "rank");
+    if (rank == SIZE_MAX || words.count < rank + 3)
+        return words;
+    const struct pf_slice *rest = words.items + rank + 1;
+    if (rest[0].bytes[rest[0].size] == '=')
+        return (struct words){{rest[0], rest[1]}, 2};
+    if (words.count == rank + 5 && pf_slice_is(rest[1], "is") && pf_slice_is(rest[2], "on"))
+        return (struct words){{rest[0], rest[3]}, 2};
+    return words;
+}
+
 static void take_line(struct map_reader *reader, struct pf_slice line)
 {
-    struct words words = words_of(line);
+    struct words words = without_prose(words_of(line));
     int64_t rank;
-    if (words.count > 2 && same_word(words.items[0], pf_slice_of("rank")) &&
-        words.items[1].bytes[words.items[1].size] == '=')
-        words = (struct words){{words.items[1], words.items[2]}, 2};
     if (!words.count || (!reader->width && start_map(reader, &words)))
         return;
     if (words.count == 1 && reader->width == 1)

@@ -138,6 +138,24 @@ static void put_placement(const struct ratio *ratio, size_t place, struct pf_poo
     free(nodes.items);
 }
 
+/* As text, a matrix of nodes looks like one of few ranks, and a map's header like a node. */
+static void doubt_sizes(const struct ratio *ratio)
+{
+    size_t smallest = SIZE_MAX;
+    for (size_t i = 0; i < ratio->options->placements.count; i++) {
+        const struct pf_placement *placement = &ratio->options->placements.items[i];
+        smallest = PF_MIN(smallest, placement->ranks_per_node);
+        if (placement->nodes.count > ratio->rank_count)
+            pf_note("%s places %zu ranks, and the matrix has %zu, so the rest are silent; if its "
+                    "first line is a header, make that 'node'",
+                    placement->path, placement->nodes.count, ratio->rank_count);
+    }
+    if (ratio->rank_count < smallest && ratio->picker.saw_table)
+        pf_note("the table's %zu ranks do not fill one node, so every share is 1; if they are "
+                "nodes, give the matrix before it was coarsened",
+                ratio->rank_count);
+}
+
 static void close_ratio(struct pf_consumer *consumer)
 {
     struct ratio *ratio = (struct ratio *)consumer;
@@ -145,6 +163,7 @@ static void close_ratio(struct pf_consumer *consumer)
     pf_picker_finish(&ratio->picker, ratio->options->status, ratio->out);
     if (!ratio->picker.picked)
         pf_fail("the matrix has no cells");
+    doubt_sizes(ratio);
     for (size_t i = 0; i < ratio->options->placements.count; i++)
         reach_ranks(ratio, ratio->options->placements.items[i].nodes.count);
     for (size_t i = 0; i < ratio->options->placements.count; i++)

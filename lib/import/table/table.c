@@ -114,9 +114,13 @@ static void take_row(struct table *table, unsigned long long line)
     size_t width = table->columns.count;
     if (!extent || repeats_header(table, cells, extent))
         return;
-    if (count >= width && extent <= width)
+    bool fits = count >= width && extent <= width;
+    /* A remark may have as many separators as a row, but then a name may start with # too. */
+    if (pf_slice_starts(cells[0], "#") && (!fits || table->columns.items[0].holds_numbers))
+        return;
+    if (fits)
         take_cells(table, cells, line);
-    else if (!pf_slice_starts(cells[0], "#"))
+    else
         pf_import_skip(table->import, "line %llu: %zu cell%s, where the %s has %zu", line, count,
                        pf_plural((int64_t)count), table->header ? "header" : "table", width);
 }
