@@ -1,8 +1,8 @@
 #include "analysis/idle.h"
 #include "cli/tool.h"
 
-static size_t thread_count;
-static struct pf_idle_options options = {.thread_count = &thread_count};
+static size_t row_count;
+static struct pf_idle_options options = {.row_count = &row_count};
 
 static void begin(struct pf_run *run)
 {
@@ -14,7 +14,7 @@ static void begin(struct pf_run *run)
 static void end(struct pf_run *run)
 {
     (void)run;
-    if (!thread_count)
+    if (!row_count)
         pf_fail("the input has no spans on any thread; give it a trace or a SWIFT dump");
 }
 

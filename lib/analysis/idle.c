@@ -85,6 +85,30 @@ static void put_row(struct idle *idle, const struct pf_thread_usage *thread)
     pf_draft_set(draft, "file", pf_text(thread->track->file));
     pf_draft_finish(draft, &row);
     pf_put(idle->out, &row);
+    if (idle->options.row_count)
+        ++*idle->options.row_count;
+}
+
+/* Takes the threads of one rank. Of those that a filter has left no spans, it may have meant to
+ * drop the threads, or only their work: the latter if it has kept spans here, but no step. */
+static void put_rank(struct idle *idle, const struct pf_thread_usage *threads, size_t count)
+{
+    bool has_spans = false, has_selected = false;
+    for (size_t i = 0; i < count; i++) {
+        has_spans |= threads[i].usage.spans > 0;
+        has_selected |= threads[i].was_selected;
+    }
+    struct pf_thread_usage sum = {.track = threads->track};
+    for (const struct pf_thread_usage *thread = threads; thread < threads + count; thread++) {
+        if (!thread->usage.spans && !thread->was_selected &&
+            !(thread->has_step && has_spans && !has_selected))
+            continue;
+        pf_usage_add(&sum.usage, &thread->usage);
+        if (!idle->options.per_rank)
+            put_row(idle, thread);
+    }
+    if (idle->options.per_rank && sum.usage.threads)
+        put_row(idle, &sum);
 }
 
 static void close_idle(struct pf_consumer *consumer)
@@ -94,14 +118,10 @@ static void close_idle(struct pf_consumer *consumer)
     struct pf_thread_usage *threads = pf_usage_meter_read(idle->meter, &count);
     if (count)
         qsort(threads, count, sizeof *threads, compare_threads);
-    if (idle->options.thread_count)
-        *idle->options.thread_count = count;
-    for (size_t i = 0; i < count;) {
-        struct pf_thread_usage *first = &threads[i++];
-        while (idle->options.per_rank && i < count &&
-               !compare_ranks(first->track, threads[i].track))
-            pf_usage_add(&first->usage, &threads[i++].usage);
-        put_row(idle, first);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && !compare_ranks(threads[first].track, threads[end].track))
+            end++;
+        put_rank(idle, threads + first, end - first);
     }
     if (idle->saw_tally)
         pf_note("calls that the trace only counts have no times, so they are taken as idle");

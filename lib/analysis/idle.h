@@ -8,7 +8,7 @@ struct pf_idle_options {
     bool per_rank;  /* a row for each rank of each file, which sums its threads */
     bool with_gaps; /* adds statistics of the gaps between spans */
     struct pf_spill spill;
-    size_t *thread_count; /* if not NULL, set at the end */
+    size_t *row_count; /* if not NULL, counts the rows that are put */
 };
 
 /* Takes spans in any order, nested or not. When it is closed, it puts a row for each thread, by

@@ -1,5 +1,6 @@
 #include "analysis/usage.h"
 
+#include "model/aside.h"
 #include "model/field.h"
 #include "model/mark.h"
 #include "store/sorter.h"
@@ -84,25 +85,34 @@ static void take_span(struct pf_usage_meter *meter, const struct pf_record *span
     widen(times_of(meter, thread->track->file), span->ts, end);
 }
 
-static void take_meta(struct pf_usage_meter *meter, const struct pf_record *meta)
+static void take_meta(struct pf_usage_meter *meter, const struct pf_record *meta, bool is_aside)
 {
     struct pf_step step;
-    if (pf_read_step(meta, &step)) {
-        struct pf_thread_usage *thread = thread_of(meter, meta->track);
+    bool is_step = pf_read_step(meta, &step);
+    if (!is_step && !pf_text_is(meta->name, "thread_name"))
+        return;
+    struct pf_thread_usage *thread = thread_of(meter, meta->track);
+    thread->was_selected |= !is_aside;
+    if (is_step) {
         thread->has_step = true;
         thread->window = step;
-    } else if (pf_text_is(meta->name, "thread_name")) {
+    } else {
         struct pf_value name = pf_adopt_value(meter->pool, pf_record_get(meta, PF_ARGS "name"));
-        thread_of(meter, meta->track)->name = name.type == PF_TEXT ? name.text : NULL;
+        thread->name = name.type == PF_TEXT ? name.text : NULL;
     }
 }
 
 static void take_mark(struct pf_usage_meter *meter, const struct pf_record *mark)
 {
     struct pf_file_facts facts;
-    if (pf_read_file_mark(mark, &facts) && facts.first <= facts.last &&
-        pf_times_fit(facts.first, (pf_int)facts.last - facts.first))
+    struct pf_record meta;
+    struct pf_pool *pool = pf_pool_new(); /* in the meter's own, each track is a thread */
+    if (pf_read_aside(mark, pool, &meta))
+        take_meta(meter, &meta, true);
+    else if (pf_read_file_mark(mark, &facts) && facts.first <= facts.last &&
+             pf_times_fit(facts.first, (pf_int)facts.last - facts.first))
         widen(times_of(meter, pf_pool_string(meter->pool, facts.file)), facts.first, facts.last);
+    pf_pool_free(pool);
 }
 
 void pf_usage_meter_take(struct pf_usage_meter *meter, const struct pf_record *record)
@@ -114,7 +124,7 @@ void pf_usage_meter_take(struct pf_usage_meter *meter, const struct pf_record *r
     else if (record->kind == PF_SPAN && !record->track->is_async)
         take_span(meter, record);
     else if (record->kind == PF_META && !record->track->is_async)
-        take_meta(meter, record);
+        take_meta(meter, record, false);
 }
 
 static void add_gaps(struct pf_usage *usage, int64_t count, int64_t least, int64_t most)

@@ -17,8 +17,10 @@ struct pf_thread_usage {
     const struct pf_track *track;
     const struct pf_text *name; /* NULL if the trace gives none */
     struct pf_usage usage;
+    bool has_step;
+    bool was_selected; /* its name or step has come, and no filter had put that aside */
     /* private */
-    bool has_step, has_stretch;
+    bool has_stretch;
     struct pf_step window;
     struct pf_step stretch; /* busy time yet to be sorted; afterwards, from the first to the last */
 };
