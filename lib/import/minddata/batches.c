@@ -28,7 +28,8 @@ static int parse_line(struct pf_slice line, int64_t numbers[static COLUMNS])
     }
 }
 
-static const char *fault_of(const int64_t numbers[static COLUMNS], int count, int widest)
+static const char *fault_of(const int64_t numbers[static COLUMNS], int count, int widest,
+                            int64_t last_stamp)
 {
     if (count < STAMP)
         return "it should be four or five whole numbers, parted by spaces";
@@ -39,6 +40,8 @@ static const char *fault_of(const int64_t numbers[static COLUMNS], int count, in
         return "it should start with 0 0, 0 1, 0 2 or 1";
     if (!pf_times_fit((pf_int)numbers[STAMP] * PF_MILLISECOND, 0))
         return "its time stamp is too large for milliseconds";
+    if (numbers[STAMP] < last_stamp / 2) /* no clock is set back so far */
+        return "its time stamp is cut short";
     return NULL;
 }
 
@@ -58,12 +61,14 @@ void pf_read_minddata_batches(const struct pf_minddata_input *input, enum pf_min
 
     struct pf_lines lines = pf_lines_of(input->import->source);
     int widest = 0;
+    int64_t last_stamp = 0;
     for (struct pf_slice line; pf_lines_next(&lines, &line);) {
         int64_t numbers[COLUMNS] = {0};
         int count = parse_line(line, numbers);
         if (!count)
             continue;
-        const char *fault = fault_of(numbers, count, widest);
+        const char *fault = fault_of(numbers, count, widest, last_stamp);
+        last_stamp = numbers[STAMP];
         if (fault) {
             pf_import_skip(input->import, "line %llu: %s", (unsigned long long)lines.number, fault);
             continue;
