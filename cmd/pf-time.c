@@ -3,10 +3,13 @@
 #include "export/steplog.h"
 
 static const char *log_path;
+static size_t words_after_dashes; /* 0 if there is no -- */
 
 static void time_step(struct pf_run *run)
 {
     const char *name = pf_run_take_operand(run, "the step's name");
+    if (words_after_dashes && words_after_dashes != run->operand_count)
+        pf_misuse("one word, the step's name, goes before the --: pf-time NAME -- COMMAND...");
     if (!run->operand_count)
         pf_misuse("the command is missing: pf-time NAME -- COMMAND...");
     if (!log_path)
@@ -45,5 +48,8 @@ int main(int argc, char **argv)
         .is_source = true,
         .read = time_step,
     };
+    for (int i = argc - 1; i > 0; i--)
+        if (strcmp(argv[i], "--") == 0)
+            words_after_dashes = (size_t)(argc - 1 - i);
     return pf_main(&tool, argc, argv);
 }
