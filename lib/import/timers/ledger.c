@@ -85,6 +85,28 @@ static void supersede_rows(struct pf_cr_ledger *ledger, const struct pf_cr_repor
     release(ledger, &old);
 }
 
+/* Times that have grown with no further call are not those of one process. */
+static bool is_peer(const struct pf_cr_report *later, const struct pf_cr_report *earlier)
+{
+    for (size_t i = 0; i < earlier->rows.count && later->rank < 0; i++) {
+        const struct pf_cr_row *row = &earlier->rows.items[i];
+        const struct pf_cr_tally *tally = find(later, row->name);
+        if (tally->count == row->tally.count && tally->sum != row->tally.sum)
+            return true;
+    }
+    return false;
+}
+
+static void replace(struct pf_cr_ledger *ledger, struct pf_cr_report *whole,
+                    struct pf_cr_report *part)
+{
+    if (whole->ranks)
+        whole->parts += part->ranks ? 0 : 1 + part->parts;
+    else
+        whole->parts += part->parts + is_peer(whole, part);
+    release(ledger, part);
+}
+
 void pf_cr_enter(struct pf_cr_ledger *ledger, struct pf_cr_report *report)
 {
     bool stands = report->rows.count > 0;
@@ -97,7 +119,7 @@ void pf_cr_enter(struct pf_cr_ledger *ledger, struct pf_cr_report *report)
             lead = find(report, lead_name = other->lead.name);
         bool may_replace = stands && may_include(report, other, true);
         if (may_replace && covers(lead, &other->lead.tally) && includes(report, other)) {
-            release(ledger, other);
+            replace(ledger, report, other);
             continue;
         }
         if (may_replace && report->may_lack_rows && continues(report, other))
@@ -114,6 +136,50 @@ void pf_cr_enter(struct pf_cr_ledger *ledger, struct pf_cr_report *report)
         release(ledger, report);
     *report = (struct pf_cr_report){
         .writer = report->writer, .rank = report->rank, .ranks = report->ranks};
+}
+
+static bool is_straggler(const struct pf_cr_report *report, const struct pf_cr_report *merged)
+{
+    return !report->ranks && report->rank < 0 && report->rows.count && includes(merged, report);
+}
+
+/* A launcher may forward a merged report before those of its ranks. Without tags, that shows only
+ * if they make up its number. Returns how many may be such, and stay. */
+static int64_t drop_stragglers(struct pf_cr_ledger *ledger, struct pf_cr_report *merged)
+{
+    struct pf_cr_report *end = ledger->reports.items + ledger->reports.count;
+    int64_t count = 0;
+    for (const struct pf_cr_report *report = merged + 1; report < end; report++)
+        count += is_straggler(report, merged) ? 1 + report->parts : 0;
+    if (merged->parts + count != merged->ranks)
+        return count;
+    for (struct pf_cr_report *report = merged + 1; report < end; report++)
+        if (is_straggler(report, merged))
+            report->rows.count = 0;
+    return 0;
+}
+
+static void settle_untagged(struct pf_cr_ledger *ledger, const char *file)
+{
+    const char *doubt = NULL;
+    for (size_t i = 0; i < ledger->reports.count; i++) {
+        struct pf_cr_report *report = &ledger->reports.items[i];
+        if (!report->rows.count)
+            continue;
+        if (report->ranks > 1 && drop_stragglers(ledger, report))
+            doubt = "a process's report is added to an earlier merged one that may include it";
+        else if (report->is_mixed)
+            doubt =
+                "reports that were printed at once are all added, though one may include another";
+        else if (!report->ranks && report->parts)
+            doubt =
+                "a report replaces an earlier one with as many calls, which may be another rank's";
+    }
+    if (doubt)
+        pf_note(
+            "%s: %s; to tell ranks apart, run with srun --label or mpirun --tag-output, or save "
+            "a file for each",
+            file, doubt);
 }
 
 /* As many as a heading says, or as there are single processes that report one name. */
@@ -164,6 +230,7 @@ static void put_report(struct pf_pool *pool, const struct pf_cr_report *report, 
 
 void pf_cr_put_all(struct pf_cr_ledger *ledger, struct pf_import *import)
 {
+    settle_untagged(ledger, import->facts.file);
     for (size_t i = 0; i < ledger->reports.count; i++)
         put_report(ledger->pool, &ledger->reports.items[i], i, import);
     put_ranks(ledger, import->out);

@@ -23,6 +23,7 @@ struct pf_cr_report {
     int64_t ranks;   /* by its heading; 0 for one process */
     bool may_lack_rows;
     bool is_mixed; /* with the rows of another report, which was printed at the same time */
+    int64_t parts; /* the other processes whose own reports it has replaced */
 };
 
 struct pf_cr_ledger {
