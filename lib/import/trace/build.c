@@ -87,13 +87,13 @@ PF_INLINE const char *read_times(struct pf_builder *builder, const struct pf_eve
         if (PF_UNLIKELY(!is_read && !pf_token_is_null(dur)))
             return "an impossible dur";
         if (PF_UNLIKELY(record->dur > TEN_YEARS))
-            return "a dur of over ten years (PerfFlowAspect's C runtime writes one for a recursive "
-                   "call in "
-                   "compact mode; verbose mode has no such fault)";
+            return "a dur of over ten years (PerfFlowAspect's C runtime writes one for a "
+                   "recursive call in compact mode; verbose mode has no such fault)";
         record->is_open = !is_read || record->dur < 0;
         record->dur = PF_MAX(record->dur, 0);
     } else if (PF_UNLIKELY(pf_event_has(event, PF_ROLE_OPEN))) {
-        record->is_open = record->kind == PF_END;
+        record->is_open =
+            record->kind == PF_END && pf_event_member(event, PF_ROLE_OPEN)->bytes[0] == 't';
     }
     if (clock->base && !pf_is_void(record))
         record->ts += clock->base;
