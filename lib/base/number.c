@@ -115,8 +115,9 @@ bool pf_decimal_scale(struct pf_decimal number, int shift, int64_t *scaled)
 double pf_decimal_real(struct pf_decimal number, struct pf_slice text)
 {
     /* When both operands are exact doubles, one operation rounds correctly (Clinger). */
-    static const double exact[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    static const double exact[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     const pf_int limit = (pf_int)1 << 53;
     size_t places = (size_t)abs(number.exponent);
     if (number.digits < limit && number.digits > -limit && places < PF_COUNT(exact)) {

@@ -8,9 +8,31 @@ const uint64_t pf_varint_masks[8] = {
     0xff,         0xffff,         0xffffff,         0xffffffff,
     0xffffffffff, 0xffffffffffff, 0xffffffffffffff, 0xffffffffffffffff};
 
+/* Most reals are wide, so their first eight bytes of LEB128 are done at once. */
+#define MORE_FOLLOWS UINT64_C(0x8080808080808080)
+
+static uint64_t spread_by_sevens(uint64_t bits)
+{
+    bits = (bits & 0x000000000fffffff) | (bits & 0x00fffffff0000000) << 4;
+    bits = (bits & 0x00003fff00003fff) | (bits & 0x0fffc0000fffc000) << 2;
+    return (bits & 0x007f007f007f007f) | (bits & 0x3f803f803f803f80) << 1;
+}
+
+static uint64_t gather_sevens(uint64_t word)
+{
+    word = (word & 0x007f007f007f007f) | (word >> 1 & 0x3f803f803f803f80);
+    word = (word & 0x00003fff00003fff) | (word >> 2 & 0x0fffc0000fffc000);
+    return (word & 0x000000000fffffff) | (word >> 4 & 0x00fffffff0000000);
+}
+
 char *pf_put_wide_varint(char *to, pf_uint number)
 {
     *to++ = 0;
+    if (number >> 56) {
+        pf_store64(to, spread_by_sevens((uint64_t)number) | MORE_FOLLOWS);
+        to += 8;
+        number >>= 56;
+    }
     for (; number >= 0x80 || number == '\n'; number >>= 7)
         *to++ = (char)(number | 0x80);
     *to++ = (char)number;
@@ -23,13 +45,16 @@ const char *pf_get_wide_varint(const char *from, pf_uint *number)
         *number = pf_get_varint(&from);
         return from;
     }
-    from++;
-    *number = 0;
-    for (unsigned shift = 0; shift < 128; shift += 7) {
+    uint64_t word = pf_load64(++from);
+    bool is_long = (word & MORE_FOLLOWS) == MORE_FOLLOWS;
+    pf_uint sum = is_long ? gather_sevens(word) : 0;
+    from += is_long ? 8 : 0;
+    for (unsigned shift = is_long ? 56 : 0; shift < 128; shift += 7) {
         unsigned char byte = (unsigned char)*from++;
-        *number |= (pf_uint)(byte & 0x7f) << shift;
+        sum |= (pf_uint)(byte & 0x7f) << shift;
         if (byte < 0x80)
             break;
     }
+    *number = sum;
     return from;
 }

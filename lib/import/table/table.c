@@ -30,11 +30,22 @@ static void put_row(struct table *table, uint64_t line)
     pf_import_put(table->import, &row);
 }
 
+/* Moves past an exponent as printf writes it, such as e-07. 0 if there is none. */
+PF_INLINE int take_exponent(const char **at)
+{
+    const char *sign = *at + 1;
+    if ((**at != 'e' && **at != 'E') || (*sign != '-' && *sign != '+') || !pf_is_digit(sign[1]) ||
+        !pf_is_digit(sign[2]))
+        return 0;
+    *at = sign + 3;
+    return (*sign == '-' ? -1 : 1) * (10 * (sign[1] - '0') + sign[2] - '0');
+}
+
 PF_INLINE bool take_plain_number(const char **at, const struct pf_column *column,
                                  struct pf_value *value)
 {
     const char *start = *at;
-    uint64_t whole;
+    uint64_t whole, fraction;
     if (!pf_take_digits(at, &whole))
         return false;
     if (PF_LIKELY(**at != '.')) {
@@ -43,18 +54,14 @@ PF_INLINE bool take_plain_number(const char **at, const struct pf_column *column
         return true;
     }
     const char *decimals = ++*at;
-    uint64_t fraction;
     if (column->spelling.shown != '.' || !pf_take_digits(at, &fraction))
         return false;
-    struct pf_slice text = {start, (size_t)(*at - start)};
-    if (**at == 'e' || **at == 'E' || text.size > PF_MOST_DIGITS) {
-        *at += strspn(*at, "0123456789eE+-");
-        return pf_parse_number((struct pf_slice){start, (size_t)(*at - start)}, value);
-    }
-    struct pf_decimal number = {.exponent = (int)(decimals - *at)};
-    number.digits = whole * pf_powers_of_ten[-number.exponent] + fraction;
+    struct pf_decimal number = {
+        .digits = (pf_int)((pf_uint)whole * pf_powers_of_ten[*at - decimals] + fraction),
+        .exponent = (int)(decimals - *at)};
+    number.exponent += take_exponent(at);
     value->type = PF_REAL;
-    value->real = pf_decimal_real(number, text);
+    value->real = pf_decimal_real(number, (struct pf_slice){start, (size_t)(*at - start)});
     return true;
 }
 
