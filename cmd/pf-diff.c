@@ -33,7 +33,7 @@ static void compare(struct pf_run *run)
 }
 
 static const struct pf_option option_table[] = {
-    {0, "by", "FIELDS", pf_set_string, &grouping.by,
+    {0, "by", "FIELDS", pf_add_to_list, &grouping.by,
      "the keys, such as path (those of OLD if it is a saved profile, else name)"},
     {0, "value", "FIELD", pf_set_string, &grouping.value,
      "add up this field, such as self or args.size, in place of total time"},

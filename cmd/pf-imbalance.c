@@ -1,18 +1,19 @@
 #include "analysis/imbalance.h"
 #include "cli/tool.h"
 
-static struct pf_imbalance_options options = {.over = "rank"};
+static struct pf_imbalance_options options;
 
 static void begin(struct pf_run *run)
 {
+    options.over = options.over ? options.over : "rank";
     run->relies_on = pf_grouping_relies_on(options.grouping) |
                      pf_grouping_relies_on((struct pf_grouping){.by = options.over});
     run->into = pf_imbalance_open(&options, run->spill, run->out);
 }
 
 static const struct pf_option option_table[] = {
-    {0, "by", "FIELDS", pf_set_string, &options.grouping.by, "the keys of a row (name)"},
-    {0, "over", "FIELDS", pf_set_string, &options.over,
+    {0, "by", "FIELDS", pf_add_to_list, &options.grouping.by, "the keys of a row (name)"},
+    {0, "over", "FIELDS", pf_add_to_list, &options.over,
      "the unit to compare, such as file or rank,tid (rank)"},
     {0, "value", "FIELD", pf_set_string, &options.grouping.value,
      "add up this field, such as self or args.size, in place of total time"},

@@ -1,7 +1,7 @@
 #include "analysis/health.h"
 #include "cli/tool.h"
 
-static bool only_problems, has_files;
+static bool only_problems, has_files, has_unnested;
 
 static void begin(struct pf_run *run)
 {
@@ -13,7 +13,11 @@ static void begin(struct pf_run *run)
 static void look_at_mark(struct pf_run *run, const struct pf_record *mark)
 {
     (void)run;
-    has_files |= pf_is_mark(mark, PF_MARK_FILE);
+    struct pf_file_facts facts;
+    if (pf_read_file_mark(mark, &facts)) {
+        has_files = true;
+        has_unnested |= !facts.is_nested && strcmp(facts.format, "trace") == 0;
+    }
 }
 
 static void end(struct pf_run *run)
@@ -21,6 +25,8 @@ static void end(struct pf_run *run)
     (void)run;
     if (!has_files)
         pf_fail("the input tells of no whole file; give it all that pf-parse wrote");
+    if (has_unnested && !only_problems)
+        pf_note("for tracks, open spans and overlaps, put pf-nest in front");
 }
 
 static const struct pf_option options[] = {

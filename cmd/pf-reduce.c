@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "analysis/profile.h"
 #include "cli/tool.h"
 #include "export/cr.h"
@@ -17,15 +19,27 @@ static void begin(struct pf_run *run)
     run->into = pf_profile_open(&options, run->spill, run->out);
 }
 
+/* What is neither statistics nor a file is taken for statistics, to be refused as such. */
+static bool is_for_stats(const char *word)
+{
+    return pf_are_statistics(word) || access(word, F_OK) != 0;
+}
+
+static void add_stats(const struct pf_option *option, const char *text)
+{
+    const char *list = text ? text : pf_take_word_if(is_for_stats);
+    pf_add_to_list(option, list ? list : "all");
+}
+
 static const struct pf_option option_table[] = {
-    {0, "by", "FIELDS", pf_set_string, &options.grouping.by,
+    {0, "by", "FIELDS", pf_add_to_list, &options.grouping.by,
      "the keys, such as rank,name or path or args.KEY (name)"},
     {0, "value", "FIELD", pf_set_string, &options.grouping.value,
      "the number to measure, in every record that has it (dur)"},
-    {0, "stats", "LIST", pf_set_string, &options.stats,
-     "the columns: all, or some of count, total, self, sum, min, mean, max, stddev, median and "
-     "percentiles such as p99 (count,total,self,min,mean,max)"},
-    {0, "sort", "COLUMNS", pf_set_string, &options.sort,
+    {0, "stats", "[LIST]", add_stats, &options.stats,
+     "show all statistics, or those of LIST: count, total, self, sum, min, mean, max, stddev, "
+     "median, percentiles such as p99, and all (count,total,self,min,mean,max)"},
+    {0, "sort", "COLUMNS", pf_add_to_list, &options.sort,
      "the order: statistics from the largest, keys from the smallest unless they have a minus "
      "(total)"},
     {'r', "reverse", NULL, pf_set_flag, &options.reverse, "reverse the order"},

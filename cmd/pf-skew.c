@@ -25,7 +25,7 @@ static const struct pf_option option_table[] = {
     {0, "last", "shortest|longest", pf_set_string, &last,
      "which span of a call is the last rank's (longest if the name holds step, iter or epoch; else "
      "shortest)"},
-    {0, "top", "N", pf_set_count, &options.top, "only the N costliest rows"},
+    {0, "top", "N", pf_set_count, &options.top, "keep only the first N rows"},
     {0},
 };
 

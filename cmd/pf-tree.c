@@ -22,6 +22,8 @@ static void begin(struct pf_run *run)
     if (shows_calls && (tree.callers || pf_run_form_is(run, "folded")))
         pf_misuse("%s merges calls, so it cannot go with --calls",
                   tree.callers ? "--callers" : "--to folded");
+    if (shows_calls && tree.metric && pf_calls_show(tree.metric))
+        tree.metric = NULL;
     tree.levels = (size_t)depth + 1;
     writer = open_writer(run);
     run->into = shows_calls ? pf_calls_open(&tree, writer) : pf_tree_open(&tree, run->spill);

@@ -37,7 +37,7 @@ struct calls {
     struct pf_field metric;
     uint64_t track_hash;
     PF_LIST(struct call) stack;
-    bool has_spans;
+    bool has_spans, has_rows;
 };
 
 /* A filter may have taken out the calls between the two, or `outer`'s later siblings. */
@@ -89,12 +89,19 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         put_call(calls, record);
     } else if (pf_is_mark(record, PF_MARK_FILE)) {
         calls->stack.count = 0;
+    } else if (pf_is_mark(record, PF_MARK_LOOSE)) {
+        pf_fail("the records were %s, so calls no longer follow their callers; give --calls what "
+                "pf-nest wrote, or leave it out",
+                pf_loose_cause(record));
     }
+    calls->has_rows |= record->kind == PF_ROW;
 }
 
 static void close_calls(struct pf_consumer *consumer)
 {
     struct calls *calls = (struct calls *)consumer;
+    if (!calls->has_spans && calls->has_rows)
+        pf_fail("--calls needs the spans themselves, and the input is a table or a saved profile");
     if (!calls->has_spans)
         pf_note("the input has no spans");
     pf_field_require(&calls->metric);
@@ -110,4 +117,14 @@ struct pf_consumer *pf_calls_open(const struct pf_tree *options, struct pf_branc
     if (options->metric)
         pf_field_init(&calls->metric, pf_slice_of(options->metric));
     return &calls->consumer;
+}
+
+bool pf_calls_show(const char *field)
+{
+    struct pf_field named;
+    pf_field_init(&named, pf_slice_of(field));
+    enum pf_builtin builtin = named.builtin;
+    pf_field_release(&named);
+    return builtin == PF_FIELD_NAME || builtin == PF_FIELD_SELF ||
+           (builtin >= PF_FIELD_RANK && builtin <= PF_FIELD_DEPTH);
 }

@@ -27,3 +27,6 @@ void pf_put_tree(const struct pf_tree *tree, struct pf_branch_writer *out);
 /* Puts a branch for each nested span as it comes, with no merging. Of `options` it reads `metric`,
  * `levels` and `min_share`. */
 struct pf_consumer *pf_calls_open(const struct pf_tree *options, struct pf_branch_writer *out);
+
+/* Whether each call is written with this field anyway. */
+bool pf_calls_show(const char *field);

@@ -50,7 +50,9 @@ bool pf_call_matches(struct pf_call_matcher *matcher, const struct pf_record *ev
     return finds(&matcher->collective, (stated.type == PF_TEXT ? stated.text : event->name)->bytes);
 }
 
-bool pf_is_step_name(const struct pf_call_matcher *matcher, const char *name)
+enum pf_call_kind pf_kind_of_call(const struct pf_call_matcher *matcher, const char *name)
 {
-    return finds(&matcher->step, name) && !finds(&matcher->collective, name);
+    if (matcher->is_default || finds(&matcher->collective, name))
+        return PF_CALL_COLLECTIVE;
+    return finds(&matcher->step, name) ? PF_CALL_STEP : PF_CALL_UNKNOWN;
 }

@@ -23,5 +23,7 @@ void pf_call_matcher_release(struct pf_call_matcher *matcher);
 
 bool pf_call_matches(struct pf_call_matcher *matcher, const struct pf_record *event);
 
-/* Whether a name is like that of a step of work, and not of a collective. */
-bool pf_is_step_name(const struct pf_call_matcher *matcher, const char *name);
+enum pf_call_kind { PF_CALL_COLLECTIVE, PF_CALL_STEP, PF_CALL_UNKNOWN };
+
+/* What the name of a call that matches makes it look like. */
+enum pf_call_kind pf_kind_of_call(const struct pf_call_matcher *matcher, const char *name);

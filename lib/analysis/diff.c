@@ -92,10 +92,10 @@ static void put_row(void *context, const struct pf_value *keys, const struct pf_
 }
 
 /* A total is never held against a sum. */
-static enum pf_statistic shared_statistic(const struct pf_reducer *old,
-                                          const struct pf_reducer *new)
+static enum pf_statistic statistic_of(const struct pf_reducer *side, const struct pf_reducer *other)
 {
-    return pf_reducer_total(old) == PF_STAT_SUM ? PF_STAT_SUM : pf_reducer_total(new);
+    enum pf_statistic own = pf_reducer_total(side);
+    return own == PF_STAT_TOTAL ? pf_reducer_total(other) : own;
 }
 
 bool pf_diff(struct pf_reducer *old, struct pf_reducer *new, struct pf_diff_options options,
@@ -107,14 +107,18 @@ bool pf_diff(struct pf_reducer *old, struct pf_reducer *new, struct pf_diff_opti
     struct diff diff = {
         .options = options,
         .key_count = layout.key_count,
-        .statistic = shared_statistic(old, new),
         .values = pf_allocate(layout.key_count + MEMBER_SIZE, sizeof(struct pf_value)),
         .ranking = pf_ranking_new(layout, spill, out),
         .pool = pf_pool_new(),
     };
     diff.collator = pf_collator_new(diff.key_count, MEMBER_SIZE, spill, put_row, &diff);
-    for (diff.side = OLD; diff.side <= NEW; diff.side++)
-        pf_groups_drain((diff.side == OLD ? old : new)->groups, collate, &diff);
+    struct pf_reducer *sides[] = {[OLD] = old, [NEW] = new};
+    for (diff.side = OLD; diff.side <= NEW; diff.side++) {
+        diff.statistic = statistic_of(sides[diff.side], sides[!diff.side]);
+        pf_groups_drain(sides[diff.side]->groups, collate, &diff);
+    }
+    if (!pf_reducer_note_flaw(old))
+        pf_reducer_note_flaw(new);
     pf_collator_close(diff.collator);
     pf_ranking_close(diff.ranking);
     if (diff.over_limit)

@@ -1,6 +1,7 @@
 #include "analysis/figures.h"
 
 #include "analysis/digits.h"
+#include "analysis/saved.h"
 #include "analysis/sketch.h"
 #include "analysis/wide.h"
 #include "base/number.h"
@@ -178,7 +179,7 @@ void pf_figures_report(const struct pf_figures *figures, enum pf_statistic stati
 static void require(bool is_sound)
 {
     if (!is_sound)
-        pf_fail("the hidden fields of a saved profile were altered, so it cannot be merged");
+        pf_fail_altered();
 }
 
 static pf_int add_within(pf_int a, pf_int b, pf_int limit)
@@ -268,5 +269,5 @@ void pf_figures_merge_saved(struct pf_figures *figures, struct pf_slice digits, 
     }
     if (flags & HAS_DETAIL && with_spread)
         merge_spread(own_detail(figures, arena), &digits, arena);
-    require(digits.bytes);
+    require(digits.bytes && (!digits.size || (flags & HAS_DETAIL && !with_spread)));
 }

@@ -66,7 +66,6 @@ void pf_figures_merge(struct pf_figures *figures, const struct pf_figures *more)
 
 /* As digits (digits.h). */
 void pf_append_figures(struct pf_buffer *buffer, const struct pf_figures *figures);
-/* Adds such figures, with their spread if that is wanted. Fails if the digits are something else.
- */
+/* Adds such figures, with their spread if that is wanted. Fails on any other digits. */
 void pf_figures_merge_saved(struct pf_figures *figures, struct pf_slice digits, bool with_spread,
                             struct pf_arena *arena);

@@ -17,7 +17,7 @@ struct imbalance {
     struct pf_buffer keys; /* those of `by`, and then those of `over` */
     struct pf_reducer *reducer;
     size_t key_count, unit_size;
-    bool is_over_ranks;
+    enum pf_builtin unit; /* the field of `over`, if it has just one */
 
     struct pf_groups *units; /* each counts the groups that it ran */
     struct pf_pool *pool;
@@ -46,18 +46,19 @@ static void name_file(struct imbalance *imbalance, int64_t place, const char *fi
     imbalance->files.items[place] = pf_pool_string(imbalance->pool, file);
 }
 
-/* A trace stands for a rank, though it has no spans or a filter has left none. A file of another
- * format may hold many ranks, or none. */
-static void find_rank(struct imbalance *imbalance, const struct pf_record *record)
+/* A trace stands for a rank or a file, though it has no spans or a filter has left none. A file of
+ * another format may hold many ranks, or none. */
+static void find_unit(struct imbalance *imbalance, const struct pf_record *record)
 {
     struct pf_file_facts facts;
-    if (record->kind == PF_TALLY && record->track->rank_is_place)
+    bool is_rank = imbalance->unit == PF_FIELD_RANK;
+    if (is_rank && record->kind == PF_TALLY && record->track->rank_is_place)
         name_file(imbalance, record->track->rank, record->track->file->bytes);
     if (!pf_read_file_mark(record, &facts) || strcmp(facts.format, "trace") != 0)
         return;
-    struct pf_value rank = pf_integer(facts.rank);
-    add_unit(imbalance, &rank);
-    if (facts.rank_is_place)
+    struct pf_value unit = is_rank ? pf_integer(facts.rank) : pf_record_get(record, "file");
+    add_unit(imbalance, &unit);
+    if (is_rank && facts.rank_is_place)
         name_file(imbalance, facts.rank, facts.file);
 }
 
@@ -145,9 +146,8 @@ static void note_units(const struct imbalance *imbalance)
     for (size_t i = 0; i < imbalance->units->list.count; i++)
         idle += !imbalance->units->list.items[i]->figures.count;
     if (idle)
-        pf_note(
-            "%lld of %zu ranks count as zero throughout; to leave out a rank, leave out its file",
-            (long long)idle, imbalance->units->list.count);
+        pf_note("%lld of %zu %ss count as zero throughout; to leave one out, do not read its file",
+                (long long)idle, imbalance->units->list.count, imbalance->options.over);
     if (imbalance->units->list.count == 1)
         pf_note("there is only one %s, so nothing is out of balance; --over names another unit",
                 imbalance->options.over);
@@ -167,6 +167,7 @@ static void put_rows(struct imbalance *imbalance)
     free(figures.bytes);
 
     imbalance->statistic = pf_reducer_total(imbalance->reducer);
+    pf_reducer_note_flaw(imbalance->reducer);
     imbalance->collator = pf_collator_new(imbalance->key_count, imbalance->unit_size + 1,
                                           imbalance->spill, put_row, imbalance);
     pf_groups_drain(imbalance->reducer->groups, collate, imbalance);
@@ -179,8 +180,9 @@ static void put_rows(struct imbalance *imbalance)
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct imbalance *imbalance = (struct imbalance *)consumer;
-    if (record->kind != PF_SPAN && imbalance->is_over_ranks)
-        find_rank(imbalance, record);
+    if (record->kind != PF_SPAN &&
+        (imbalance->unit == PF_FIELD_RANK || imbalance->unit == PF_FIELD_FILE))
+        find_unit(imbalance, record);
     pf_put(&imbalance->reducer->consumer, record);
 }
 
@@ -207,7 +209,7 @@ static void choose_keys(struct imbalance *imbalance, const char *by, const char 
             pf_misuse("%s cannot be in both --by and --over", unit.items[i].name);
     imbalance->key_count = keys.count;
     imbalance->unit_size = unit.count;
-    imbalance->is_over_ranks = unit.count == 1 && unit.items[0].builtin == PF_FIELD_RANK;
+    imbalance->unit = unit.count == 1 ? unit.items[0].builtin : PF_FIELD_OTHER;
     pf_append_format(&imbalance->keys, "%s,%s", by, over);
     pf_fields_release(&keys);
     pf_fields_release(&unit);

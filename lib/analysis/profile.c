@@ -1,5 +1,6 @@
 #include "analysis/profile.h"
 
+#include "base/lines.h"
 #include "base/number.h"
 #include "store/order.h"
 
@@ -12,7 +13,10 @@ struct column {
     enum pf_statistic statistic;
     double percent;
     struct pf_slice name;
+    bool is_named; /* by the user, and so not to be left out in silence */
 };
+
+typedef PF_LIST(struct column) column_list;
 
 struct profile {
     struct pf_consumer consumer, *out;
@@ -20,7 +24,7 @@ struct profile {
     struct pf_spill spill;
     struct pf_reducer *reducer;
 
-    PF_LIST(struct column) columns;
+    column_list columns;
     struct pf_order order;
     struct pf_consumer *ordering;
     struct pf_pool *pool, *figures;
@@ -43,8 +47,9 @@ static const char *const statistic_names[PF_STAT_PERCENTILE] = {
 
 static bool parse_column(struct pf_slice name, struct column *column)
 {
+    name = pf_without_blanks(name);
     name.size -= pf_slice_ends(name, "_us") ? strlen("_us") : 0;
-    *column = (struct column){.name = name, .percent = 50};
+    *column = (struct column){.name = name, .percent = 50, .is_named = true};
     while (column->statistic < PF_STAT_PERCENTILE &&
            !pf_slice_is(name, statistic_names[column->statistic]))
         column->statistic++;
@@ -53,46 +58,67 @@ static bool parse_column(struct pf_slice name, struct column *column)
             column->percent >= 0 && column->percent <= 100);
 }
 
-static bool take_column(struct pf_slice *list, struct column *column)
+static bool is_all(struct pf_slice name)
 {
-    struct pf_slice name;
-    if (!pf_slice_split(list, ',', &name))
-        return false;
-    if (!parse_column(name, column))
-        pf_misuse("'%.*s' is no statistic; there are count, total, self, sum, min, mean, max, "
-                  "stddev, median and percentiles such as p99",
-                  PF_SHOW(name));
+    return pf_slice_is(pf_without_blanks(name), "all");
+}
+
+bool pf_are_statistics(const char *list)
+{
+    struct column column;
+    for (struct pf_slice rest = pf_slice_of(list), name; pf_slice_split(&rest, ',', &name);)
+        if (!is_all(name) && !parse_column(name, &column))
+            return false;
     return true;
 }
 
-static bool take_minus(struct pf_slice *name)
+static void list_columns(column_list *columns, const char *list, bool are_named)
 {
-    bool has_minus = pf_slice_starts(*name, "-");
-    *name = pf_slice_from(*name, has_minus);
-    return has_minus;
+    for (struct pf_slice rest = pf_slice_of(list), name; pf_slice_split(&rest, ',', &name);) {
+        if (is_all(name))
+            list_columns(columns, ALL_STATS, false);
+        else if (parse_column(name, &PF_PUSH(*columns)))
+            PF_LAST(*columns).is_named = are_named;
+        else
+            pf_misuse("'%.*s' is no statistic; there are count, total, self, sum, min, mean, max, "
+                      "stddev, median and percentiles such as p99",
+                      PF_SHOW(name));
+    }
 }
 
-static bool is_named_list(const char *stats)
+static column_list columns_of(const char *stats)
 {
-    return stats && strcmp(stats, "all") != 0;
+    column_list columns = {0};
+    list_columns(&columns, stats ? stats : USUAL_STATS, stats);
+    return columns;
 }
 
-static struct pf_slice stats_list(const char *stats)
+/* Takes the next column off the front of a list to sort by. */
+static bool take_sort_name(struct pf_slice *list, struct pf_slice *name, bool *has_minus)
 {
-    return pf_slice_of(is_named_list(stats) ? stats : stats ? ALL_STATS : USUAL_STATS);
+    if (!pf_slice_split(list, ',', name))
+        return false;
+    *name = pf_without_blanks(*name);
+    *has_minus = pf_slice_starts(*name, "-");
+    *name = pf_slice_from(*name, *has_minus);
+    return true;
+}
+
+static struct pf_slice sort_list(const struct pf_profile_options *options)
+{
+    return options->sort ? pf_slice_of(options->sort) : (struct pf_slice){0};
 }
 
 static bool needs_spread(const struct pf_profile_options *options)
 {
-    bool needs = options->is_saved;
+    bool needs = options->is_saved, has_minus;
+    column_list columns = columns_of(options->stats);
+    for (size_t i = 0; i < columns.count; i++)
+        needs |= columns.items[i].statistic >= PF_STAT_STDDEV;
+    free(columns.items);
     struct column column;
-    for (struct pf_slice rest = stats_list(options->stats); take_column(&rest, &column);)
-        needs |= column.statistic >= PF_STAT_STDDEV;
-    for (struct pf_slice rest = pf_slice_of(options->sort ? options->sort : ""), name;
-         pf_slice_split(&rest, ',', &name);) {
-        take_minus(&name);
+    for (struct pf_slice rest = sort_list(options), name; take_sort_name(&rest, &name, &has_minus);)
         needs |= parse_column(name, &column) && column.statistic >= PF_STAT_STDDEV;
-    }
     return needs;
 }
 
@@ -122,14 +148,16 @@ static struct pf_slice add_column(struct profile *profile, struct column column)
 
 static void choose_columns(struct profile *profile, const char *stats)
 {
-    struct column column;
-    for (struct pf_slice rest = stats_list(stats); take_column(&rest, &column);) {
-        if (column.statistic == PF_STAT_TOTAL)
-            pf_reducer_total(profile->reducer);
-        if (column.statistic != PF_STAT_SELF || !profile->reducer->lacks_self ||
-            is_named_list(stats))
-            add_column(profile, column);
+    column_list asked = columns_of(stats);
+    bool wants_total = false;
+    for (const struct column *column = asked.items; column < asked.items + asked.count; column++) {
+        wants_total |= column->statistic == PF_STAT_TOTAL;
+        if (column->statistic != PF_STAT_SELF || !profile->reducer->lacks_self || column->is_named)
+            add_column(profile, *column);
     }
+    free(asked.items);
+    if (wants_total)
+        pf_reducer_note_flaw(profile->reducer);
 }
 
 static struct pf_slice leading_column(const struct profile *profile)
@@ -144,15 +172,13 @@ static struct pf_slice leading_column(const struct profile *profile)
 static void choose_order(struct profile *profile)
 {
     const struct pf_fields *keys = &profile->reducer->keys;
-    const char *sort = profile->options.sort;
-    bool reverse = profile->options.reverse;
-    if (!sort)
+    bool reverse = profile->options.reverse, falls;
+    if (!profile->options.sort)
         pf_order_add(&profile->order, leading_column(profile), !reverse);
-    for (struct pf_slice rest = {sort, sort ? strlen(sort) : 0}, name;
-         pf_slice_split(&rest, ',', &name);) {
+    for (struct pf_slice rest = sort_list(&profile->options), name;
+         take_sort_name(&rest, &name, &falls);) {
         struct pf_field field;
         struct column column;
-        bool falls = take_minus(&name);
         pf_field_init(&field, name);
         if (pf_has_key(keys, field.name))
             pf_order_add(&profile->order, name, falls != reverse);
@@ -261,6 +287,8 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
 static void close_profile(struct pf_consumer *consumer)
 {
     struct profile *profile = (struct profile *)consumer;
+    /* A shard may hold nothing but tables. */
+    profile->reducer->has_bare_rows &= !profile->options.is_saved;
     if (pf_reducer_finish(profile->reducer))
         put_rows(profile);
     pf_close(&profile->reducer->consumer);

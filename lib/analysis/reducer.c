@@ -75,6 +75,8 @@ static void start(struct pf_reducer *reducer, const char *by)
     reducer->label = PF_FIELD_NAME;
     for (size_t i = 0; i < reducer->keys.count; i++) {
         const struct pf_field *key = &reducer->keys.items[i];
+        if (pf_has_key(&(struct pf_fields){reducer->keys.items, i, i}, key->name))
+            pf_misuse("%s is named twice among the keys", key->name);
         if (is_of_track(key))
             reducer->track_mask = UINT64_MAX;
         else if (key->builtin == PF_FIELD_CAT)
@@ -187,16 +189,18 @@ static void add_tally(struct pf_reducer *reducer, const struct pf_record *tally)
             PF_LACKS_SELF | PF_LACKS_SPREAD | (has_range || !count.integer ? 0 : PF_LACKS_RANGE),
     };
     pf_figures_merge(&find_group(reducer, tally)->figures, &figures);
+    reducer->has_tallies = true;
     if (!tally->track->is_nested)
         have_only_sum(reducer);
 }
 
-static void add_value(struct pf_reducer *reducer, const struct pf_record *record)
+/* Returns the record's group, or NULL if it has no such number. */
+static struct pf_group *add_value(struct pf_reducer *reducer, const struct pf_record *record)
 {
     struct pf_value number;
     if (!pf_to_number(pf_field_get(&reducer->measured, record), &number) ||
         (number.type == PF_REAL && !isfinite(number.real)))
-        return;
+        return NULL;
     if (!reducer->groups)
         start(reducer, "name");
     struct pf_group *group =
@@ -205,6 +209,7 @@ static void add_value(struct pf_reducer *reducer, const struct pf_record *record
     if (reducer->wants_spread)
         add_to_spread(reducer, group, &number);
     have_only_sum(reducer);
+    return group;
 }
 
 /* Groups that differ only by their tracks cover separate time, so their totals add up. */
@@ -227,11 +232,16 @@ static void check_keys(struct pf_reducer *reducer, const struct pf_record *row, 
     pf_fields_release(&saved);
 }
 
-static void admit_saved(struct pf_reducer *reducer, const struct pf_record *row,
-                        const char *const *labels)
+static void refuse_trimmed(const char *const *labels)
 {
     if (*labels[PF_SAVED_TRIMMED])
         pf_fail("a profile that --top has trimmed cannot be merged; give --top to the last stage");
+}
+
+static void admit_saved(struct pf_reducer *reducer, const struct pf_record *row,
+                        const char *const *labels)
+{
+    refuse_trimmed(labels);
     if (strcmp(labels[PF_SAVED_VALUE], reducer->value) != 0)
         pf_fail("a profile of %s cannot be merged with one of %s", labels[PF_SAVED_VALUE],
                 reducer->value);
@@ -247,23 +257,45 @@ static void admit_saved(struct pf_reducer *reducer, const struct pf_record *row,
     check_keys(reducer, row, labels[PF_SAVED_BY]);
 }
 
-/* False for a row that is to be measured like any other record. */
-static bool merge_row(struct pf_reducer *reducer, const struct pf_record *row)
+/* A column of a profile is measured like a field of any record. Where it is only added up, the row
+ * still stands for its calls. */
+static void measure_saved(struct pf_reducer *reducer, const struct pf_record *row,
+                          const struct pf_saved_row *saved)
 {
-    struct pf_saved_row saved;
-    if (!pf_read_saved_row(&reducer->layout, row, &saved))
-        return false;
-    if (!reducer->asked.value && !reducer->groups)
-        measure(reducer, saved.labels[PF_SAVED_VALUE]);
-    if (reducer->asked.value && !reducer->measures_spans &&
-        strcmp(saved.labels[PF_SAVED_VALUE], reducer->value) != 0)
-        return false;
-    if (!saved.is_like_last)
-        admit_saved(reducer, row, saved.labels);
-    struct pf_group *group = find_group(reducer, row);
-    pf_figures_merge_saved(&group->figures, saved.figures, reducer->wants_spread,
-                           &reducer->groups->arena);
-    return true;
+    bool is_first = !reducer->groups;
+    struct pf_group *group = add_value(reducer, row);
+    if (group && reducer->asked.only_adds) {
+        struct pf_figures calls = PF_NO_FIGURES;
+        refuse_trimmed(saved->labels);
+        pf_figures_merge_saved(&calls, saved->figures, false, &reducer->groups->arena);
+        group->figures.count--;
+        pf_figures_merge(
+            &group->figures,
+            &(struct pf_figures){.count = calls.count, .min = PF_NO_MIN, .max = -PF_NO_MIN});
+    } else if (group && is_first && reducer->measured.builtin != PF_FIELD_OTHER) {
+        pf_note(
+            "the profile was saved without --value %s, so its rows are measured, and not the calls",
+            reducer->value);
+    }
+}
+
+static void add_saved(struct pf_reducer *reducer, const struct pf_record *row,
+                      const struct pf_saved_row *saved)
+{
+    const char *asked = reducer->asked.value, *value = saved->labels[PF_SAVED_VALUE];
+    if (!reducer->groups && (!asked || (reducer->adds_self && strcmp(value, "self") == 0))) {
+        reducer->adds_self = false;
+        measure(reducer, value);
+    }
+    if (asked && !reducer->measures_spans && strcmp(value, reducer->value) != 0) {
+        measure_saved(reducer, row, saved);
+        return;
+    }
+    if (!saved->is_like_last)
+        admit_saved(reducer, row, saved->labels);
+    struct pf_figures *figures = &find_group(reducer, row)->figures;
+    pf_figures_merge_saved(figures, saved->figures, reducer->wants_spread, &reducer->groups->arena);
+    reducer->has_tallies |= figures->flags & PF_LACKS_SELF;
 }
 
 static void heed_mark(struct pf_reducer *reducer, const struct pf_record *mark)
@@ -278,14 +310,15 @@ static void heed_mark(struct pf_reducer *reducer, const struct pf_record *mark)
 
 static void add_other(struct pf_reducer *reducer, const struct pf_record *record)
 {
+    struct pf_saved_row saved;
     if (record->kind == PF_MARK)
         heed_mark(reducer, record);
-    else if (record->kind == PF_ROW && merge_row(reducer, record))
-        return;
+    else if (record->kind == PF_ROW && pf_read_saved_row(&reducer->layout, record, &saved))
+        add_saved(reducer, record, &saved);
     else if (record->kind == PF_TALLY && reducer->measures_spans)
         add_tally(reducer, record);
-    else
-        add_value(reducer, record);
+    else if (!add_value(reducer, record))
+        reducer->has_bare_rows |= record->kind == PF_ROW;
 }
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
@@ -333,7 +366,10 @@ bool pf_reducer_finish(struct pf_reducer *reducer)
     pf_fields_require(&reducer->keys);
     if (reducer->groups || reducer->asked.is_quiet)
         return reducer->groups;
-    if (reducer->measures_spans) {
+    if (reducer->measures_spans && reducer->has_bare_rows) {
+        pf_fail("the input's rows are no spans, and no saved profile with its hidden fields; "
+                "pf-reduce --value FIELD measures other records");
+    } else if (reducer->measures_spans) {
         pf_note("the input has no spans; pf-reduce --value FIELD measures other records");
     } else {
         pf_field_require(&reducer->measured);
@@ -348,7 +384,17 @@ enum pf_statistic pf_reducer_total(const struct pf_reducer *reducer)
         pf_fail_unnested("self");
     if (reducer->adds_self)
         return PF_STAT_SELF;
-    if (reducer->total_flaw && *reducer->total_flaw && !reducer->asked.is_quiet)
-        pf_note("%s, so sum takes the place of total", reducer->total_flaw);
     return reducer->total_flaw ? PF_STAT_SUM : PF_STAT_TOTAL;
+}
+
+bool pf_reducer_note_flaw(const struct pf_reducer *reducer)
+{
+    const char *flaw = reducer->total_flaw;
+    if (reducer->asked.is_quiet || !(reducer->adds_self ? reducer->has_tallies : flaw && *flaw))
+        return false;
+    if (reducer->adds_self)
+        pf_note("a tally tells no self time, so the groups that hold one are left out");
+    else
+        pf_note("%s, so sum takes the place of total", flaw);
+    return true;
 }

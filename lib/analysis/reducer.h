@@ -32,6 +32,8 @@ struct pf_reducer {
     struct pf_fields keys;
 
     bool measures_spans; /* the value is `dur` */
+    bool adds_self;      /* `self` was asked for, and is taken from the figures of `dur` */
+    bool has_bare_rows;  /* some rows were no saved profile, and had nothing to measure */
     bool lacks_self;     /* not all was nested, or the value is not `dur` */
     char *total_flaw;    /* NULL, or why `total` is not known: a clause, or empty if it is plain */
 
@@ -39,7 +41,7 @@ struct pf_reducer {
     struct pf_grouping asked;
     struct pf_spill spill;
     struct pf_field measured;
-    bool adds_self;
+    bool has_tallies;
     struct pf_value *key_values;
     struct pf_saved_layout layout;
 
@@ -62,9 +64,12 @@ struct pf_reducer {
 struct pf_reducer *pf_reducer_new(struct pf_grouping grouping, struct pf_spill spill);
 
 /* Call after the last record. It is a misuse if no record had one of the fields. If there was
- * nothing to measure, it says so and returns false. */
+ * nothing to measure, it says so and returns false, or fails if it `has_bare_rows`. */
 bool pf_reducer_finish(struct pf_reducer *reducer);
 
-/* What stands for a group as a whole: its total where that is known, or else its sum, with a note
- * of the reason. */
+/* What stands for a group as a whole: its total where that is known, or else its sum; or its self
+ * time, if that is the value. */
 enum pf_statistic pf_reducer_total(const struct pf_reducer *reducer);
+
+/* Tells why a sum stands in, or why some groups have no such figure. False if it had no cause. */
+bool pf_reducer_note_flaw(const struct pf_reducer *reducer);

@@ -1,4 +1,5 @@
-/* The hidden fields that make a profile's row mergeable. All are texts; an empty one is a no. */
+/* The hidden fields that make a profile's row mergeable. All are texts; an empty one is a no.
+ * docs/profiles.md specifies them. */
 #pragma once
 
 #include "model/record.h"
@@ -30,6 +31,8 @@ struct pf_saved_row {
     bool is_like_last; /* it has the shape and the labels of the row before */
 };
 
-/* False if `row` is not from a saved profile. */
+/* False if `row` is not from a saved profile. Fails if it is, and cannot be read. */
 bool pf_read_saved_row(struct pf_saved_layout *layout, const struct pf_record *row,
                        struct pf_saved_row *saved);
+
+_Noreturn void pf_fail_altered(void);

@@ -27,7 +27,7 @@ struct skew {
     PF_LIST(struct member) members;
     struct pf_index by_rank;
     PF_LIST(size_t) blamed; /* the members that have been last in this series */
-    bool names_files;
+    bool names_files, has_guessed;
     size_t matched, compared, disagreements;
     struct pf_draft row;
 };
@@ -174,13 +174,26 @@ static void check_counts(struct skew *skew, const struct pf_series *series)
                 PF_SHOW(series->name), series->ranks, skew->members.count);
 }
 
+/* A wrong guess blames the quickest rank, so the first guess is told. */
+static bool is_longest_last(struct skew *skew, const struct pf_series *series)
+{
+    if (skew->options.last != PF_LAST_BY_NAME)
+        return skew->options.last == PF_LAST_LONGEST;
+    char *name = pf_copy_string(series->name);
+    enum pf_call_kind kind = pf_kind_of_call(&skew->matcher, name);
+    free(name);
+    if (kind == PF_CALL_UNKNOWN && !skew->has_guessed)
+        pf_note(
+            "%.*s is taken for a collective, in which the last rank spends least; if it is work "
+            "that the others wait for, add --last longest",
+            PF_SHOW(series->name));
+    skew->has_guessed |= kind == PF_CALL_UNKNOWN;
+    return kind == PF_CALL_STEP;
+}
+
 static void judge_series(struct skew *skew, const struct pf_series *series)
 {
-    char *name = pf_copy_string(series->name);
-    bool longest_is_last = skew->options.last == PF_LAST_BY_NAME
-                               ? pf_is_step_name(&skew->matcher, name)
-                               : skew->options.last == PF_LAST_LONGEST;
-    free(name);
+    bool longest_is_last = is_longest_last(skew, series);
     check_counts(skew, series);
 
     struct totals sum = {0}, one;
@@ -220,6 +233,9 @@ static _Noreturn void fail_empty(const struct skew *skew)
     if (skew->matched)
         pf_fail("no call that matches was finished by two ranks; read the files of several, and "
                 "see that pf-info gives each a rank of its own");
+    if (!skew->members.count)
+        pf_fail("the input has no spans; a saved profile keeps no single calls, so give the spans "
+                "themselves");
     if (skew->options.match)
         pf_fail("no span has a name that matches '%s'; pf-reduce lists the names",
                 skew->options.match);

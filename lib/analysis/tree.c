@@ -13,6 +13,7 @@ struct builder {
     struct pf_reducer *reducer;
     size_t memory;
     enum pf_statistic total;
+    bool has_totals; /* of spans, callees included; any other figure is a node's own */
     double self_so_far;
     bool has_dropped;
 };
@@ -70,7 +71,7 @@ static bool can_drop(const struct builder *builder, const struct pf_path *path,
                      struct pf_value total)
 {
     const struct pf_tree *tree = builder->tree;
-    return builder->reducer->measures_spans && !tree->callers && !has_node(tree, path) &&
+    return builder->has_totals && !tree->callers && !has_node(tree, path) &&
            (is_too_deep(tree, path) || pf_to_real(total) < tree->min_share * builder->self_so_far);
 }
 
@@ -78,15 +79,20 @@ static void add_group(void *context, const struct pf_group *group)
 {
     struct builder *builder = context;
     struct pf_tree *tree = builder->tree;
-    bool is_time = builder->reducer->measures_spans;
     if (group->keys[0].type != PF_PATH)
         return;
     const struct pf_path *path = group->keys[0].path;
-    if (is_time && tree->callers && !pf_text_is(path->name, tree->callers))
+    if (builder->has_totals && tree->callers && !pf_text_is(path->name, tree->callers))
         return;
+    if (builder->has_totals && builder->reducer->lacks_self && group->figures.sum &&
+        !group->figures.total)
+        pf_fail("the input's rows have no self time; a tree is made of whole spans, so leave out "
+                "pf-cat --fields");
     struct pf_node figures = {.count = group->figures.count,
                               .total = pf_figures_get(&group->figures, builder->total)};
-    figures.self = is_time ? pf_time(group->figures.self) : figures.total;
+    if (figures.total.type == PF_NONE)
+        return;
+    figures.self = builder->has_totals ? pf_time(group->figures.self) : figures.total;
     builder->self_so_far += pf_to_real(figures.self);
     if (size_of(tree) > builder->memory / 4 && can_drop(builder, path, figures.total)) {
         builder->has_dropped = true;
@@ -105,7 +111,7 @@ static void sum_upward(const struct builder *builder)
         struct pf_node *node = &tree->nodes.items[i], *parent = node_of(tree, node->path->parent);
         if (builder->has_dropped && !node->count)
             fail_full();
-        if (!parent->count || !builder->reducer->measures_spans)
+        if (!parent->count || !builder->has_totals)
             parent->total = pf_amount_add(parent->total, node->total);
     }
 }
@@ -186,8 +192,11 @@ static void close_builder(struct pf_consumer *consumer)
     struct builder *builder = (struct builder *)consumer;
     struct pf_reducer *reducer = builder->reducer;
     if (pf_reducer_finish(reducer)) {
-        /* The two differ only where spans of one path overlap, which is not worth a note. */
-        builder->total = reducer->total_flaw ? PF_STAT_SUM : PF_STAT_TOTAL;
+        builder->total = pf_reducer_total(reducer);
+        builder->has_totals = reducer->measures_spans && !reducer->adds_self;
+        /* A total and a sum differ only where spans of one path overlap: not worth a note. */
+        if (reducer->adds_self)
+            pf_reducer_note_flaw(reducer);
         pf_groups_drain(reducer->groups, add_group, builder);
         sum_upward(builder);
         if (builder->tree->callers)
@@ -203,8 +212,10 @@ static void close_builder(struct pf_consumer *consumer)
 
 struct pf_consumer *pf_tree_open(struct pf_tree *tree, struct pf_spill spill)
 {
-    struct pf_grouping grouping = {
-        .by = "path", .value = tree->metric ? tree->metric : "dur", .is_quiet = tree->is_quiet};
+    struct pf_grouping grouping = {.by = "path",
+                                   .value = tree->metric ? tree->metric : "dur",
+                                   .is_quiet = tree->is_quiet,
+                                   .only_adds = true};
     struct builder *builder = PF_NEW(struct builder);
     *builder = (struct builder){.consumer = {put, close_builder},
                                 .tree = tree,

@@ -11,13 +11,12 @@ static void heed_mark(struct pf_run *run, const struct pf_record *mark)
     struct pf_file_facts facts;
     if (pf_read_file_mark(mark, &facts)) {
         /* Loose marks do not follow their files' events. */
-        pf_refuse_late_facts(&facts, run->has_events || run->loose_cause ? run->relies_on : 0);
+        pf_refuse_late_facts(&facts, run->has_events || run->is_loose ? run->relies_on : 0);
         run->has_events = false;
         if (pf_file_is_damaged(&facts) && run->damaged_files++ == 0)
             run->first_damaged = pf_copy_string(pf_slice_of(facts.file));
-    } else if (pf_is_mark(mark, PF_MARK_LOOSE) && !run->loose_cause) {
-        run->loose_cause = pf_copy_string(pf_slice_of(pf_loose_cause(mark)));
     }
+    run->is_loose |= pf_is_mark(mark, PF_MARK_LOOSE);
     if (run->tool->mark)
         run->tool->mark(run, mark);
     if (run->tool->copies_marks && run->out)
@@ -58,11 +57,16 @@ void pf_take_input(struct pf_consumer *input, const struct pf_record *record)
         pass_on(run, record);
 }
 
+static bool is_file_of_type(const char *path, mode_t type)
+{
+    struct stat status;
+    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
+}
+
 /* Whether this is what a task that died has left of `> FILE`. */
 static bool is_unfinished(const char *path)
 {
-    struct stat status;
-    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (!is_file_of_type(path, S_IFREG))
         return false;
     struct pf_source *source = pf_source_open(path);
     struct pf_slice start = pf_source_peek(source, 8);
@@ -95,6 +99,9 @@ void pf_run_read_all(struct pf_run *run, char *const *paths, size_t count)
 {
     size_t left_out = 0;
     for (size_t i = 0; i < count; i++) {
+        if (is_file_of_type(paths[i], S_IFDIR))
+            pf_fail("%s is a folder; put pf-parse in front, or name the saved records in it",
+                    paths[i]);
         if (run->allows_partial && is_unfinished(paths[i])) {
             pf_note("left out %s, which is unfinished", paths[i]);
             left_out++;

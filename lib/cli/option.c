@@ -8,6 +8,8 @@
 
 enum { FIRST_LONG_CODE = 256 };
 
+static char **words; /* those that getopt is going through */
+
 void pf_reject(const struct pf_option *option, const char *text, const char *wanted)
 {
     pf_misuse("--%s takes %s, not '%s'", option->name, wanted, text);
@@ -19,7 +21,7 @@ void pf_set_flag(const struct pf_option *option, const char *text)
     *(bool *)option->target = true;
 }
 
-bool pf_is_choice(const char *choices, const char *word)
+static bool is_choice(const char *choices, const char *word)
 {
     for (struct pf_slice rest = pf_slice_of(choices), choice; pf_slice_split(&rest, '|', &choice);)
         if (pf_slice_is(choice, word))
@@ -29,9 +31,21 @@ bool pf_is_choice(const char *choices, const char *word)
 
 void pf_set_string(const struct pf_option *option, const char *text)
 {
-    if (strchr(option->argument, '|') && !pf_is_choice(option->argument, text))
+    if (strchr(option->argument, '|') && !is_choice(option->argument, text))
         pf_reject(option, text, option->argument);
     *(const char **)option->target = text;
+}
+
+void pf_add_to_list(const struct pf_option *option, const char *text)
+{
+    static struct pf_arena joined;
+    const char **list = option->target;
+    if (*list) {
+        char *both = pf_arena_take(&joined, strlen(*list) + strlen(text) + sizeof ",");
+        stpcpy(stpcpy(stpcpy(both, *list), ","), text);
+        text = both;
+    }
+    *list = text;
 }
 
 void pf_add_string(const struct pf_option *option, const char *text)
@@ -85,6 +99,19 @@ void pf_set_size(const struct pf_option *option, const char *text)
         pf_reject(option, text, "a size from 1M, such as 256M or 2G");
 }
 
+const char *pf_take_word_if(bool is_argument(const char *word))
+{
+    const char *word = words[optind];
+    return word && word[0] != '-' && is_argument(word) ? words[optind++] : NULL;
+}
+
+static int argument_kind(const struct pf_option *option)
+{
+    if (!option->argument)
+        return no_argument;
+    return option->argument[0] == '[' ? optional_argument : required_argument;
+}
+
 static int code_of(const struct pf_option *options, size_t i)
 {
     return options[i].letter ? options[i].letter : FIRST_LONG_CODE + (int)i;
@@ -106,7 +133,7 @@ static _Noreturn void reject_unknown(const struct pf_option *options, const char
         pf_misuse("unknown option '-%c'; see --help", optopt);
     struct pf_slice name = {word + 2, strcspn(word + 2, "=")};
     for (; options->name; options++)
-        if (pf_edit_distance(name, pf_slice_of(options->name)) <= 2)
+        if (pf_edit_distance(name, pf_slice_of(options->name)) <= PF_MIN(2, name.size / 2))
             pf_misuse("unknown option '%s'; did you mean --%s?", word, options->name);
     pf_misuse("unknown or ambiguous option '%s'; see --help", word);
 }
@@ -119,12 +146,13 @@ int pf_parse_options(const struct pf_option *options, int argc, char **argv, boo
     for (size_t i = 0; options[i].name; i++) {
         const struct pf_option *option = &options[i];
         PF_PUSH(longs) =
-            (struct option){option->name, !!option->argument, NULL, code_of(options, i)};
+            (struct option){option->name, argument_kind(option), NULL, code_of(options, i)};
         if (option->letter)
-            pf_append_format(&letters, "%c%s", option->letter, option->argument ? ":" : "");
+            pf_append_format(&letters, "%c%.*s", option->letter, argument_kind(option), "::");
     }
     PF_PUSH(longs) = (struct option){0};
 
+    words = argv;
     for (int code;
          (code = getopt_long(argc, argv, pf_buffer_string(&letters), longs.items, NULL)) != -1;) {
         const struct pf_option *option = option_with(options, code == ':' ? optopt : code);

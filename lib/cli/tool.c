@@ -16,9 +16,15 @@
 struct command_line {
     PF_LIST(struct pf_option) options;
     struct pf_buffer forms;
-    bool wants_records, wants_help, wants_version;
+    bool wants_help, wants_version;
     const char *document;
 };
+
+static void set_records(const struct pf_option *option, const char *text)
+{
+    (void)text;
+    *(const char **)option->target = "records";
+}
 
 static void list_options(struct command_line *line, struct pf_run *run)
 {
@@ -34,8 +40,7 @@ static void list_options(struct command_line *line, struct pf_run *run)
          {0, "to", line->forms.bytes, pf_set_string, &run->form,
           tool->output == PF_FILTER ? "the form of the output (records; table on a terminal)"
                                     : "the form of the output (tsv; table on a terminal)"}},
-        {has_forms,
-         {'b', "binary", NULL, pf_set_flag, &line->wants_records, "the same as --to records"}},
+        {has_forms, {'b', "binary", NULL, set_records, &run->form, "the same as --to records"}},
         {tool->output != PF_NO_OUTPUT,
          {'o', "output", "FILE", pf_set_string, &run->output_path,
           has_forms ? "write FILE, whole or not at all; a name that ends in .zst compresses it"
@@ -85,8 +90,6 @@ static bool read_command_line(struct pf_run *run, int argc, char **argv)
     int first = pf_parse_options(line.options.items, argc, argv, run->tool->stop_at_operand);
     run->operands = argv + first;
     run->operand_count = (size_t)(argc - first);
-    if (line.wants_records)
-        run->form = "records";
     bool only_describes = line.wants_help || line.wants_version || line.document;
     if (only_describes)
         describe(&line, run->tool);
@@ -157,7 +160,6 @@ static int finish(struct pf_run *run)
         pf_note("the result lacks what could not be read in %zu file%s, first %s",
                 run->damaged_files, pf_plural((int64_t)run->damaged_files), run->first_damaged);
     free(run->first_damaged);
-    free(run->loose_cause);
     free(run->shards.items);
     return run->status == PF_FINE && run->damaged_files ? PF_DAMAGED : run->status;
 }

@@ -38,11 +38,10 @@ struct pf_run {
      * it, for one with pf_fields_rely_on(). */
     unsigned relies_on;
 
-    char *loose_cause; /* set once a loose mark has come */
-    int status;        /* the driver sets PF_DAMAGED */
+    int status; /* the driver sets PF_DAMAGED */
 
     /* private */
-    bool has_events, allows_partial;
+    bool has_events, is_loose, allows_partial;
     struct pf_shard_ledger shards;
     size_t damaged_files;
     char *first_damaged;

@@ -49,3 +49,28 @@ test_wrong_inputs() {
     exits 2 'more than two' 'pf-diff old.pf new.pf new.pf'
     exits 1 'nothing to compare' "nested 'i mark 1' | pf-diff --fail-over 1% old.pf -"
 }
+
+test_self_is_self_however_it_was_saved() {
+    two_runs
+    local run old new
+    for run in old new; do
+        pf-reduce -b -o $run-dur.pf $run.pf
+        pf-reduce -b --value self -o $run-self.pf $run.pf
+    done
+    pf-diff --value self old.pf new.pf >expected
+    equal "$(grep main expected | cut -f 1,2 | xargs)" '450.000 388.000'
+    for old in old*.pf; do
+        for new in new*.pf; do
+            pf-diff --value self "$old" "$new" | cmp - expected
+        done
+    done
+    pf-diff old-self.pf new.pf | cmp - expected
+}
+
+test_a_saved_row_counts_as_its_calls() {
+    two_runs
+    prints 'pf-diff --value max <(pf-reduce -b old.pf) <(pf-reduce -b new.pf) | grep solve' <<EOF
+500.000|300.000|-200.000|-40|1|2|1|shrank|solve
+EOF
+    exits 1 trimmed 'pf-diff --value max <(pf-reduce -b old.pf) <(pf-reduce -b --top 1 new.pf)'
+}

@@ -65,3 +65,17 @@ test_finds_the_slow_rank() {
     pf-parse run | pf-nest | pf-imbalance --top 5 >top
     equal "$(awk -F '\t' 'NR > 1 && $8 !~ /^MPI_/ { print $7 }' top | sort -u)" 17
 }
+
+test_a_filter_does_not_hide_files() {
+    four_ranks
+    exits 0 '3 of 4 files count as zero' "pf-where 'name == \"io\"' run.pf | pf-imbalance --over file"
+    equal "$(tail -n 1 stdout | xargs)" '0.000 0.000 2.000 8.000 4 6.000 rank-0.json io'
+}
+
+test_says_that_tallies_have_no_self() {
+    nested 'X f 0 4' >in.pf
+    echo '{"name":"read","pid":1,"ts":9,"ph":3,"args":{"dft_cnt":1,"dur":12}}' |
+        pf-parse | pf-nest >>in.pf
+    exits 0 'a tally tells no self time' 'pf-imbalance --value self in.pf'
+    exits 0 'a tally tells no self time' 'pf-reduce -b --by rank,name in.pf | pf-imbalance --value self'
+}

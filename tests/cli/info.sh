@@ -68,3 +68,7 @@ test_sound_real_runs_have_no_problems() {
         equal "$(tail -n +2 problems.tsv)" ''
     done
 }
+
+test_says_what_it_lacks_without_nesting() {
+    exits 0 'overlaps, put pf-nest in front' "trace 'X f 0 1' | pf-parse | pf-info"
+}

@@ -77,7 +77,7 @@ test_real_traces() {
         { pf-parse "$trace" | pf-nest | pf-reduce --stats count,sum,total,self; } >got 2>messages ||
             [ $? = 3 ] || fail "$trace: $(cat messages)"
         awk -F '\t' -v trace="${trace#*/traces/}" '
-            function differs(a, b) { return trace ~ /fuchsia/ ? (a - b) ^ 2 > ($1 / 200) ^ 2 : a "" != b "" }
+            function differs(a, b) { return a "" != b "" }
             FILENAME == "got" { got[$5] = $0; next }
             FNR > 1 {
                 split(got[$5], own)

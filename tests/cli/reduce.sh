@@ -154,3 +154,50 @@ test_percentiles_are_within_one_percent() {
             END { exit !(ratio > 0.99 && ratio < 1.01) }' sorted || fail "p$percent is $got"
     done
 }
+
+test_stats_alone_means_all() {
+    recursion | tee in.pf bare >count
+    pf-reduce --stats all in.pf >expected
+    equal "$(head -n 1 expected | wc -w)" 12
+    local words
+    for words in '--stats' '--stats -' '--stats in.pf' 'in.pf --stats' '--stats bare' \
+        '--stats --by name' '--stats -- in.pf' '--stats=all' '--stats count,all'; do
+        eval "pf-reduce $words" <in.pf | cmp - expected
+    done
+    equal "$(pf-reduce --stats count <in.pf | xargs)" 'count name 2 f 1 g'
+    equal "$(pf-reduce in.pf --stats bare --stats=count --top 1 | tail -n 1 | cut -f 1)" 4
+    exits 2 "'avg' is no statistic" 'pf-reduce --stats avg in.pf'
+}
+
+test_lists_add_up_and_may_have_blanks() {
+    prints "recursion | pf-reduce --by rank --by name --stats 'count, max' --stats min --sort 'rank, -name'" <<EOF
+count|max_us|min_us|rank|name
+1|60.000|60.000|0|g
+2|100.000|30.000|0|f
+EOF
+    exits 2 'name is named twice' 'recursion | pf-reduce --by name,name'
+}
+
+test_the_last_form_counts() {
+    equal "$(recursion | pf-reduce -b --to csv --stats count | xargs)" 'count,name 2,f 1,g'
+}
+
+test_a_saved_row_that_cannot_be_read_is_an_error() {
+    recursion | pf-reduce -b -o saved.pf
+    exits 1 'no saved profile' 'pf-cat --fields name,count saved.pf | pf-reduce'
+    sed 's/\.trimmed/.trammed/' saved.pf >altered.pf
+    exits 1 'was altered' 'pf-reduce saved.pf altered.pf'
+    equal "$(cat stdout)" ''
+    exits 0 'its rows are measured' 'pf-reduce --value self saved.pf'
+}
+
+test_a_shard_may_hold_only_a_table() {
+    mkdir run
+    trace 'X f 0 1' >run/a.json
+    printf 'src,dst,bytes\n0,1,5\n' >run/b.csv
+    for shard in 0 1; do
+        pf-parse --shard $shard/2 run | pf-nest | pf-reduce -b -o $shard.pf
+    done
+    pf-reduce 0.pf 1.pf | cmp - <(pf-parse run | pf-nest | pf-reduce)
+    exits 1 'run is a folder; put pf-parse in front' 'pf-reduce run'
+}

@@ -108,3 +108,13 @@ test_spilling_changes_nothing() {
     pf-skew --match . --by call --mem 1M --tmp . run.pf | cmp - expected
     equal "$(wc -l <expected)" 30001
 }
+
+test_a_guess_at_who_is_last_is_told() {
+    trace 'X work 0 10' 'X MPI_Barrier 10 21' >rank-0.json
+    trace 'X work 0 30' 'X MPI_Barrier 30 1' >rank-1.json
+    pf-parse rank-?.json | pf-nest >in.pf
+    exits 0 'work is taken for a collective.*--last longest' 'pf-skew --match work in.pf'
+    equal "$(pf-skew --match work --last longest --top 1 in.pf 2>&1 | cut -f 1 | xargs)" 'rank 1'
+    equal "$(pf-skew --match Barrier --top 1 in.pf 2>&1 | cut -f 1 | xargs)" 'rank 1'
+    exits 1 'a saved profile keeps no single calls' 'pf-reduce -b in.pf | pf-skew'
+}

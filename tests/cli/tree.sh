@@ -146,3 +146,28 @@ test_ranks_never_nest_into_each_other() {
         equal "$(pf-tree --depth 0 in.pf | tail -n +2 | cut -f 1,6)" $'3\tmain'
     done
 }
+
+test_inputs_that_would_give_a_wrong_tree() {
+    nested 'X f 0 100' 'X g 10 20' 'X g 40 30' >in.pf
+    exits 1 'sorted by pf-sort, so calls no longer follow' 'pf-sort -k dur in.pf | pf-tree --calls'
+    equal "$(cat stdout)" ''
+    exits 1 'needs the spans themselves' 'pf-reduce -b --by path in.pf | pf-tree --calls'
+    exits 1 'no self time' 'pf-cat --fields path,dur in.pf | pf-tree'
+}
+
+test_a_metric_of_a_saved_profile_keeps_the_counts() {
+    nested 'X f 0 100' 'X g 10 20' 'X g 40 30' >in.pf
+    pf-tree in.pf >expected
+    pf-tree --metric self in.pf | cmp - expected
+    pf-reduce -b --by path in.pf | pf-tree --metric self | cmp - expected
+    prints 'pf-reduce -b --by path in.pf | pf-tree --metric count | cut -f 1-3,6' <<EOF
+count|total|self|name
+1|3|1|f
+2|2|2|g
+EOF
+}
+
+test_a_call_has_each_field_once() {
+    nested 'X f 0 100' >in.pf
+    pf-tree --calls --metric dur --to jsonl in.pf | cmp - <(pf-tree --calls --to jsonl in.pf)
+}
