@@ -1,49 +1,50 @@
-#shellcheck shell = bash
-#pf - idle on traces.swift.sh has it on task dumps.
+# shellcheck shell=bash
+# pf-idle on traces. swift.sh has it on task dumps.
 
-test_time_is_divided_among_the_threads(){
-    trace 'X main 10 20' 'X f 12 3' 'X overlap 25 10' 'X g 40 10' 'X touching 50 5' 'X void 0 0' 'X w 20 90 "tid":2' 'M thread_name 0 "tid":10,"args":{"name":"asleep"}' >
-            t.json prints 'pf-parse t.json | pf-nest | pf-idle --gaps' << 'EOF' rank |
-        pid | tid | spans | busy_us | before_us | between_us | after_us | idle | gaps | gap_min_us |
-        gap_mean_us | gap_max_us | thread | file 0 | 1 | 1 | 6 | 40.000 | 0.000 | 5.000 | 55.000 |
-        0.6 | 2 | 0.000 | 2.500 | 5.000 ||
-    t.json 0 | 1 | 2 | 1 | 90.000 | 10.000 | 0.000 | 0.000 | 0.1 | 0 | 0.000 | 0.000 | 0.000 ||
-    t.json 0 | 1 | 10 | 0 | 0.000 | 100.000 | 0.000 | 0.000 | 1 | 0 | 0.000 | 0.000 | 0.000 |
-        asleep |
-        t.json EOF prints 'pf-parse t.json | pf-idle --per-rank | cut -f 1-7' << 'EOF' rank |
-        threads | spans | busy_us | before_us | between_us | after_us 0 | 3 | 7 | 130.000 |
-        110.000 | 5.000 | 55.000 EOF}
+test_time_is_divided_among_the_threads() {
+    trace 'X main 10 20' 'X f 12 3' 'X overlap 25 10' 'X g 40 10' 'X touching 50 5' 'X void 0 0' \
+        'X w 20 90 "tid":2' 'M thread_name 0 "tid":10,"args":{"name":"asleep"}' >t.json
+    prints 'pf-parse t.json | pf-nest | pf-idle --gaps' <<'EOF'
+rank|pid|tid|spans|busy_us|before_us|between_us|after_us|idle|gaps|gap_min_us|gap_mean_us|gap_max_us|thread|file
+0|1|1|6|40.000|0.000|5.000|55.000|0.6|2|0.000|2.500|5.000||t.json
+0|1|2|1|90.000|10.000|0.000|0.000|0.1|0|0.000|0.000|0.000||t.json
+0|1|10|0|0.000|100.000|0.000|0.000|1|0|0.000|0.000|0.000|asleep|t.json
+EOF
+    prints 'pf-parse t.json | pf-idle --per-rank | cut -f 1-7' <<'EOF'
+rank|threads|spans|busy_us|before_us|between_us|after_us
+0|3|7|130.000|110.000|5.000|55.000
+EOF
+}
 
-test_a_selection_keeps_the_window_of_its_file(){
-    nested 'X main 0 100' 'X work 10 20' 'X work 60 10' 'b io 0 "id":1' 'e io 90 "id":1' >
-    t.pf prints "pf-where 'name == \"work\"' t.pf | pf-idle | tail -n +2 | cut -f 5-9" < < <
-    '30.000|10.000|30.000|30.000|0.7' prints 'pf-idle t.pf | tail -n +2 | cut -f 4-9' < < <
-    '3|100.000|0.000|0.000|0.000|0'}
+test_a_selection_keeps_the_window_of_its_file() {
+    nested 'X main 0 100' 'X work 10 20' 'X work 60 10' 'b io 0 "id":1' 'e io 90 "id":1' >t.pf
+    prints "pf-where 'name == \"work\"' t.pf | pf-idle | tail -n +2 | cut -f 5-9" \
+        <<<'30.000|10.000|30.000|30.000|0.7'
+    prints 'pf-idle t.pf | tail -n +2 | cut -f 4-9' <<<'3|100.000|0.000|0.000|0.000|0'
+}
 
-test_order_and_memory_change_nothing(){
-    make - trace-- spans 60000 --threads 5 --shuffle | pf - parse > t.pf pf - nest t.pf |
-    pf - where 'depth > 2' > deep.pf pf - idle deep.pf-- gaps >
-        expected.tsv pf - sort-- key name deep.pf |
-    pf - idle-- gaps-- mem 1M --tmp.|
-    diff - expected.tsv diff < (pf - idle t.pf) < (pf - nest t.pf | pf - idle) diff <
-        (pf - reduce deep.pf-- by tid-- stats total-- sort tid | cut - f 1) <
-        (cut - f 5 expected.tsv | sed 1s / busy / total /)}
+test_order_and_memory_change_nothing() {
+    make-trace --spans 60000 --threads 5 --shuffle | pf-parse >t.pf
+    pf-nest t.pf | pf-where 'depth > 2' >deep.pf
+    pf-idle deep.pf --gaps >expected.tsv
+    pf-sort --key name deep.pf | pf-idle --gaps --mem 1M --tmp . | diff - expected.tsv
+    diff <(pf-idle t.pf) <(pf-nest t.pf | pf-idle)
+    diff <(pf-reduce deep.pf --by tid --stats total --sort tid | cut -f 1) <(cut -f 5 expected.tsv |
+        sed 1s/busy/total/)
+}
 
-test_what_it_cannot_measure(){
-    exits 1 'put pf-nest in front' "trace 'B f 0' 'E f 5' | pf-parse | "
-                                   "pf-idle" exits 1 'no spans on any thread' "pf-parse "
-                                                                              "$ROOT/examples/"
-                                                                              "mosaic.csv | "
-                                                                              "pf-idle"}
+test_what_it_cannot_measure() {
+    exits 1 'put pf-nest in front' "trace 'B f 0' 'E f 5' | pf-parse | pf-idle"
+    exits 1 'no spans on any thread' "pf-parse $ROOT/examples/mosaic.csv | pf-idle"
+}
 
-test_a_selection_keeps_the_steps_and_the_idle_threads()
-{
-    printf '%s\n' '0 0 0 0 0 1000 1100 0 0 0 0 0 1000000' '0 1 1 0 1 1010 1030 0 0 0 0 0 -1' '1 0 0 0 0 1000 1200 0 0 0 0 0 1000000' '1 0 1 0 1 1050 1060 0 0 0 0 0 -1' |
-        pf - parse-- labels 2017 > d.pf pf - where 'dur > 0' d.pf | pf - idle |
-        diff - < (pf - idle d.pf) pf - nest d.pf | pf - where 'dur > 0' | pf - idle-- per - rank |
-        diff - < (pf - idle-- per - rank d.pf) prints
-            "pf-where 'rank == 1 && dur > 0' d.pf | pf-idle | tail -n +2 | cut -f 1,3,5,6" < < <
-            $ '1|0|10.000|50.000\n1|1|0.000|200.000' prints
-            "pf-where 'tid == 1' d.pf | pf-idle | tail -n +2 | cut -f 1,3,5" < < <
-            $ '0|1|20.000\n1|1|0.000'
+test_a_selection_keeps_the_steps_and_the_idle_threads() {
+    printf '%s\n' '0 0 0 0 0 1000 1100 0 0 0 0 0 1000000' '0 1 1 0 1 1010 1030 0 0 0 0 0 -1' \
+        '1 0 0 0 0 1000 1200 0 0 0 0 0 1000000' '1 0 1 0 1 1050 1060 0 0 0 0 0 -1' |
+        pf-parse --labels 2017 >d.pf
+    pf-where 'dur > 0' d.pf | pf-idle | diff - <(pf-idle d.pf)
+    pf-nest d.pf | pf-where 'dur > 0' | pf-idle --per-rank | diff - <(pf-idle --per-rank d.pf)
+    prints "pf-where 'rank == 1 && dur > 0' d.pf | pf-idle | tail -n +2 | cut -f 1,3,5,6" \
+        <<<$'1|0|10.000|50.000\n1|1|0.000|200.000'
+    prints "pf-where 'tid == 1' d.pf | pf-idle | tail -n +2 | cut -f 1,3,5" <<<$'0|1|20.000\n1|1|0.000'
 }

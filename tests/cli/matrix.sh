@@ -1,134 +1,134 @@
-#shellcheck shell = bash
-#pf - matrix and pf - ratio.
+# shellcheck shell=bash
+# pf-matrix and pf-ratio.
 
-#cells 'SRC,DST,VALUE' ... : the records of a mosaic.
-cells(){printf '%s\n' From, To, Bytes "$@" | pf - parse}
+# cells 'SRC,DST,VALUE'...: the records of a mosaic.
+cells() {
+    printf '%s\n' From,To,Bytes "$@" | pf-parse
+}
 
-test_pairs_add_up_in_order(){
-    prints 'cells 10,2,1 2,10,5 2,3,0.5 2,10,18446744073709551615 2,3,1 | pf-matrix --to tsv'
-        << 'EOF' src |
-    dst | value 2 | 3 | 1.5 2 | 10 | 18446744073709551620 10 | 2 | 1 EOF}
+test_pairs_add_up_in_order() {
+    prints 'cells 10,2,1 2,10,5 2,3,0.5 2,10,18446744073709551615 2,3,1 | pf-matrix --to tsv' <<'EOF'
+src|dst|value
+2|3|1.5
+2|10|18446744073709551620
+10|2|1
+EOF
+}
 
-test_coarsening_and_grids(){
-    cells 0,
-    1,
-    1 1,
-    2,
-    2 0,
-    3,
-    4 6,
-    0,
-    8 | pf - matrix > m.pf prints 'pf-matrix m.pf -n 2 -c --dense' << 'EOF' src | 0 | 1 | 2 | 3 0 |
-        1 | 6 | 0 | 0 1 | 0 | 0 | 0 | 0 2 | 0 | 0 | 0 | 0 3 | 8 | 0 | 0 |
-        0 EOF prints 'pf-matrix m.pf -n 2 -c | pf-matrix -n 2 -c --dense' < < <
-            $ 'src|0|1\n0|7|0\n1|8|0' exits 2 'go together' 'pf-matrix m.pf -n 2' exits 1 "like a grid's" 'pf-matrix m.pf --dense | pf-parse | pf-matrix' exits 1 'limit of 16384' 'cells 0,2000000000,1 | pf-matrix --dense'}
+test_coarsening_and_grids() {
+    cells 0,1,1 1,2,2 0,3,4 6,0,8 | pf-matrix >m.pf
+    prints 'pf-matrix m.pf -n 2 -c --dense' <<'EOF'
+src|0|1|2|3
+0|1|6|0|0
+1|0|0|0|0
+2|0|0|0|0
+3|8|0|0|0
+EOF
+    prints 'pf-matrix m.pf -n 2 -c | pf-matrix -n 2 -c --dense' <<<$'src|0|1\n0|7|0\n1|8|0'
+    exits 2 'go together' 'pf-matrix m.pf -n 2'
+    exits 1 "like a grid's" 'pf-matrix m.pf --dense | pf-parse | pf-matrix'
+    exits 1 'limit of 16384' 'cells 0,2000000000,1 | pf-matrix --dense'
+}
 
-test_differences(){
-    cells 0,
-    1,
-    0.1 0,
-    1,
-    0.2 1,
-    0,
-    7 > a.pf cells 1,
-    0,
-    9 1,
-    1,
-    2 0,
-    1,
-    0.2 0,
-    1,
-    0.1 > b.pf prints 'pf-matrix a.pf --minus b.pf --to tsv' < < <
-        $ 'src|dst|value\n0|1|0\n1|0|-2\n1|1|-2' prints 'pf-matrix a.pf --minus b.pf -n 2 -c --dense' < < <
-        $ 'src|0\n0|-4' exits 0 'differ in size, 2 and 6' 'pf-matrix a.pf --minus <(cells 5,0,1)' exits 1 'not coarsened alike' 'pf-matrix a.pf -n 2 -c | pf-matrix --minus b.pf' exits 1 'put pf-parse in front' "pf-matrix a.pf --minus $ROOT/examples/mosaic.csv"}
+test_differences() {
+    cells 0,1,0.1 0,1,0.2 1,0,7 >a.pf
+    cells 1,0,9 1,1,2 0,1,0.2 0,1,0.1 >b.pf
+    prints 'pf-matrix a.pf --minus b.pf --to tsv' <<<$'src|dst|value\n0|1|0\n1|0|-2\n1|1|-2'
+    prints 'pf-matrix a.pf --minus b.pf -n 2 -c --dense' <<<$'src|0\n0|-4'
+    exits 0 'differ in size, 2 and 6' 'pf-matrix a.pf --minus <(cells 5,0,1)'
+    exits 1 'not coarsened alike' 'pf-matrix a.pf -n 2 -c | pf-matrix --minus b.pf'
+    exits 1 'put pf-parse in front' "pf-matrix a.pf --minus $ROOT/examples/mosaic.csv"
+}
 
-test_pivots(){
-    nested 'X main 0 10' 'X f 1 2' 'X f 4 3' 'X g 5 1 "args":{"peer":"2","bytes":64}' >
-        t.pf prints 'pf-matrix t.pf --row parent --col name --value dur --to tsv' << 'EOF' src |
-    dst | value_us f | g | 1.000 main | f | 5.000 | main |
-    10.000 EOF prints 'pf-matrix t.pf --row name --col parent --dense | tee grid.tsv' << 'EOF' src |
-    (none) | f | main f | 0 | 0 | 2 g | 0 | 1 | 0 main | 1 | 0 |
-    0 EOF pf - parse grid.tsv-- to tsv |
-    diff - grid.tsv pf - matrix t.pf-- row rank-- col name-- to tsv >
-        by - name.tsv pf - parse by - name.tsv |
-    pf - matrix-- to tsv |
-    diff - by -
-            name.tsv
-                prints 'pf-matrix t.pf --row rank --col args.peer --value args.bytes | pf-ratio -n 4 | cut -f 2-5' < < <
-        $ 'node|ranks|silent|min\n0|3|2|1\nall|3|2|1' prints 'cells 0,1,5 | pf-matrix --row To --col From --to tsv' < < <
-        $ 'src|dst|value\n1|0|5' exits 2 "nearest is "
-                                         "'name"
-                                         "'" 'pf-matrix t.pf --row rank --col nmae' exits 1 'events, not a matrix' 'pf-matrix t.pf'}
+test_pivots() {
+    nested 'X main 0 10' 'X f 1 2' 'X f 4 3' 'X g 5 1 "args":{"peer":"2","bytes":64}' >t.pf
+    prints 'pf-matrix t.pf --row parent --col name --value dur --to tsv' <<'EOF'
+src|dst|value_us
+f|g|1.000
+main|f|5.000
+|main|10.000
+EOF
+    prints 'pf-matrix t.pf --row name --col parent --dense | tee grid.tsv' <<'EOF'
+src|(none)|f|main
+f|0|0|2
+g|0|1|0
+main|1|0|0
+EOF
+    pf-parse grid.tsv --to tsv | diff - grid.tsv
+    pf-matrix t.pf --row rank --col name --to tsv >by-name.tsv
+    pf-parse by-name.tsv | pf-matrix --to tsv | diff - by-name.tsv
+    prints 'pf-matrix t.pf --row rank --col args.peer --value args.bytes | pf-ratio -n 4 | cut -f 2-5' \
+        <<<$'node|ranks|silent|min\n0|3|2|1\nall|3|2|1'
+    prints 'cells 0,1,5 | pf-matrix --row To --col From --to tsv' <<<$'src|dst|value\n1|0|5'
+    exits 2 "nearest is 'name'" 'pf-matrix t.pf --row rank --col nmae'
+    exits 1 'events, not a matrix' 'pf-matrix t.pf'
+}
 
-test_bad_rows_are_told_and_the_status_travels(){
-    exits 3 "line 3: To is '-1', not a rank; skipped 3 "
-            "record"
-            "s" 'cells 0,1,5 0,-1,5 1,0,7 1,0,n/a 1,1,1 Total,,13 | pf-matrix | pf-cat --to tsv' equal
-    "$(cut -f 3 stdout | xargs)" 'value 5 7 1' exits 3 "line 2: From is "
-                                                       "'1."
-                                                       "5"
-                                                       "'" 'cells 1.5,0,1 0,1,5 1,0,7 | pf-ratio -n 2' exits 0 "from the column 'Bytes', by its place"
-                                                                                                               "printf 'Bytes,Source,Destination\\n5,0,1\\n' | pf-parse | pf-matrix"}
+test_bad_rows_are_told_and_the_status_travels() {
+    exits 3 "line 3: To is '-1', not a rank; skipped 3 records" \
+        'cells 0,1,5 0,-1,5 1,0,7 1,0,n/a 1,1,1 Total,,13 | pf-matrix | pf-cat --to tsv'
+    equal "$(cut -f 3 stdout | xargs)" 'value 5 7 1'
+    exits 3 "line 2: From is '1.5'" 'cells 1.5,0,1 0,1,5 1,0,7 | pf-ratio -n 2'
+    exits 0 "from the column 'Bytes', by its place" \
+        "printf 'Bytes,Source,Destination\\n5,0,1\\n' | pf-parse | pf-matrix"
+}
 
-test_spilling_changes_nothing(){
-    make - mosaic - x 20 - y 20 - z 16 --shuffle |
-        pf - parse > m.pf pf - matrix m.pf-- to tsv >
-            expected.tsv make - mosaic - x 20 - y 20 - z 16 |
-        tail - n + 2 | sort - t,
-    -k1, 1n - k2, 2n | tr,
-    '\t' | cmp - < (tail - n + 2 expected.tsv) pf - matrix m.pf-- mem 1M --tmp.--to tsv |
-        cmp - expected.tsv pf - matrix m.pf-- mem 1M --tmp.--row Source-- col Destination-- to tsv |
-        cmp - expected.tsv}
+test_spilling_changes_nothing() {
+    make-mosaic -x 20 -y 20 -z 16 --shuffle | pf-parse >m.pf
+    pf-matrix m.pf --to tsv >expected.tsv
+    make-mosaic -x 20 -y 20 -z 16 | tail -n +2 | sort -t, -k1,1n -k2,2n | tr , '\t' |
+        cmp - <(tail -n +2 expected.tsv)
+    pf-matrix m.pf --mem 1M --tmp . --to tsv | cmp - expected.tsv
+    pf-matrix m.pf --mem 1M --tmp . --row Source --col Destination --to tsv | cmp - expected.tsv
+}
 
-test_shares(){
-    cells 0,
-    0,
-    1 0,
-    2,
-    3 1,
-    0,
-    6 1,
-    4,
-    2 4,
-    6,
-    5 > m.pf prints "pf-matrix m.pf | pf-ratio -n 2,8 | sed -E 's/(\.[0-9]{6})[0-9]+/\1/g'"
-                    << 'EOF' ranks_per_node |
-            node | ranks | silent | min | max | mean | stddev | share 2 | 0 | 2 | 0 | 0.25 | 0.75 |
-            0.5 | 0.25 | 0.583333 2 | 1 | 2 | 2 ||
-        || | 2 | 2 | 2 | 1 | 0 | 0 | 0 | 0 | 0 2 | 3 | 1 | 1 || ||
-        | 2 | all | 7 | 4 | 0 | 0.75 | 0.333333 | 0.311804 | 0.411764 8 | 0 | 7 | 4 | 1 | 1 | 1 |
-            0 | 1 8 | all | 7 | 4 | 1 | 1 | 1 | 0 |
-            1 EOF diff < (pf - ratio m.pf - n 2) < (pf - matrix m.pf | pf - ratio - n 2)}
+test_shares() {
+    cells 0,0,1 0,2,3 1,0,6 1,4,2 4,6,5 >m.pf
+    prints "pf-matrix m.pf | pf-ratio -n 2,8 | sed -E 's/(\.[0-9]{6})[0-9]+/\1/g'" <<'EOF'
+ranks_per_node|node|ranks|silent|min|max|mean|stddev|share
+2|0|2|0|0.25|0.75|0.5|0.25|0.583333
+2|1|2|2|||||
+2|2|2|1|0|0|0|0|0
+2|3|1|1|||||
+2|all|7|4|0|0.75|0.333333|0.311804|0.411764
+8|0|7|4|1|1|1|0|1
+8|all|7|4|1|1|1|0|1
+EOF
+    diff <(pf-ratio m.pf -n 2) <(pf-matrix m.pf | pf-ratio -n 2)
+}
 
-test_what_has_no_shares_is_refused(){cells 0,
-                                     1, 1 1, 0, 2 > m.pf exits 1 coarsened 'pf-matrix m.pf -n 2 -c | pf-matrix | pf-ratio -n 2' exits 1 'is a difference' 'pf-matrix m.pf --minus m.pf | pf-ratio -n 2' exits 0 'before it was coarsened' 'pf-matrix m.pf -n 2 -c --to tsv | pf-parse | pf-ratio -n 2' exits 1 negative 'cells 0,1,-1 | pf-ratio -n 2' exits 1 'limit of 16777216' 'cells 0,2000000000,1 | pf-ratio -n 2' exits 1 'events, not a matrix' "nested 'X f 0 1' | pf-ratio -n 2" exits 2 'give the size of a node' 'pf-ratio m.pf' exits 2 'whole numbers from 1' 'pf-ratio m.pf -n 2,0'}
+test_what_has_no_shares_is_refused() {
+    cells 0,1,1 1,0,2 >m.pf
+    exits 1 coarsened 'pf-matrix m.pf -n 2 -c | pf-matrix | pf-ratio -n 2'
+    exits 1 'is a difference' 'pf-matrix m.pf --minus m.pf | pf-ratio -n 2'
+    exits 0 'before it was coarsened' 'pf-matrix m.pf -n 2 -c --to tsv | pf-parse | pf-ratio -n 2'
+    exits 1 negative 'cells 0,1,-1 | pf-ratio -n 2'
+    exits 1 'limit of 16777216' 'cells 0,2000000000,1 | pf-ratio -n 2'
+    exits 1 'events, not a matrix' "nested 'X f 0 1' | pf-ratio -n 2"
+    exits 2 'give the size of a node' 'pf-ratio m.pf'
+    exits 2 'whole numbers from 1' 'pf-ratio m.pf -n 2,0'
+}
 
-test_maps()
-{
+test_maps() {
     local map
     cells 0,2,3 0,1,1 1,3,1 2,0,1 >m.pf
     for map in 'a\nb\na\nb\n' 'host\r\na\r\nb\r\na\r\nb' '0: a\n3: b\n2: a\n1: b\n' \
         'rank,node\n0,a\n1,b\n2,a\n3,b\n' 'Host;Core;Rank\na;0;0\nb;0;1\na;1;2\nb;1;3\n' \
         'NodeID,PE\na,0\nb,1\na,2\nb,3\n' "$(printf '[PE_0]: rank %d is on %s\n' 0 a 1 b 2 a 3 b)" \
-        '# job\nrank 0=a slot=0\nrank 1=b slot=0\nrank 2=a slot=1\nrank 3=b slot=1\n';
-    do
-        printf % b "$map" > map prints 'pf-ratio m.pf --map map | cut -f 2-6 | head -3' < < <
-            $ 'node|ranks|silent|min|max\na|2|0|0.75|1\nb|2|1|1|1' done
-                exits 1 'gives rank 2 no node' "pf-ratio m.pf --map <(printf "
-                                               "'a\\nb\\n')" exits 1 'line 1: a map has' "pf-ratio "
-                                                                                         "m.pf "
-                                                                                         "--map "
-                                                                                         "<(printf "
-                                                                                         "'a "
-                                                                                         "slots="
-                                                                                         "2\\nb "
-                                                                                         "slots="
-                                                                                         "2\\n'"
-                                                                                         ")" exits 1 'line 1: a map has' "pf-ratio m.pf --map <(printf '0 7 a\\n1 8 b\\n')" exits 1 'a map has' "pf-ratio m.pf --map <(printf 'Rank 0 runs on a\\n')" exits 0 'places 5 ranks, and the matrix has 4' "pf-ratio m.pf --map <(printf '%s\\n' where a b a b)" exits 1 'line 2: the rank is on another' "pf-ratio m.pf --map <(printf '0 a\\n0 b\\n')"
+        '# job\nrank 0=a slot=0\nrank 1=b slot=0\nrank 2=a slot=1\nrank 3=b slot=1\n'; do
+        printf %b "$map" >map
+        prints 'pf-ratio m.pf --map map | cut -f 2-6 | head -3' \
+            <<<$'node|ranks|silent|min|max\na|2|0|0.75|1\nb|2|1|1|1'
+    done
+    exits 1 'gives rank 2 no node' "pf-ratio m.pf --map <(printf 'a\\nb\\n')"
+    exits 1 'line 1: a map has' "pf-ratio m.pf --map <(printf 'a slots=2\\nb slots=2\\n')"
+    exits 1 'line 1: a map has' "pf-ratio m.pf --map <(printf '0 7 a\\n1 8 b\\n')"
+    exits 1 'a map has' "pf-ratio m.pf --map <(printf 'Rank 0 runs on a\\n')"
+    exits 0 'places 5 ranks, and the matrix has 4' "pf-ratio m.pf --map <(printf '%s\\n' where a b a b)"
+    exits 1 'line 2: the rank is on another' "pf-ratio m.pf --map <(printf '0 a\\n0 b\\n')"
 }
 
-test_ratios_equal_patmat()
-{
+test_ratios_equal_patmat() {
     needs_shared
     local expected name mosaics=$SHARED/mosaic
     for expected in "$mosaics"/expected/*.ratio.txt; do

@@ -1,75 +1,65 @@
-#shellcheck shell = bash
-#MindData profiles, and pf - bottleneck.
+# shellcheck shell=bash
+# MindData profiles, and pf-bottleneck.
 
-SUMMARY = minddata_pipeline_summary
+SUMMARY=minddata_pipeline_summary
 
-#profile 'ID TYPE WORKERS CPU QUEUE CHILDREN' ... : device 0 in the folder p.A queue holds 100 and \
-    is
-#given by its sizes, or -for none.
-profile()
-{
+# profile 'ID TYPE WORKERS CPU QUEUE CHILDREN'...: device 0 in the folder p. A queue holds 100 and is
+# given by its sizes, or - for none.
+profile() {
     local op id type workers cpu queue children ops='' cpus=''
-    for op;
-    do
-        read - r id type workers cpu queue
-                       children<<<"$op"["$queue" = -] &&queue = null || queue =
-                                                                    "{\"output_queue\":{\"length\":"
-                                                                    "100,\"size\":[$queue]}}" ops +=
-                                  ",{\"children\":[$children],\"metrics\":$queue,\"num_workers\":$"
-                                  "workers,\"op_id\":$id,\"op_type\":\"${type}Op\"}" cpus +=
-                                  ",{\"metrics\":{\"sys_utilization\":[0],\"user_utilization\":[$"
-                                  "cpu]},\"op_id\":$id}" done mkdir -
-                                  p p echo "{\"op_info\":[${ops#,}]}">
-                                     p /
-                                 pipeline_profiling_0.json echo
-                                 "{\"cpu_processor_num\":8,\"op_info\":[${cpus#,}]}">
-                                    p /
-                                minddata_cpu_utilization_0
-                                    .json printf '1 16 %d 0 %d\n' 1 100 2 110 3 125>
-                           p / dataset_iterator_profiling_0.txt
+    for op; do
+        read -r id type workers cpu queue children <<<"$op"
+        [ "$queue" = - ] && queue=null || queue="{\"output_queue\":{\"length\":100,\"size\":[$queue]}}"
+        ops+=",{\"children\":[$children],\"metrics\":$queue,\"num_workers\":$workers,\"op_id\":$id,\"op_type\":\"${type}Op\"}"
+        cpus+=",{\"metrics\":{\"sys_utilization\":[0],\"user_utilization\":[$cpu]},\"op_id\":$id}"
+    done
+    mkdir -p p
+    echo "{\"op_info\":[${ops#,}]}" >p/pipeline_profiling_0.json
+    echo "{\"cpu_processor_num\":8,\"op_info\":[${cpus#,}]}" >p/minddata_cpu_utilization_0.json
+    printf '1 16 %d 0 %d\n' 1 100 2 110 3 125 >p/dataset_iterator_profiling_0.txt
 }
 
-#key KEY : that list of the summary of the folder p.
-key(){pf - parse p | pf - bottleneck-- summary.> / dev / null jq - c ".$1" ${SUMMARY} _0.json}
+# key KEY: that list of the summary of the folder p.
+key() {
+    pf-parse p | pf-bottleneck --summary . >/dev/null
+    jq -c ".$1" ${SUMMARY}_0.json
+}
 
-example(){cp - r "$ROOT/examples/minddata" p}
+example() {
+    cp -r "$ROOT/examples/minddata" p
+}
 
-test_summaries_equal_the_originals()
-{
+test_summaries_equal_the_originals() {
     needs_shared
     for expected in "$SHARED"/minddata/*/expected/*.json; do
         set=${expected%/expected/*} name=$(basename "$expected" .json)
         pf-parse "$set" | pf-bottleneck --summary . >/dev/null
         # The original's bugs: a queue without samples is -100/length full, and two means are mixed.
         mend='s/-0\.78/-1/g; s/-6\.25/-1/; s/23\.387/8.411/'
-        words='s/, "(cpu|queue)_analysis_details.*/
-}
-/' diff < (sed - E "$mend; $words"
-                   "$expected") <
-    (sed - E "$words"
-             "$name.json")
-            diff<(sed "$mend;14q"
-                      "${expected%json}csv") <
-                 (sed 14q "$name.csv")diff<(jq - r 'keys_unsorted[]' "$name.json") <
-                                           (cut - d, -f1 "$name.csv") echo
-                                           "${set##*/} $(jq -r '.bottleneck_warning[0]' " $name.json
-                                           ")">> blamed done prints 'sort blamed'
-        << EOF basic Generator(id = 4) empty - samples null healthy null op - count
-               - mismatch null sequential Generator(id = 2) v2 - data - queue Map(id = 3) v2
-               - iterator Generator(id = 2) zip Map(id = 4) EOF
+        words='s/, "(cpu|queue)_analysis_details.*/}/'
+        diff <(sed -E "$mend; $words" "$expected") <(sed -E "$words" "$name.json")
+        diff <(sed "$mend;14q" "${expected%json}csv") <(sed 14q "$name.csv")
+        diff <(jq -r 'keys_unsorted[]' "$name.json") <(cut -d, -f1 "$name.csv")
+        echo "${set##*/} $(jq -r '.bottleneck_warning[0]' "$name.json")" >>blamed
+    done
+    prints 'sort blamed' <<EOF
+basic Generator(id=4)
+empty-samples null
+healthy null
+op-count-mismatch null
+sequential Generator(id=2)
+v2-data-queue Map(id=3)
+v2-iterator Generator(id=2)
+zip Map(id=4)
+EOF
 }
 
-test_remarks_are_on_the_operators_that_the_original_picks()
-{
+test_remarks_are_on_the_operators_that_the_original_picks() {
     needs_shared
     subjects='[.cpu_analysis_details, .queue_analysis_details] | map(map(scan("\\w+\\(id=\\d+")))'
-    for set in basic sequential v2-iterator zip;
-    do
-    pf - parse "$SHARED/minddata/$set" |
-        pf - bottleneck-- summary $set > / dev /
-                                             null jq "$subjects"
-                                                     "$SHARED/minddata/$set" /
-                                             expected/*.json >expected
+    for set in basic sequential v2-iterator zip; do
+        pf-parse "$SHARED/minddata/$set" | pf-bottleneck --summary $set >/dev/null
+        jq "$subjects" "$SHARED/minddata/$set"/expected/*.json >expected
         jq "$subjects" $set/*.json | diff expected -
     done
 }

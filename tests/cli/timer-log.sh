@@ -1,45 +1,45 @@
-#shellcheck shell = bash
-#cr_info reports : found in logs, merged, and printed again.
+# shellcheck shell=bash
+# cr_info reports: found in logs, merged, and printed again.
 
-#row NAME N MIN MAX SUM
-row(){
-    printf 'name %-30s n %9d tmin %e tmax %e tavg %e tsum %e\n' "$1"
-                                                                "$2"
-                                                                "$3"
-                                                                "$4"
-                                                                "$(awk " BEGIN{print $5 /
-                                                                               ($2 ? $2 : 1)} ")"
-                                                                                              "$5"}
-
-#report RANKS 'NAME N MIN MAX SUM' ... : with 0 ranks, that of one process.
-report()
-{
-    local words if["$1" = 0];
-    then printf '\ncr_info:\n';
-    else printf '\ncr_info (mpi size: %d):\n' "$1"; fi
-    for words in "${@:2}";
-    do
-#shellcheck disable = SC2086 #to be split
-        row $words done echo
+# row NAME N MIN MAX SUM
+row() {
+    printf 'name %-30s n %9d tmin %e tmax %e tavg %e tsum %e\n' "$1" "$2" "$3" "$4" \
+        "$(awk "BEGIN { print $5 / ($2 ? $2 : 1) }")" "$5"
 }
 
-#sums[LOG]... : prints "NAME N SECONDS, ...".
-sums(){pf - parse "$@" | pf - reduce-- to cr |
-       awk '/^name/ { printf "%s%s %d %g", n++ ? ", " : "", $2, $4, $NF }'}
+# report RANKS 'NAME N MIN MAX SUM'...: with 0 ranks, that of one process.
+report() {
+    local words
+    if [ "$1" = 0 ]; then printf '\ncr_info:\n'; else printf '\ncr_info (mpi size: %d):\n' "$1"; fi
+    for words in "${@:2}"; do
+        # shellcheck disable=SC2086 # to be split
+        row $words
+    done
+    echo
+}
 
-last_report(){sed 's/\[1,0\]<stdout>://g' "$1" |
-              awk '/^cr_info/ { text = "" } /^(cr_info|name)/ { text = text $0 "\n" } END{
-                  printf "\n%s\n", text}' }
+# sums [LOG]...: prints "NAME N SECONDS, ...".
+sums() {
+    pf-parse "$@" | pf-reduce --to cr | awk '/^name/ { printf "%s%s %d %g", n++ ? ", " : "", $2, $4, $NF }'
+}
 
-#Two reports have the same words, and numbers that agree within 1e-6.
-agree(){awk 'NR == FNR { line[FNR] = $0; next } split(line[FNR], word) !=
-        NF{exit 1} {for (i = 1; i <= NF;
-                         i++) if ($i != word[i] &&
-                                  !($i ~ / e[-+] / &&($i / word[i] - 1) ^ 2 <= 1e-12)) exit 1} END{
-            if (NR != 2 * FNR || FNR < 4) exit 1}' "$1" "$2" || fail "$(diff "$1" "$2")" }
+last_report() {
+    sed 's/\[1,0\]<stdout>://g' "$1" | awk '/^cr_info/ { text = "" } /^(cr_info|name)/ { text = text $0 "\n" }
+        END { printf "\n%s\n", text }'
+}
 
-test_real_logs_give_their_last_report()
-{
+# Two reports have the same words, and numbers that agree within 1e-6.
+agree() {
+    awk 'NR == FNR { line[FNR] = $0; next }
+        split(line[FNR], word) != NF { exit 1 }
+        {
+            for (i = 1; i <= NF; i++)
+                if ($i != word[i] && !($i ~ /e[-+]/ && ($i / word[i] - 1) ^ 2 <= 1e-12)) exit 1
+        }
+        END { if (NR != 2 * FNR || FNR < 4) exit 1 }' "$1" "$2" || fail "$(diff "$1" "$2")"
+}
+
+test_real_logs_give_their_last_report() {
     needs_shared
     for log in "$SHARED"/pylom/*.log; do
         pf-parse "$log" | pf-reduce --to cr >got
@@ -145,52 +145,47 @@ test_a_report_at_the_end_of_a_long_log() {
         { seq 30000 | sed "s/.*/$line/" && report 4 'a 4 1 3 8'; } >job.out
         equal "$(sums job.out)" 'a 4 8'
     done
-    {
-        seq 30000 | sed 's/.*/step & done/' && report 4 'a 4 1 3 8';
-    }
-    | gzip > job.gz equal "$(sums <job.gz)" 'a 4 8'
+    { seq 30000 | sed 's/.*/step & done/' && report 4 'a 4 1 3 8'; } | gzip >job.gz
+    equal "$(sums <job.gz)" 'a 4 8'
 }
 
-test_a_log_with_no_report(){
-    echo 'name of the game' >
-    log exits 1 'no format' 'pf-parse log' exits 1 'no cr_info report' 'pf-parse --format timers log'}
+test_a_log_with_no_report() {
+    echo 'name of the game' >log
+    exits 1 'no format' 'pf-parse log'
+    exits 1 'no cr_info report' 'pf-parse --format timers log'
+}
 
-test_a_log_that_is_cut_is_not_counted_twice()
-{
+test_a_log_that_is_cut_is_not_counted_twice() {
     report 1 'a 1 2 2 2' 'b 1 1 1 1' >first
     report 1 'a 2 2 2 4' 'b 2 0.25 1 1.25' >second
-    for bytes in 40 130 141 143 144 145 160 255 263;
-    do {
-        cat first &&head - c $bytes second;
-    }
-    > log got = $(sums log 2 > / dev / null) ||
-                true[[ $got = ~^a\ (1\ 2 | 2\ 4),\ b\ (1\ 1 | 2\ 1.25) $ ]] ||
-                fail "cut at $bytes: $got" done
-    {
-        cat first &&head - c - 12 second;
-    }
-    > log exits 3 'line 9: a timer.s row is cut short' 'pf-parse log | pf-reduce' sed '4s/ /\xc2\xa0/' first >
-        log exits 3 'line 4: a timer.s row' 'pf-parse log | pf-reduce'
+    for bytes in 40 130 141 143 144 145 160 255 263; do
+        { cat first && head -c $bytes second; } >log
+        got=$(sums log 2>/dev/null) || true
+        [[ $got =~ ^a\ (1\ 2|2\ 4),\ b\ (1\ 1|2\ 1.25)$ ]] || fail "cut at $bytes: $got"
+    done
+    { cat first && head -c -12 second; } >log
+    exits 3 'line 9: a timer.s row is cut short' 'pf-parse log | pf-reduce'
+    sed '4s/ /\xc2\xa0/' first >log
+    exits 3 'line 4: a timer.s row' 'pf-parse log | pf-reduce'
 }
 
-test_limits(){seq 30000 | sed "s/.*/$(row 'timer&' 1 1 1 1)/" >
-                              log exits 1 'more memory than --mem' 'pf-parse --mem 1M log' equal
-                              "$(pf-parse log | pf-reduce --to cr | grep -c ^name)" 30000}
-
-test_spans_and_hostile_names_as_a_report(){
-    nested 'X f 0 100' 'X g\u001b\n 10 60' 'X f 20 30' |
-    pf - reduce-- to cr > got{printf '\ncr_info:\n' && row f 2 30e-6 100e-6 130e-6 &&
-                              row 'g\x1b\n' 1 60e-6 60e-6 60e-6 && echo;
-}
-| diff - got
+test_limits() {
+    seq 30000 | sed "s/.*/$(row 'timer&' 1 1 1 1)/" >log
+    exits 1 'more memory than --mem' 'pf-parse --mem 1M log'
+    equal "$(pf-parse log | pf-reduce --to cr | grep -c ^name)" 30000
 }
 
-test_a_program_saves_its_timers_and_its_calls()
-{
-    timer - user saved.log calls.pfw 3000 pf - parse calls.pfw |
-        pf - nest > calls.pf pf - reduce-- to cr calls.pf >
-            got agree saved.log got equal
-            "$(pf-parse saved.log | pf-cat --fields count --to tsv | xargs)" 'count 2 6000' equal
-            "$(pf-cat --fields path --to csv calls.pf | grep -c '^" outer ""\\;
-    inner "$')" 6000
+test_spans_and_hostile_names_as_a_report() {
+    nested 'X f 0 100' 'X g\u001b\n 10 60' 'X f 20 30' | pf-reduce --to cr >got
+    { printf '\ncr_info:\n' && row f 2 30e-6 100e-6 130e-6 && row 'g\x1b\n' 1 60e-6 60e-6 60e-6 &&
+        echo; } | diff - got
+}
+
+test_a_program_saves_its_timers_and_its_calls() {
+    timer-user saved.log calls.pfw 3000
+    pf-parse calls.pfw | pf-nest >calls.pf
+    pf-reduce --to cr calls.pf >got
+    agree saved.log got
+    equal "$(pf-parse saved.log | pf-cat --fields count --to tsv | xargs)" 'count 2 6000'
+    equal "$(pf-cat --fields path --to csv calls.pf | grep -c '^"outer ""\\;inner"$')" 6000
 }
