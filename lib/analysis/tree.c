@@ -28,10 +28,12 @@ static size_t size_of(const struct pf_tree *tree)
     return pf_pool_size(tree->pool) + tree->nodes.count * sizeof(struct pf_node);
 }
 
-static _Noreturn void fail_full(void)
+static void give_up(struct pf_tree *tree)
 {
-    pf_fail("the tree has more call paths than fit in memory; raise --mem, or leave out small or "
-            "deep ones with --min or --depth, in a tree of the time of all spans");
+    if (!tree->may_give_up)
+        pf_fail("the tree has more call paths than fit in memory; raise --mem, or leave out small "
+                "or deep ones with --min or --depth, in a tree of the time of all spans");
+    tree->has_given_up = true;
 }
 
 /* Adds to the node of one of the pool's paths. Its ancestors get nodes too, and before it. */
@@ -45,7 +47,7 @@ static void add(const struct builder *builder, const struct pf_path *own,
         PF_PUSH(tree->nodes) = (struct pf_node){.path = path, .total = zero, .self = zero};
     }
     if (size_of(tree) > builder->memory)
-        fail_full();
+        give_up(tree);
     struct pf_node *node = node_of(tree, own);
     node->count += figures->count;
     node->total = pf_amount_add(node->total, figures->total);
@@ -79,7 +81,7 @@ static void add_group(void *context, const struct pf_group *group)
 {
     struct builder *builder = context;
     struct pf_tree *tree = builder->tree;
-    if (group->keys[0].type != PF_PATH)
+    if (group->keys[0].type != PF_PATH || tree->has_given_up)
         return;
     const struct pf_path *path = group->keys[0].path;
     if (builder->has_totals && tree->callers && !pf_text_is(path->name, tree->callers))
@@ -110,7 +112,7 @@ static void sum_upward(const struct builder *builder)
     for (size_t i = tree->nodes.count; i-- > 0;) {
         struct pf_node *node = &tree->nodes.items[i], *parent = node_of(tree, node->path->parent);
         if (builder->has_dropped && !node->count)
-            fail_full();
+            give_up(tree);
         if (!parent->count || !builder->has_totals)
             parent->total = pf_amount_add(parent->total, node->total);
     }
@@ -201,7 +203,8 @@ static void close_builder(struct pf_consumer *consumer)
         sum_upward(builder);
         if (builder->tree->callers)
             invert(builder);
-        link_nodes(builder->tree);
+        if (!builder->tree->has_given_up)
+            link_nodes(builder->tree);
     }
     if (builder->tree->root.total.type == PF_NONE)
         builder->tree->root.total = pf_time(0);

@@ -25,11 +25,13 @@ struct pf_tree {
     size_t levels;       /* keep only so many */
     double min_share;    /* leave out nodes with less than this part of the root's total */
     bool is_quiet;       /* give no notes */
+    bool may_give_up;    /* not with `callers`: where the nodes outgrow the memory, do not fail */
 
     /* The result. Its children are the outermost calls, and its total is the sum of theirs. A
      * node's figures do not change when its children are left out. Children may add up to a little
      * more than their parent, where they overlap or overhang. */
     struct pf_node root;
+    bool has_given_up; /* the root then has no children */
 
     /* private */
     struct pf_pool *pool;
