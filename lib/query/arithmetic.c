@@ -110,25 +110,18 @@ static struct pf_value calculate_integers(char operation, pf_int a, pf_int b,
     }
 }
 
-static struct pf_value scale_time(char operation, pf_int ns, struct pf_value factor)
+static struct pf_value multiply_time(pf_int ns, struct pf_value factor)
 {
-    if (factor.type == PF_REAL) {
-        struct pf_value scaled = calculate_reals(operation, (double)ns, factor.real);
-        return scaled.type ? rounded_time(scaled.real) : scaled;
-    }
-    if (operation == '/')
-        return factor.integer ? pf_time(ns / factor.integer) : pf_none();
-    return calculate_integers(operation, ns, factor.integer, bounded_time);
+    return factor.type == PF_REAL ? rounded_time((double)ns * factor.real)
+                                  : calculate_integers('*', ns, factor.integer, bounded_time);
 }
 
+/* A quotient is never a time, as whole nanoseconds would make 0 of dur / 1e6 or dur / args.size. */
 static struct pf_value calculate_times(char operation, struct pf_value a, struct pf_value b)
 {
-    bool scales = operation == '*' || operation == '/';
-    if (scales && b.type != PF_TIME)
-        return scale_time(operation, a.integer, b);
-    if (operation == '*' && a.type != PF_TIME)
-        return scale_time(operation, b.integer, a);
-    if (operation == '*' || (scales && a.type != PF_TIME))
+    if (operation == '*' && a.type != b.type)
+        return a.type == PF_TIME ? multiply_time(a.integer, b) : multiply_time(b.integer, a);
+    if (operation == '*' || (operation == '/' && (a.type != PF_TIME || b.type == PF_REAL)))
         return calculate_reals(operation, pf_plain_real(a), pf_plain_real(b));
     a = as_time(a);
     b = as_time(b);

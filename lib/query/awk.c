@@ -1,12 +1,16 @@
 #include "query/awk.h"
 
+#include <float.h>
+
 #include "base/sink.h"
 #include "base/text.h"
 #include "model/field.h"
 #include "model/mark.h"
 #include "model/speller.h"
+#include "query/arithmetic.h"
 #include "query/awk_text.h"
 #include "query/child.h"
+#include "query/expression.h"
 #include "query/literal.h"
 
 /* awk would print a sum with six digits. */
@@ -22,6 +26,8 @@ struct pf_awk {
     const struct pf_awk_options *options;
     struct pf_awk_text text;
     PF_LIST(struct column) columns;
+    struct column *guarded; /* what the text's guard compares, if records may be held back */
+    size_t found_columns;
     struct pf_child child;
     bool has_started, has_stopped;
     struct pf_buffer lines;
@@ -117,11 +123,13 @@ static void append_rule(struct pf_awk *awk, struct pf_buffer *rule, const struct
         struct pf_awk_name *variable = &text->names.items[i];
         struct pf_slice name = pf_text_slice(variable->name);
         bool is_arg = pf_slice_starts(name, "args[");
-        if (is_arg ? text->needs_all_args : !is_field(variable, first))
+        variable->is_field = is_arg || is_field(variable, first);
+        if (!variable->is_field || (is_arg && text->needs_all_args))
             continue;
+        text->has_guard &= !variable->is_read_in_end && !variable->is_set_in_end;
         struct column *column = is_arg ? add_arg_column(awk, name) : add_column(awk, name);
         column->is_variable = true;
-        column->is_required = !is_arg && !variable->uses;
+        column->is_required = !variable->uses;
         size_t number = (size_t)(column - awk->columns.items) + 1;
         if (variable->uses || text->may_change_line)
             pf_append_format(rule, "%s = $%zu; ", name.bytes, number);
@@ -132,6 +140,10 @@ static void append_rule(struct pf_awk *awk, struct pf_buffer *rule, const struct
         pf_append_format(rule, "for (_pf = %zu; _pf < NF; _pf += 2) args[$_pf] = $(_pf + 1) ",
                          awk->columns.count + 1);
     pf_append_string(rule, "} ");
+    const struct pf_awk_name *guarded =
+        text->has_guard ? &text->names.items[text->guard.name] : NULL;
+    if (guarded && guarded->column)
+        awk->guarded = &awk->columns.items[guarded->column - 1];
 }
 
 /* `first` is NULL if there are no records. */
@@ -139,6 +151,7 @@ static void start(struct pf_awk *awk, const struct pf_record *first)
 {
     const struct pf_awk_options *options = awk->options;
     struct pf_buffer program = {0};
+    struct pf_buffer *variables = pf_allocate(options->variable_count + 1, sizeof *variables);
     PF_LIST(const char *) argv = {0};
 
     /* All on the program's first line, so that awk's messages number the lines as the user does. */
@@ -149,13 +162,20 @@ static void start(struct pf_awk *awk, const struct pf_record *first)
 
     PF_PUSH(argv) = options->command;
     for (size_t i = 0; i < options->variable_count; i++) {
+        const char *variable = options->variables[i], *value = strchr(variable, '=') + 1;
+        variables[i] = (struct pf_buffer){0};
+        pf_append(&variables[i], (struct pf_slice){variable, (size_t)(value - variable)});
+        pf_append_for_awk(&variables[i], pf_slice_of(value));
         PF_PUSH(argv) = "-v";
-        PF_PUSH(argv) = options->variables[i];
+        PF_PUSH(argv) = pf_buffer_string(&variables[i]);
     }
     PF_PUSH(argv) = pf_buffer_string(&program);
     PF_PUSH(argv) = NULL;
     awk->child = pf_child_start((char *const *)argv.items, options->output);
     awk->has_started = true;
+    for (size_t i = 0; i < options->variable_count; i++)
+        free(variables[i].bytes);
+    free(variables);
     free(argv.items);
     free(program.bytes);
 }
@@ -186,11 +206,32 @@ static void flush(struct pf_awk *awk)
     awk->lines.size = 0;
 }
 
+/* awk takes several times as long to turn a record down. But one may yet show that a field exists.
+ */
+PF_INLINE bool is_of_no_effect(struct pf_awk *awk, const struct pf_record *record)
+{
+    const struct pf_awk_guard *guard = &awk->text.guard;
+    struct pf_value value = pf_field_search(&awk->guarded->field, record);
+    if ((value.type != PF_INTEGER && value.type != PF_TIME) || value.integer >> DBL_MANT_DIG)
+        return false;
+    for (; PF_UNLIKELY(awk->found_columns < awk->columns.count); awk->found_columns++) {
+        const struct column *column = &awk->columns.items[awk->found_columns];
+        if (column->is_required && !column->field.was_found)
+            return false;
+    }
+    double number = pf_plain_real(value);
+    return !(number < guard->bound   ? guard->passes_less
+             : number > guard->bound ? guard->passes_greater
+                                     : guard->passes_equal);
+}
+
 bool pf_awk_put(struct pf_awk *awk, const struct pf_record *record)
 {
     struct pf_buffer *lines = &awk->lines;
     if (PF_UNLIKELY(!awk->has_started))
         start(awk, record);
+    if (awk->guarded && is_of_no_effect(awk, record))
+        return true;
     size_t line_start = lines->size;
     for (size_t i = 0; i < awk->columns.count; i++) {
         struct pf_value value = value_of(&awk->columns.items[i], record);
@@ -221,7 +262,7 @@ int pf_awk_finish(struct pf_awk *awk)
     for (size_t i = 0; i < awk->columns.count; i++) {
         struct column *column = &awk->columns.items[i];
         if (column->is_required && !awk->has_stopped)
-            pf_field_require(&column->field);
+            pf_require_unless_arg(&column->field);
         pf_field_release(&column->field);
     }
     flush(awk);

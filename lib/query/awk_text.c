@@ -1,6 +1,7 @@
 #include "query/awk_text.h"
 
 #include "base/number.h"
+#include "base/units.h"
 #include "model/record.h"
 #include "query/literal.h"
 
@@ -23,7 +24,10 @@ struct scan {
     PF_LIST(struct pf_slice) tokens;
     PF_LIST(struct pf_slice) brackets; /* of each that is open, the token before it */
     size_t braces;
-    bool is_in_begin, is_in_end;
+    bool is_in_begin, is_in_end, is_in_print;
+    bool needs_every_record;
+    size_t settled; /* the mentions before the last ? or statement */
+    size_t head, head_size; /* the first and the count of tokens outside actions, BEGIN and END */
     size_t parameters, parameters_end; /* the tokens that name those of the function in hand */
 };
 
@@ -104,6 +108,15 @@ size_t pf_awk_text_add_name(struct pf_awk_text *text, struct pf_slice name, unsi
     return number;
 }
 
+static bool is_lesser(const struct scan *scan, size_t first, size_t last)
+{
+    if (is_at(scan, last + 1, " < <= "))
+        return is_at(scan, first - 1, STATEMENT_ENDS "{ ( , && || ? : = += print ");
+    bool is_redirection = scan->is_in_print && !scan->brackets.count;
+    return is_at(scan, first - 1, " > >= ") && !is_redirection &&
+           is_at(scan, last + 1, STATEMENT_ENDS "{ ) , && || ");
+}
+
 static void mention(struct scan *scan, size_t first, size_t last, struct pf_slice name,
                     unsigned uses)
 {
@@ -114,7 +127,8 @@ static void mention(struct scan *scan, size_t first, size_t last, struct pf_slic
     size_t number = pf_awk_text_add_name(scan->text, name, uses);
     scan->text->names.items[number].is_read_in_end |= scan->is_in_end && !uses;
     scan->text->names.items[number].is_set_in_end |= scan->is_in_end && uses;
-    PF_PUSH(scan->text->mentions) = (struct pf_awk_mention){whole, number};
+    PF_PUSH(scan->text->mentions) =
+        (struct pf_awk_mention){whole, number, is_lesser(scan, first, last)};
 }
 
 static unsigned uses_at(const struct scan *scan, size_t i)
@@ -200,10 +214,25 @@ static bool uses_line(const struct scan *scan, size_t i)
            is_pattern_without_action(scan, i);
 }
 
+/* `most = most > dur ? most : dur` counts on an empty value being small. */
+static void spare_choices(struct scan *scan, size_t i)
+{
+    struct pf_awk_text *text = scan->text;
+    if (is_at(scan, i, STATEMENT_ENDS "{ "))
+        scan->settled = text->mentions.count;
+    while (is_at(scan, i, " ? ") && scan->settled < text->mentions.count)
+        text->mentions.items[scan->settled++].is_lesser = false;
+}
+
 static void follow_structure(struct scan *scan, size_t i)
 {
     scan->is_in_begin |= is_at(scan, i, " BEGIN ");
     scan->is_in_end |= is_at(scan, i, " END ");
+    scan->is_in_print |= is_at(scan, i, " print printf ");
+    scan->is_in_print &= !is_at(scan, i, STATEMENT_ENDS);
+    if (!scan->braces && !scan->is_in_begin && !scan->is_in_end && !is_at(scan, i, " \n ; ") &&
+        !scan->head_size++)
+        scan->head = i;
     if (is_at(scan, i, " ( [ ")) {
         PF_PUSH(scan->brackets) = token_at(scan, is_at(scan, i, " ( ") ? i - 1 : i);
     } else if (is_at(scan, i, " ) ] ") && scan->brackets.count) {
@@ -216,19 +245,73 @@ static void follow_structure(struct scan *scan, size_t i)
     }
 }
 
+/* Only a program of one rule has a guard, as in `depth == 1 && … { … }`. */
+static void find_guard(const struct scan *scan)
+{
+    struct pf_awk_text *text = scan->text;
+    size_t head = scan->head, end = head + scan->head_size;
+    struct pf_slice bound = token_at(scan, head + 2);
+    int64_t ns;
+    if (scan->needs_every_record || text->needs_all_args || scan->head_size < 4 ||
+        !is_at(scan, head + 1, " < <= == >= > ") || !is_at(scan, head + 3, " { && ") ||
+        !is_at(scan, end - 1, " { "))
+        return;
+    for (size_t i = head; i < end - 1; i++)
+        if (is_at(scan, i, " || ? , { \n ; "))
+            return;
+    if (pf_parse_duration(bound, 0, &ns))
+        text->guard.bound = (double)ns / PF_MICROSECOND;
+    else if ((*bound.bytes == '0' && pf_is_digit(bound.bytes[1])) || /* gawk's octal */
+             !pf_is_digit(*bound.bytes) || !pf_parse_real(bound, &text->guard.bound))
+        return;
+    text->guard.passes_less = is_at(scan, head + 1, " < <= ");
+    text->guard.passes_equal = is_at(scan, head + 1, " <= == >= ");
+    text->guard.passes_greater = is_at(scan, head + 1, " >= > ");
+    for (size_t i = 0; i < text->mentions.count; i++) {
+        const struct pf_awk_mention *mention = &text->mentions.items[i];
+        if (mention->text.bytes == token_at(scan, head).bytes && mention->name != PF_AWK_TIME) {
+            text->guard.name = mention->name;
+            text->has_guard = true;
+        }
+    }
+}
+
+void pf_append_for_awk(struct pf_buffer *out, struct pf_slice value)
+{
+    int64_t ns;
+    if (pf_parse_duration(value, 0, &ns))
+        pf_append_microseconds(out, ns);
+    else
+        pf_append(out, value);
+}
+
+static void append_mention(const struct pf_awk_name *name, const struct pf_awk_mention *mention,
+                           struct pf_buffer *out)
+{
+    struct pf_buffer spelling = {0};
+    if (name->column)
+        pf_append_format(&spelling, "$%zu", name->column);
+    else
+        pf_append(&spelling, pf_slice_starts(mention->text, PF_ARGS) ? pf_text_slice(name->name)
+                                                                     : mention->text);
+    const char *value = pf_buffer_string(&spelling);
+    if (name->is_field && mention->is_lesser)
+        pf_append_format(out, "(%s == \"\" ? 9e307 : %s)", value, value);
+    else
+        pf_append_string(out, value);
+    free(spelling.bytes);
+}
+
 void pf_awk_text_rewrite(const struct pf_awk_text *text, struct pf_buffer *out)
 {
     const char *rest = text->program;
     for (size_t i = 0; i < text->mentions.count; i++) {
         const struct pf_awk_mention *mention = &text->mentions.items[i];
-        const struct pf_awk_name *name = &text->names.items[mention->name];
         pf_append(out, (struct pf_slice){rest, (size_t)(mention->text.bytes - rest)});
-        if (name->column)
-            pf_append_format(out, "$%zu", name->column);
-        else if (pf_slice_starts(mention->text, PF_ARGS))
-            pf_append(out, pf_text_slice(name->name));
+        if (mention->name == PF_AWK_TIME)
+            pf_append_for_awk(out, mention->text);
         else
-            pf_append(out, mention->text);
+            append_mention(&text->names.items[mention->name], mention, out);
         rest = mention->text.bytes + mention->text.size;
     }
     pf_append_string(out, rest);
@@ -241,11 +324,18 @@ void pf_awk_text_scan(struct pf_awk_text *text, const char *program)
     split(&scan, program);
     for (size_t i = 0; i < scan.tokens.count; i++) {
         follow_structure(&scan, i);
-        if (is_word(scan.tokens.items[i]))
+        spare_choices(&scan, i);
+        struct pf_slice token = scan.tokens.items[i];
+        if (is_word(token))
             heed_word(&scan, i);
+        else if (pf_parse_duration(token, 0, &(int64_t){0}))
+            PF_PUSH(text->mentions) = (struct pf_awk_mention){token, PF_AWK_TIME, false};
+        scan.needs_every_record |=
+            is_at(&scan, i, " NR FNR getline SYMTAB ") || (scan.is_in_end && uses_line(&scan, i));
         text->needs_line |= uses_line(&scan, i);
         text->may_change_line |= is_at(&scan, i, " $ NF getline sub gsub ");
     }
+    find_guard(&scan);
     free(scan.tokens.items);
     free(scan.brackets.items);
 }

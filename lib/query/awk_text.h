@@ -14,11 +14,21 @@ enum {
     PF_AWK_IS_GIVEN = 16,   /* by -v, or in BEGIN */
 };
 
+#define PF_AWK_TIME SIZE_MAX
+
 struct pf_awk_name {
     const struct pf_text *name; /* a variable, or an element of args: args["key"] */
     unsigned uses;
     bool is_read_in_end, is_set_in_end;
+    bool is_field; /* for the caller to set */
     size_t column; /* for the caller to set: if not 0, the name is rewritten as that $column */
+};
+
+/* A comparison, such as depth == 1, that a record must pass to make any difference. */
+struct pf_awk_guard {
+    size_t name; /* its place in `names` */
+    bool passes_less, passes_equal, passes_greater;
+    double bound;
 };
 
 /* Zeroed is empty. */
@@ -27,11 +37,14 @@ struct pf_awk_text {
     bool needs_line;      /* it uses $0 or a $column, if only by a bare print */
     bool may_change_line; /* so a $column may not keep its value */
     bool needs_all_args;  /* it uses args other than by a constant key */
+    bool has_guard;
+    struct pf_awk_guard guard;
     /* private */
     const char *program;
     PF_LIST(struct pf_awk_mention {
         struct pf_slice text;
-        size_t name;
+        size_t name;    /* PF_AWK_TIME for a time with its unit */
+        bool is_lesser; /* it is the whole of the a in a < b or b > a */
     })
     mentions;
     struct pf_pool *pool;
@@ -43,5 +56,9 @@ void pf_awk_text_scan(struct pf_awk_text *text, const char *program);
 size_t pf_awk_text_add_name(struct pf_awk_text *text, struct pf_slice name, unsigned uses);
 void pf_awk_text_release(struct pf_awk_text *text);
 
-/* Appends the program, with its columns put in, and any other args.key spelled args["key"]. */
+/* Appends the program with its columns put in, any other args.key spelled args["key"], and times in
+ * microseconds. An empty field is made to fail a < b, as it fails a > b. */
 void pf_awk_text_rewrite(const struct pf_awk_text *text, struct pf_buffer *out);
+
+/* Appends a value. awk would read 5ms as 5, so a time with its unit becomes microseconds. */
+void pf_append_for_awk(struct pf_buffer *out, struct pf_slice value);

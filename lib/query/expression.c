@@ -107,10 +107,8 @@ static unsigned outcome_of(int order)
     return order < 0 ? PF_LESS : order ? PF_GREATER : PF_EQUAL;
 }
 
-__attribute__((noinline)) static unsigned compare_mixed(struct pf_expression *expression,
-                                                        const struct pf_node *node,
-                                                        const struct pf_value *left,
-                                                        const struct pf_value *right)
+PF_APART unsigned compare_mixed(struct pf_expression *expression, const struct pf_node *node,
+                                const struct pf_value *left, const struct pf_value *right)
 {
     struct pf_value a = *left, b = *right, a_number, b_number;
     if (!a.type || !b.type)
@@ -233,15 +231,18 @@ bool pf_holds(struct pf_expression *expression, const struct pf_record *record)
     return test(expression, expression->syntax.root, record);
 }
 
+void pf_require_unless_arg(const struct pf_field *field)
+{
+    if (!pf_slice_starts(pf_slice_of(field->name), PF_ARGS))
+        pf_field_require(field);
+    else if (!field->was_found)
+        pf_note("no record has the field '%s'", field->name);
+}
+
 void pf_expression_require(const struct pf_expression *expression)
 {
-    for (size_t i = 0; expression->has_run && i < expression->unseen.count; i++) {
-        const struct pf_field *field = expression->unseen.items[i];
-        if (pf_slice_starts(pf_slice_of(field->name), PF_ARGS))
-            pf_note("no record has the field '%s'", field->name);
-        else
-            pf_field_require(field);
-    }
+    for (size_t i = 0; expression->has_run && i < expression->unseen.count; i++)
+        pf_require_unless_arg(expression->unseen.items[i]);
 }
 
 unsigned pf_expression_relies_on(const struct pf_expression *expression)

@@ -31,3 +31,6 @@ void pf_expression_require(const struct pf_expression *expression);
 
 /* The pf_late_fact bits that would change its value. */
 unsigned pf_expression_relies_on(const struct pf_expression *expression);
+
+/* As pf_field_require(), but an arg that no record had only earns a note. */
+void pf_require_unless_arg(const struct pf_field *field);

@@ -2,6 +2,7 @@
  * the operator that it is named after. */
 #include "query/syntax.h"
 
+#include "query/arithmetic.h"
 #include "query/token.h"
 
 struct parser {
@@ -324,6 +325,35 @@ static struct pf_node *conjunction(struct parser *parser)
     return logic(parser, PF_AND, match);
 }
 
+static bool gives_time(const struct pf_node *node)
+{
+    struct pf_node *const *operands = node->operands;
+    switch (node->operation) {
+    case PF_CONSTANT:
+        return node->constant.type == PF_TIME;
+    case PF_FIELD:
+        return pf_builtin_is_time(node->field->builtin);
+    case PF_CHOOSE:
+        return gives_time(operands[1]) || gives_time(operands[2]);
+    case PF_CALCULATE:
+        if (node->symbol == '*')
+            return gives_time(operands[0]) != gives_time(operands[1]);
+        return strchr("+-%", node->symbol) && (gives_time(operands[0]) || gives_time(operands[1]));
+    default:
+        return false;
+    }
+}
+
+/* The 0 of `open ? 0 : dur` is a number beside a time, so it becomes one. */
+static void match_arms(struct pf_node *choice)
+{
+    for (size_t i = 1; i <= 2; i++) {
+        struct pf_node *arm = choice->operands[i];
+        if (arm->operation == PF_CONSTANT && pf_is_number(arm->constant) && gives_time(choice))
+            arm->constant = pf_calculate('+', arm->constant, pf_time(0));
+    }
+}
+
 static struct pf_node *bare_choice(struct parser *parser)
 {
     struct pf_node *node = logic(parser, PF_OR, conjunction);
@@ -333,6 +363,7 @@ static struct pf_node *bare_choice(struct parser *parser)
     attach(parser, node, choice(parser));
     pf_expect_token(&parser->tokens, ":");
     attach(parser, node, choice(parser));
+    match_arms(node);
     return node;
 }
 

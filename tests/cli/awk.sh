@@ -29,6 +29,49 @@ test_fields_are_variables() {
     says '{ n = split(path, steps, ";") } END { print n, length(steps) }' '2 2'
 }
 
+test_times_take_units() {
+    sample
+    says 'dur > 1.5s || dur == 2000ns { print name, dur / 1ms, "5ms" }' 'main 3000.0005 5ms f 0.002 5ms'
+    says 'dur > least { print name, label }' 'main 5 g 5' -v least=5ms -v label=5
+}
+
+test_a_missing_value_is_not_small() {
+    nested 'X f 1 2 "args":{"n":7}' 'X g 4 30' 'i mark 5' 'M thread_name 0 "args":{"name":"t"}' >s.pf
+    says 'dur < 5 { print name }' f
+    says '{ if (5 >= dur) a++; if (args.n <= 10) b++; c += dur < 100 } END { print a, b, c }' '1 1 2'
+    says '{ for (key in args) keys++ } args.n < 10 { print name }' f
+    says '{ most = (most > dur) ? most : dur; print dur < 5 } END { print most }' '0 1 0 0 30.000'
+    says 'dur && 10 - dur < 0 { print name }' g
+    says 'dur == 2 { print dur > name; close(name); system("cat f") }' 2.000
+    exits 0 "no record has the field 'args.size'" "pf-awk '{ n += args.size }' s.pf"
+}
+
+# `1 &&` hides the comparison, so that awk gets every record.
+test_holding_records_back_changes_nothing() {
+    make-trace --shape kineto --spans 1500 | pf-parse | pf-nest >s.pf
+    local program
+    while read -r program; do
+        equal "$program: $(pf-awk "$program" s.pf | cksum)" "$program: $(pf-awk "1 && $program" s.pf | cksum)"
+    done <<'END'
+depth == 1 { n++; sum += self } END { print n, sum }
+depth <= 1 && dur > 20 { print name }
+dur >= 0.02ms { print }
+depth == 010 { print name }
+depth > 2 && 1 || dur > 50 { print name }
+depth > 2 && 1 ? 0 : 1 { print name }
+depth == 1 && 1, depth == 0 { print name }
+depth == 1 { print NR }
+depth == 1 { a++ } { b++ } END { print a, b }
+depth == 1 { a++ } END { print name }
+depth == 1 { a++ } END { print }
+depth == 1 { a++ } function last() { return name } END { print last() }
+END
+    printf '#!/bin/sh\nwc -l\n' >count
+    chmod +x count
+    nested 'X a 0 9' 'X b 1 1' 'X c 2 3' 'X d 3 1' >s.pf
+    prints "pf-awk --awk ./count 'depth == 1 { print name }' s.pf" <<<3 # the first shows the fields
+}
+
 test_the_whole_line() {
     sample
     local line='span g  standard input 0 1 1 10.000 1234567.250 1 main main;g 1234567.250 10.000 0'

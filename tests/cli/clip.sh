@@ -61,7 +61,7 @@ test_a_file_and_its_step_are_as_long_as_the_window() {
     prints "pf-parse '$ROOT/examples/solver.pfw' | pf-nest | pf-clip --start 5ms --end 7ms |
         pf-info -b | pf-awk '{ print dur }'" <<<2000.000
     prints "pf-parse '$ROOT/examples/swift' | pf-nest | pf-clip --start 10us --end 30us |
-        pf-awk 'kind == \"meta\" && name == \"step\" { print end - start; exit }'" <<<20
+        pf-awk 'kind == \"meta\" && name == \"step\" && !n++ { print end - start }'" <<<20
 }
 
 test_windows_add_up_to_the_whole() {

@@ -50,6 +50,12 @@ test_values_and_their_types() {
     gives '1 / 0' ''
     gives 'dur * 2 + 1' '"v_us":602.000'
     gives 'dur / 1ms' '"v":0.3005'
+    gives 'dur / 1000000' '"v":0.0003005'
+    gives 'dur / 1e6' '"v":0.0003005'
+    gives 'dur / args.count' '"v":0.146728515625'
+    gives 'dur / 2 + 1ms' '"v_us":1150.250'
+    gives 'dur > 1ms ? 2 * dur : 5' '"v_us":5.000'
+    gives 'dur > 1ms ? dur / 1ms : 5' '"v":5'
     gives 'int(offset / 2ms) * 2ms' '"v_us":6000.000'
     gives 'offset % 3ms' '"v_us":1000.000'
     gives 'abs(-dur)' '"v_us":300.500'
@@ -75,9 +81,9 @@ count|total_us|base|ms
 1|5.000|io|1
 END
     prints "pf-reduce -b s.pf | pf-where -s 'half=total/2' 'half > 4' | pf-cat -f name,half --to tsv" <<'END'
-name|half_us
-step#2|10.000
-step#1|5.000
+name|half
+step#2|10
+step#1|5
 END
 }
 

@@ -1,4 +1,4 @@
-/* Any text as an awk program to scan. One that has no args must come back as it was. */
+/* Any text as an awk program to scan. One that has no args or times must come back as it was. */
 #include "fuzz.h"
 #include "query/awk_text.h"
 
@@ -8,7 +8,10 @@ static void scan(void *program)
     struct pf_buffer rewritten = {0};
     pf_awk_text_scan(&text, program);
     pf_awk_text_rewrite(&text, &rewritten);
-    if (!strstr(program, "args") && strcmp(program, pf_buffer_string(&rewritten)) != 0)
+    bool may_change = strstr(program, "args");
+    for (size_t i = 0; i < text.mentions.count; i++)
+        may_change |= text.mentions.items[i].name == PF_AWK_TIME;
+    if (!may_change && strcmp(program, pf_buffer_string(&rewritten)) != 0)
         abort();
     pf_awk_text_release(&text);
     free(rewritten.bytes);
