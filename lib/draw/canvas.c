@@ -19,21 +19,6 @@ struct pf_canvas {
     struct pf_buffer file, tooltips, label;
 };
 
-#ifdef __SANITIZE_ADDRESS__
-/* Fontconfig keeps its caches by offset, where the leak checker looks for pointers. */
-const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void)
-{
-    return "leak:libfontconfig";
-}
-
-const char *__lsan_default_options(void);
-const char *__lsan_default_options(void)
-{
-    return "print_suppressions=0";
-}
-#endif
-
 bool pf_picture_format_of(const char *path, enum pf_picture_format *format)
 {
     static const char *const endings[] = {[PF_PNG] = ".png", [PF_SVG] = ".svg", [PF_PDF] = ".pdf"};
@@ -49,13 +34,14 @@ bool pf_picture_format_of(const char *path, enum pf_picture_format *format)
 
 double pf_picture_dots(const struct pf_picture *picture, double inches)
 {
-    bool is_narrow = picture->format != PF_PNG && picture->width && picture->width < NARROW_INCHES;
+    bool is_narrow =
+        picture->format != PF_PNG && picture->width > 0 && picture->width < NARROW_INCHES;
     return round(inches * (is_narrow ? NARROW_DOTS_PER_INCH : PF_DOTS_PER_INCH));
 }
 
 double pf_picture_pixels_per_dot(const struct pf_picture *picture)
 {
-    return picture->dpi                ? picture->dpi / pf_picture_dots(picture, 1)
+    return picture->dpi > 0            ? picture->dpi / pf_picture_dots(picture, 1)
            : picture->format == PF_PNG ? 1
                                        : 2;
 }
@@ -76,10 +62,10 @@ static void check_size(const struct pf_picture *picture, double width, double he
 
 void pf_picture_check(const struct pf_picture *picture)
 {
-    if ((picture->width && picture->width < LEAST_INCHES) ||
-        (picture->height && picture->height < LEAST_INCHES))
+    if ((picture->width != 0 && picture->width < LEAST_INCHES) ||
+        (picture->height != 0 && picture->height < LEAST_INCHES))
         pf_misuse("--width and --height take at least %d inches", LEAST_INCHES);
-    if (picture->dpi && picture->dpi < LEAST_DPI)
+    if (picture->dpi != 0 && picture->dpi < LEAST_DPI)
         pf_misuse("--dpi takes at least %d", LEAST_DPI);
     check_size(picture, pf_picture_dots(picture, fmax(picture->width, LEAST_INCHES)),
                pf_picture_dots(picture, fmax(picture->height, LEAST_INCHES)));
@@ -251,21 +237,27 @@ double pf_canvas_measure(struct pf_canvas *canvas, struct pf_slice text)
     return label_width(canvas);
 }
 
-/* Leaves in `label` as much of the text as fits, which may be nothing, and returns its width. */
+/* Leaves in `label` as much of the text as fits, which may be nothing, and returns its width. The
+ * middle gives way, as the names in one program tend to start alike. */
 static double fit_label(struct pf_canvas *canvas, struct pf_slice text, double room)
 {
-    enum { FEWEST_BYTES = 3 };
-    struct pf_buffer *label = &canvas->label;
+    enum { FEWEST_BYTES = 3, FEWEST_WITH_END = 8 };
     double width = pf_canvas_measure(canvas, text);
-    for (size_t kept = label->size; room && width > room; width = label_width(canvas)) {
-        size_t guess = (size_t)((double)kept * fmax(room, 0) / width);
-        kept = label->size = pf_text_start(pf_buffer_slice(label), guess).size;
-        if (kept < FEWEST_BYTES) {
-            label->size = 0;
-            return 0;
-        }
+    if (room == 0 || width <= room)
+        return width;
+    struct pf_buffer whole = canvas->label, *label = &canvas->label;
+    *label = (struct pf_buffer){0};
+    for (size_t kept = whole.size; width > fmax(room, 0); width = label_width(canvas)) {
+        kept = (size_t)((double)kept * fmax(room, 0) / width);
+        size_t at_end = kept < FEWEST_WITH_END ? 0 : kept / 2;
+        label->size = 0;
+        if (kept < FEWEST_BYTES)
+            continue;
+        pf_append(label, pf_text_start(pf_buffer_slice(&whole), kept - at_end));
         pf_append_string(label, PF_ELLIPSIS);
+        pf_append(label, pf_text_end(pf_buffer_slice(&whole), at_end));
     }
+    free(whole.bytes);
     return width;
 }
 
@@ -280,7 +272,7 @@ void pf_canvas_text(struct pf_canvas *canvas, struct pf_slice text, struct pf_le
     cairo_translate(cairo, round(how.x), round(how.y));
     if (how.runs_upward)
         cairo_rotate(cairo, -M_PI / 2);
-    cairo_move_to(cairo, -round(width * how.anchor / 2), round(0.35 * size));
+    cairo_move_to(cairo, -round(width * (int)how.anchor / 2), round(0.35 * size));
     cairo_show_text(cairo, pf_buffer_string(&canvas->label));
     cairo_new_path(cairo);
     cairo_restore(cairo);

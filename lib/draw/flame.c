@@ -95,7 +95,7 @@ void pf_append_frame_figures(struct pf_buffer *out, const struct pf_tree *tree,
 
 static double width_of(const struct pf_picture *picture)
 {
-    return pf_picture_dots(picture, picture->width ? picture->width : USUAL_INCHES);
+    return pf_picture_dots(picture, picture->width > 0 ? picture->width : USUAL_INCHES);
 }
 
 double pf_flame_least_share(const struct pf_picture *picture)
@@ -153,8 +153,8 @@ void pf_flame_draw(const struct pf_tree *tree, const struct pf_picture *picture,
     struct pf_canvas *canvas = pf_canvas_new(picture);
     double width = width_of(picture), top = pf_canvas_top(canvas);
     double trim = top + PF_AXIS_HEIGHT + PF_MARGIN;
-    double height = picture->height ? pf_picture_dots(picture, picture->height) - trim
-                                    : fmin((double)frames.levels * ROW, TALLEST_PLOT);
+    double height = picture->height > 0 ? pf_picture_dots(picture, picture->height) - trim
+                                        : fmin((double)frames.levels * ROW, TALLEST_PLOT);
     struct pf_box plot = {2 * PF_MARGIN, top, width - 4 * PF_MARGIN, height};
     pf_canvas_start(canvas, width, trim + height);
     draw_frames(canvas, tree, &frames, plot);

@@ -26,7 +26,7 @@ static void put_label(const struct pf_gutter *gutter, struct column *column, dou
 {
     struct pf_slice text = pf_buffer_slice(&column->text);
     column->text.size = 0;
-    if (column->width && y - column->last_y < LEAST_PITCH - 0.01)
+    if (column->width > 0 && y - column->last_y < LEAST_PITCH - 0.01)
         return;
     double width = fmin(ceil(pf_canvas_measure(gutter->canvas, text)), column->room);
     column->width = fmax(column->width, width + GAP);

@@ -63,11 +63,11 @@ static void measure_headings(struct drawing *drawing, struct axis *axis, double 
 /* With no `room` given, each bin gets whole dots, and each of a few names a line of its own. */
 static void fit_axis(struct axis *axis, double room, double pixels_per_dot)
 {
-    size_t pixels = (size_t)fmax((room ? room : LARGEST_SIDE) * pixels_per_dot, 2);
+    size_t pixels = (size_t)fmax((room > 0 ? room : LARGEST_SIDE) * pixels_per_dot, 2);
     /* If bins there must be, they may as well be large enough to see. */
     axis->bins = pf_binning_of(axis->side, axis->side->count <= pixels ? pixels : pixels / 2);
     double count = (double)axis->bins.count;
-    if (room)
+    if (room > 0)
         axis->length = room;
     else if (axis->bins.size > 1)
         axis->length = ceil(2 * count / pixels_per_dot);
@@ -107,7 +107,7 @@ static void draw_shapes(struct drawing *drawing, const double *sums,
         double top = round(position_of(down, (double)row));
         double height = round(position_of(down, (double)row + 1)) - top;
         for (size_t column = 0; column < across->bins.count; column++, sums++) {
-            if (!*sums)
+            if (*sums == 0)
                 continue;
             double left = round(position_of(across, (double)column));
             struct pf_box box = {left, top, round(position_of(across, (double)column + 1)) - left,
@@ -263,24 +263,24 @@ void pf_heatmap_draw(struct pf_cells *cells, const struct pf_picture *picture,
     struct axis *down = &drawing.down, *across = &drawing.across;
     double width = pf_picture_dots(picture, picture->width);
     double height = pf_picture_dots(picture, picture->height);
-    measure_headings(&drawing, down, width ? floor(width / 5) : WIDEST_HEADING);
-    measure_headings(&drawing, across, height ? floor(height / 5) : WIDEST_HEADING);
+    measure_headings(&drawing, down, width > 0 ? floor(width / 5) : WIDEST_HEADING);
+    measure_headings(&drawing, across, height > 0 ? floor(height / 5) : WIDEST_HEADING);
     down->start = pf_canvas_top(drawing.canvas) + CAPTION + LABEL_GAP +
                   (across->has_words ? across->label_width + PF_TICK : PF_LINE_HEIGHT - 4);
     across->start = PF_MARGIN + CAPTION + down->label_width + LABEL_GAP + PF_TICK;
 
     double right = PF_COLOUR_BAR_WIDTH + PF_MARGIN, bottom = PF_MARGIN + PF_TICK;
-    double room_across = width ? fmax(width - across->start - right, 1) : 0;
-    double room_down = height ? fmax(height - down->start - bottom, 1) : 0;
+    double room_across = width > 0 ? fmax(width - across->start - right, 1) : 0;
+    double room_down = height > 0 ? fmax(height - down->start - bottom, 1) : 0;
     if (cells->facts.size) /* ranks make a square */
         room_across = room_down =
-            width && height ? fmin(room_across, room_down) : room_across + room_down;
+            width > 0 && height > 0 ? fmin(room_across, room_down) : room_across + room_down;
     fit_axis(across, room_across, pf_picture_pixels_per_dot(picture));
     fit_axis(down, room_down, pf_picture_pixels_per_dot(picture));
     drawing.plot = (struct pf_box){across->start, down->start, across->length, down->length};
 
-    pf_canvas_start(drawing.canvas, width ? width : across->start + across->length + right,
-                    height ? height : down->start + down->length + bottom);
+    pf_canvas_start(drawing.canvas, width > 0 ? width : across->start + across->length + right,
+                    height > 0 ? height : down->start + down->length + bottom);
     draw_plot(&drawing);
     pf_canvas_finish(drawing.canvas, out);
     free(drawing.text.bytes);

@@ -12,6 +12,14 @@ struct pf_slice pf_text_start(struct pf_slice text, size_t size)
     return (struct pf_slice){text.bytes, size};
 }
 
+struct pf_slice pf_text_end(struct pf_slice text, size_t size)
+{
+    size_t start = text.size - PF_MIN(size, text.size);
+    while (start < text.size && (text.bytes[start] & 0xc0) == 0x80)
+        start++;
+    return pf_slice_from(text, start);
+}
+
 /* Turns U+FDD0 to U+FDEF, and the last two code points of each plane, into question marks. */
 static void replace_noncharacters(unsigned char *at, size_t left)
 {

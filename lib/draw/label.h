@@ -14,8 +14,9 @@ void pf_append_label(struct pf_buffer *buffer, struct pf_slice text);
 /* A label for the content or a quoted attribute of an SVG or HTML element. */
 void pf_append_markup(struct pf_buffer *buffer, struct pf_slice text);
 
-/* The longest start of valid UTF-8 that has at most `size` bytes. */
+/* The longest start, or end, of valid UTF-8 that has at most `size` bytes. */
 struct pf_slice pf_text_start(struct pf_slice text, size_t size);
+struct pf_slice pf_text_end(struct pf_slice text, size_t size);
 
 /* A value as people read it: a time in its fitting unit, a real to six digits. Not yet a label. */
 void pf_append_readable(struct pf_buffer *buffer, struct pf_value value);

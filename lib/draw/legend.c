@@ -6,7 +6,7 @@
 
 #define NAMES_MEMORY (8 * PF_MEBIBYTE)
 
-enum { SWATCH = 12, INDENT = SWATCH + 6, GAP = 16, WIDEST_NAME = 220 };
+enum { SWATCH = 12, INDENT = SWATCH + 6, GAP = 16, WIDEST_NAME = 270 };
 
 void pf_names_release(struct pf_names *names)
 {

@@ -79,7 +79,7 @@ void pf_raster_paint(struct pf_raster *raster, size_t top, double from, double t
     double right = PF_MIN(to, (double)raster->width);
     size_t last = PF_MIN((size_t)right, raster->width - 1), first = PF_MIN((size_t)from, last);
     if (to <= (double)first + 1) {
-        add(band, first, first + 1, colour, amount ? amount : LEAST_AMOUNT);
+        add(band, first, first + 1, colour, amount != 0 ? amount : LEAST_AMOUNT);
         return;
     }
     double density = amount / (to - from);

@@ -24,8 +24,8 @@ void pf_shading_fit(struct pf_shading *shading, const double *numbers, size_t co
             diverges |= numbers[i] < 0;
         }
     }
-    *shading = (struct pf_shading){.diverges = diverges, .is_empty = !greatest};
-    if (greatest) {
+    *shading = (struct pf_shading){.diverges = diverges, .is_empty = greatest == 0};
+    if (greatest > 0) {
         shading->low = power_of(least);
         shading->high = power_of(greatest);
     }
@@ -84,7 +84,7 @@ static bool draw_tick(struct bar *bar, double digit, int power)
     pf_append_string(&text, digit < 0 ? "−" : digit > 0 && bar->shading->diverges ? "+" : "");
     if (bar->of_times && fabs(number) >= 1)
         pf_append_duration(&text, (pf_int)round(fabs(number)));
-    else if (!digit || (power >= -2 && power <= 2))
+    else if (digit == 0 || (power >= -2 && power <= 2))
         pf_append_format(&text, "%g", fabs(number));
     else
         spell_power(&text, fabs(digit), power);

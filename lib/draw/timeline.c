@@ -63,7 +63,7 @@ struct pf_time_scale pf_timeline_scale(const struct pf_lanes *lanes, struct pf_s
 
 static double width_of(const struct pf_picture *picture)
 {
-    return pf_picture_dots(picture, picture->width ? picture->width : USUAL_INCHES);
+    return pf_picture_dots(picture, picture->width > 0 ? picture->width : USUAL_INCHES);
 }
 
 /* 0 if the lanes are to decide. */
@@ -246,7 +246,7 @@ static void draw_plot(struct drawing *drawing)
 static void lay_out(struct drawing *drawing, double top)
 {
     double height = height_of(&drawing->timeline->picture);
-    double room = height ? height - top - PF_AXIS_HEIGHT - PF_MARGIN : TALLEST_PLOT;
+    double room = height > 0 ? height - top - PF_AXIS_HEIGHT - PF_MARGIN : TALLEST_PLOT;
     free(drawing->layout.places);
     drawing->layout = pf_layout_lanes(drawing->all, drawing->timeline->selection, room, height > 0);
     drawing->plot.y = top;
@@ -259,7 +259,7 @@ static struct pf_legend make_room_for_legend(struct drawing *drawing, double wid
     double height = height_of(&drawing->timeline->picture);
     struct pf_legend legend =
         pf_legend_plan(drawing->canvas, &drawing->all->names, drawing->layout.is_flat, width,
-                       height ? height / 4 : LEGEND_ROWS * PF_LINE_HEIGHT);
+                       height > 0 ? height / 4 : LEGEND_ROWS * PF_LINE_HEIGHT);
     lay_out(drawing, drawing->plot.y + legend.height + LEGEND_GAP);
     return legend;
 }

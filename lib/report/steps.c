@@ -48,8 +48,9 @@ static void take_row(struct pf_consumer *rows, const struct pf_record *row)
     struct view *view = find_view(views, row->values[FILE_KEY].text, row->values[RANK_KEY].integer);
     struct pf_value values[STAT_COUNT + 2];
     memcpy(values, row->values, STAT_COUNT * sizeof *values);
-    values[STAT_COUNT] =
-        view->thread_time ? pf_real(100 * pf_to_real(values[SUM]) / view->thread_time) : pf_none();
+    values[STAT_COUNT] = view->thread_time > 0
+                             ? pf_real(100 * pf_to_real(values[SUM]) / view->thread_time)
+                             : pf_none();
     values[STAT_COUNT + 1] = row->values[NAME_KEY];
     struct pf_record task =
         pf_row(pf_pool_columns(views->pool, TASK_STATS ",percent,name"), values);
