@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/text.h"
+
 /* All in percent. */
 enum {
     SATURATED_CPU = 75,
@@ -35,10 +37,7 @@ PF_PRINTF(1, 2) static char *sentence(const char *format, ...)
 
 static bool is_named(const struct pf_operator *op, const char *names)
 {
-    for (struct pf_slice rest = pf_slice_of(names), name; pf_slice_split(&rest, ' ', &name);)
-        if (pf_slice_is(name, op->name))
-            return true;
-    return false;
+    return pf_is_among(pf_slice_of(op->name), names);
 }
 
 static bool takes_workers(const struct pf_operator *op)

@@ -22,13 +22,6 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         pf_put(idle->out, record);
 }
 
-static int compare_ids(struct pf_id a, struct pf_id b)
-{
-    if (a.word && b.word)
-        return strverscmp(a.word->bytes, b.word->bytes);
-    return a.word || b.word ? PF_COMPARE(!b.word, !a.word) : PF_COMPARE(a.number, b.number);
-}
-
 static int compare_ranks(const struct pf_track *a, const struct pf_track *b)
 {
     return a->rank != b->rank ? PF_COMPARE(a->rank, b->rank)
@@ -41,8 +34,8 @@ static int compare_threads(const void *first, const void *second)
     const struct pf_track *b = ((const struct pf_thread_usage *)second)->track;
     int order = compare_ranks(a, b);
     if (!order)
-        order = compare_ids(a->pid, b->pid);
-    return order ? order : compare_ids(a->tid, b->tid);
+        order = pf_id_compare(a->pid, b->pid);
+    return order ? order : pf_id_compare(a->tid, b->tid);
 }
 
 static void set_times(struct pf_draft *draft, const struct pf_usage *usage)
@@ -123,7 +116,7 @@ static void close_idle(struct pf_consumer *consumer)
             end++;
         put_rank(idle, threads + first, end - first);
     }
-    if (idle->saw_tally)
+    if (idle->saw_tally && count)
         pf_note("calls that the trace only counts have no times, so they are taken as idle");
     pf_usage_meter_free(idle->meter);
     pf_draft_release(&idle->draft);

@@ -71,8 +71,7 @@ PF_INLINE bool pf_pick_traffic(struct pf_picker *picker, const struct pf_record 
     return true;
 }
 
-/* Puts a mark to `out`, which may be NULL. A file's mark gains the file's rejected rows as damage.
- */
+/* Puts a mark to `out`, which may be NULL. A file's mark gains its rejected rows as damage. */
 void pf_picker_pass_mark(struct pf_picker *picker, const struct pf_record *mark,
                          struct pf_consumer *out);
 

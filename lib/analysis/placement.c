@@ -1,9 +1,8 @@
 #include "analysis/placement.h"
 
-#include <strings.h>
-
 #include "base/lines.h"
 #include "base/number.h"
+#include "base/text.h"
 
 struct words {
     struct pf_slice items[16];
@@ -16,11 +15,6 @@ struct map_reader {
     size_t width; /* in words; 0 before the first line */
     size_t rank_place, node_place;
 };
-
-static bool same_word(struct pf_slice a, struct pf_slice b)
-{
-    return a.size == b.size && strncasecmp(a.bytes, b.bytes, a.size) == 0;
-}
 
 /* The separators cover CSV, `srun --label hostname` and Open MPI's rank files. */
 static struct words words_of(struct pf_slice line)
@@ -60,9 +54,8 @@ static void place(struct map_reader *reader, int64_t rank, struct pf_slice node)
 static size_t place_of(const struct words *words, const char *names)
 {
     for (size_t i = 0; i < words->count; i++)
-        for (struct pf_slice rest = pf_slice_of(names), name; pf_slice_split(&rest, ' ', &name);)
-            if (same_word(words->items[i], name))
-                return i;
+        if (pf_is_among(words->items[i], names))
+            return i;
     return SIZE_MAX;
 }
 

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <strings.h>
+
 #include "base/vector.h"
 
 /* The size of the multi-byte character at `at`, by table 3-7 of the Unicode standard; else 0. */
@@ -100,6 +102,14 @@ size_t pf_text_width(struct pf_slice text)
     for (size_t i = 0; i < text.size; i++)
         width += (text.bytes[i] & 0xc0) != 0x80;
     return width;
+}
+
+bool pf_is_among(struct pf_slice word, const char *words)
+{
+    for (struct pf_slice rest = pf_slice_of(words), other; pf_slice_split(&rest, ' ', &other);)
+        if (word.size == other.size && strncasecmp(word.bytes, other.bytes, word.size) == 0)
+            return true;
+    return false;
 }
 
 size_t pf_edit_distance(struct pf_slice a, struct pf_slice b)

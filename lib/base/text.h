@@ -21,5 +21,8 @@ void pf_append_json(struct pf_buffer *buffer, struct pf_slice text);
 /* Characters in valid UTF-8. */
 size_t pf_text_width(struct pf_slice text);
 
+/* Whether `word` is one of `words`, which spaces part, in any letter case. */
+bool pf_is_among(struct pf_slice word, const char *words);
+
 /* Insertions, deletions and changes that turn one short word into the other. */
 size_t pf_edit_distance(struct pf_slice a, struct pf_slice b);

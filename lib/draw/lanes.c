@@ -171,21 +171,13 @@ static void take(struct pf_consumer *input, const struct pf_record *record)
         take_mark(all, record);
 }
 
-/* Numbers come before words. */
-static int compare_ids(struct pf_id a, struct pf_id b)
-{
-    if (a.word && b.word)
-        return strverscmp(a.word->bytes, b.word->bytes);
-    return a.word || b.word ? !b.word - !a.word : PF_COMPARE(a.number, b.number);
-}
-
 static int compare_lanes(const void *a, const void *b, void *lanes)
 {
     const struct pf_lane *x = (struct pf_lane *)lanes + *(const uint32_t *)a;
     const struct pf_lane *y = (struct pf_lane *)lanes + *(const uint32_t *)b;
     int order = PF_COMPARE(x->group, y->group);
-    order = order ? order : compare_ids(x->track->pid, y->track->pid);
-    order = order ? order : compare_ids(x->track->tid, y->track->tid);
+    order = order ? order : pf_id_compare(x->track->pid, y->track->pid);
+    order = order ? order : pf_id_compare(x->track->tid, y->track->tid);
     return order ? order : PF_COMPARE(x, y);
 }
 

@@ -33,8 +33,7 @@ static bool set_lock(int fd, int command, short type, int64_t start, int64_t siz
     return TEMP_FAILURE_RETRY(fcntl(fd, command, &lock)) == 0;
 }
 
-/* The deeper places must be free too: a step in the background can outlive the one it started in.
- */
+/* The deeper places must be free too: a step in the background can outlive its parent. */
 static bool take_place(const struct pf_logged_step *step)
 {
     int64_t byte = 1 + step->lane * (DEPTHS + 1) + step->depth, deeper = DEPTHS - step->depth;

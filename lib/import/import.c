@@ -63,6 +63,13 @@ void pf_import_cut(struct pf_import *import, const char *format, ...)
     va_end(arguments);
 }
 
+void pf_import_check_lines(struct pf_import *import, const struct pf_lines *lines)
+{
+    if (lines->is_too_long)
+        pf_import_cut(import, "line %llu is longer than the limit of %d MiB",
+                      (unsigned long long)lines->number + 1, PF_LINE_LIMIT >> 20);
+}
+
 struct pf_file_facts pf_import_first_facts(const struct pf_import *import)
 {
     return (struct pf_file_facts){.file = pf_source_name(import->source),

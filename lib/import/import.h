@@ -1,7 +1,7 @@
 /* One input file on its way to records: what the reader of every format is given. */
 #pragma once
 
-#include "base/source.h"
+#include "base/lines.h"
 #include "model/mark.h"
 #include "store/spool.h"
 
@@ -76,6 +76,9 @@ PF_PRINTF(2, 3) void pf_import_skip(struct pf_import *import, const char *format
 
 /* The file ends early, or the rest of it cannot be read. */
 PF_PRINTF(2, 3) void pf_import_cut(struct pf_import *import, const char *format, ...);
+
+/* Cuts the file, if the reading of its lines has ended at one that is too long. */
+void pf_import_check_lines(struct pf_import *import, const struct pf_lines *lines);
 
 /* The facts of a file of which nothing has been read. */
 struct pf_file_facts pf_import_first_facts(const struct pf_import *import);

@@ -56,6 +56,8 @@ void pf_inputs_add(struct pf_inputs *inputs, const char *path,
             add_file(inputs, entry->fts_path, was_named, entry->fts_statp);
     }
     fts_close(walk);
+    if (inputs->count == before && options->device >= 0)
+        pf_fail("%s: the folder holds no files of device %lld", path, (long long)options->device);
     if (inputs->count == before)
         pf_fail("%s: the folder holds no files to read", path);
 }

@@ -55,6 +55,14 @@ struct pf_id {
     pf_int number;
 };
 
+/* Numbers come before words, and those in their natural order. */
+static inline int pf_id_compare(struct pf_id a, struct pf_id b)
+{
+    if (a.word && b.word)
+        return strverscmp(a.word->bytes, b.word->bytes);
+    return a.word || b.word ? PF_COMPARE(!b.word, !a.word) : PF_COMPARE(a.number, b.number);
+}
+
 /* For two ids of one pool. */
 static inline bool pf_id_same(struct pf_id a, struct pf_id b)
 {

@@ -209,6 +209,7 @@ test_what_is_left_of_other_runs_and_lines_is_not_measured() {
     profile '0 Generator 1 50 1'
     printf '1 16 %d 0 %d\n' 1 100 2 900 >p/dataset_iterator_profiling_0.txt.bak
     equal "$(key per_batch_time)" '[12.5]'
+    exits 1 'no files of device 3' 'rm p/*.bak; pf-parse --device 3 p'
     printf '1 16 4 0 14' >>p/dataset_iterator_profiling_0.txt
     exits 3 'line 4: its time stamp is cut short' 'pf-parse p | pf-bottleneck --summary .'
     equal "$(jq -c .per_batch_time ${SUMMARY}_0.json)" '[12.5]'

@@ -1,37 +1,16 @@
 /* The text files: lines of `kind extra batch value stamp`, in early versions without the stamp. */
 #include "base/lines.h"
-#include "base/number.h"
 #include "base/units.h"
+#include "import/integers.h"
 #include "import/minddata/parts.h"
 
 enum { KIND, EXTRA, BATCH, VALUE, STAMP, COLUMNS };
 enum { KIND_TIME, KIND_QUEUE };
-enum { MOST_DIGITS = 18 };
 
-/* The count of numbers, or -1 if the line holds anything else. It ends in a CR or LF. */
-static int parse_line(struct pf_slice line, int64_t numbers[static COLUMNS])
-{
-    const char *at = line.bytes, *end = at + line.size;
-    for (int count = 0;; count++) {
-        while (pf_is_blank(*at))
-            at++;
-        if (at == end)
-            return count;
-        bool is_negative = *at == '-'; /* a time, if the clock was set back */
-        const char *digits = at += is_negative;
-        int64_t number = 0;
-        while (pf_is_digit(*at) && at - digits < MOST_DIGITS)
-            number = number * 10 + (*at++ - '0');
-        if (at == digits || count == COLUMNS || (at != end && !pf_is_blank(*at)))
-            return -1;
-        numbers[count] = is_negative ? -number : number;
-    }
-}
-
-static const char *fault_of(const int64_t numbers[static COLUMNS], int count, int widest,
+static const char *fault_of(const int64_t numbers[static COLUMNS], size_t count, size_t widest,
                             int64_t last_stamp)
 {
-    if (count < STAMP)
+    if (count < STAMP || count > COLUMNS)
         return "it should be four or five whole numbers, parted by spaces";
     if (count < widest)
         return "it lacks the time stamp that the lines before it have";
@@ -60,13 +39,13 @@ void pf_read_minddata_batches(const struct pf_minddata_input *input, enum pf_min
                                 .values = values};
 
     struct pf_lines lines = pf_lines_of(input->import->source);
-    int widest = 0;
+    size_t widest = 0;
     int64_t last_stamp = 0;
     for (struct pf_slice line; pf_lines_next(&lines, &line);) {
-        int64_t numbers[COLUMNS] = {0};
-        int count = parse_line(line, numbers);
-        if (!count)
+        if (!pf_without_blanks(line).size)
             continue;
+        int64_t numbers[COLUMNS] = {0};
+        size_t count = pf_read_integers(numbers, COLUMNS, line);
         const char *fault = fault_of(numbers, count, widest, last_stamp);
         last_stamp = numbers[STAMP];
         if (fault) {
@@ -84,8 +63,6 @@ void pf_read_minddata_batches(const struct pf_minddata_input *input, enum pf_min
         values[2] = pf_integer(numbers[EXTRA]);
         pf_import_put(input->import, &counter);
     }
-    if (lines.is_too_long)
-        pf_import_cut(input->import, "line %llu is longer than %d MiB",
-                      (unsigned long long)lines.number + 1, PF_LINE_LIMIT >> 20);
+    pf_import_check_lines(input->import, &lines);
     pf_lines_release(&lines);
 }

@@ -1,17 +1,11 @@
 #include <ctype.h>
-#include <fnmatch.h>
 #include <strings.h>
 
 #include "base/number.h"
+#include "base/text.h"
 #include "import/formats.h"
+#include "import/inputs.h"
 #include "import/minddata/parts.h"
-
-/* An editor's copy, such as .txt~ or .txt.bak, may be of another run. */
-static bool is_extension(const char *ending, const char *extension)
-{
-    return strncasecmp(ending, extension, strlen(extension)) == 0 &&
-           fnmatch("?(.gz|.zst)", ending + strlen(extension), FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-}
 
 /* Whether the file is STEM_DEVICE.EXTENSION, compressed or not. NULL takes any extension. */
 static bool is_named(const char *path, const char *stem, const char *extension, int64_t *device)
@@ -20,7 +14,7 @@ static bool is_named(const char *path, const char *stem, const char *extension, 
     if (strncasecmp(name, stem, strlen(stem)) != 0 || name[strlen(stem)] != '_')
         return false;
     const char *digits = name + strlen(stem) + 1, *rest = digits + strspn(digits, "0123456789");
-    return *rest == '.' && (!extension || is_extension(rest + 1, extension)) &&
+    return *rest == '.' && (!extension || pf_is_among(pf_unpacked_name(rest + 1), extension)) &&
            pf_parse_integer((struct pf_slice){digits, (size_t)(rest - digits)}, device);
 }
 

@@ -12,10 +12,9 @@
 /* As the simulator numbered them. The plotter of that year lacks grav_ghost, and so misnames the
  * types from 18 on. */
 static const char types_of_2017[] =
-    "none sort self pair sub_self sub_pair init_grav ghost extra_ghost drift_part drift_gpart "
-    "kick1 "
-    "kick2 timestep send recv grav_top_level grav_long_range grav_ghost grav_mm grav_down cooling "
-    "sourceterms";
+    "none sort self pair sub_self sub_pair init_grav ghost extra_ghost drift_part "
+    "drift_gpart kick1 kick2 timestep send recv grav_top_level grav_long_range grav_ghost "
+    "grav_mm grav_down cooling sourceterms";
 static const char subtypes_of_2017[] =
     "none density gradient force grav external_grav tend xv rho gpart multipole spart";
 

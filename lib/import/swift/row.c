@@ -1,37 +1,11 @@
 #include "import/swift/row.h"
 
-#include "base/digits.h"
-#include "base/lines.h"
-
-static size_t read_numbers(int64_t *numbers, struct pf_slice line)
-{
-    const char *at = line.bytes, *end = at + line.size;
-    size_t count = 0;
-    for (;; at++) {
-        /* Most are one digit, and a branch on that is quicker than measuring them. */
-        if (count < PF_SWIFT_COLUMNS && at < end && pf_is_digit(at[0]) && at[1] == ' ') {
-            numbers[count++] = *at++ - '0';
-            continue;
-        }
-        while (PF_UNLIKELY(at < end && pf_is_blank(*at)))
-            at++;
-        if (at >= end)
-            return count;
-        bool is_negative = *at == '-';
-        uint64_t number;
-        at += is_negative;
-        if (!pf_take_digits(&at, &number) || number > INT64_MAX || (at < end && !pf_is_blank(*at)))
-            return 0;
-        if (count < PF_SWIFT_COLUMNS)
-            numbers[count] = is_negative ? -(int64_t)number : (int64_t)number;
-        count++;
-    }
-}
+#include "import/integers.h"
 
 void pf_read_swift_row(struct pf_swift_row *row, struct pf_slice line)
 {
     int64_t *columns = row->columns;
-    row->count = read_numbers(columns, line);
+    row->count = pf_read_integers(columns, PF_SWIFT_COLUMNS, line);
     if (row->count != PF_SWIFT_SERIAL_COLUMNS)
         return;
     columns[PF_SWIFT_SID] = columns[PF_SWIFT_SERIAL_COLUMNS - 1];

@@ -258,8 +258,7 @@ static void read_dump(struct dump *dump)
     pf_load_swift_labels(&dump->labels, import, dump->pool);
     for (struct pf_slice line; pf_lines_next(&dump->lines, &line) && take_line(dump, line);)
         continue;
-    if (dump->lines.is_too_long)
-        pf_import_cut(import, "a line is longer than the limit of %d MiB", PF_LINE_LIMIT >> 20);
+    pf_import_check_lines(import, &dump->lines);
     if (!dump->width)
         pf_import_cut(import, "it does not start with the header of a SWIFT task dump");
     put_steps(dump);

@@ -154,9 +154,8 @@ static void read_rows(struct table *table, uint64_t first_line)
         if (pf_split_line(splitter, line))
             take_row(table, row_line);
     }
-    if (table->lines.is_too_long)
-        pf_import_cut(import, "a line is longer than the limit of %d MiB", PF_LINE_LIMIT >> 20);
-    else if (splitter->is_in_row)
+    pf_import_check_lines(import, &table->lines);
+    if (splitter->is_in_row)
         pf_import_cut(import, "line %llu: a quote opens here, and is not closed", row_line);
 }
 

@@ -1,6 +1,5 @@
 /* The reports of one log that no other includes. pyLOM's timers are never reset, and a merged
- * report sums those of its ranks, so adding all that a log holds would count calls many times over.
- */
+ * report sums those of its ranks, so adding all that a log holds would count calls many times. */
 #pragma once
 
 #include "import/import.h"

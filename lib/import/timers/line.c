@@ -66,8 +66,7 @@ static bool parse_seconds(struct pf_slice text, int64_t *ns)
            *ns >= 0;
 }
 
-/* A sum that was cut short is still a number, but one with no full exponent, which the mean belies.
- */
+/* A sum that was cut short is still a number, but it lacks an exponent, and the mean belies it. */
 static bool is_whole(struct pf_slice sum, struct pf_slice mean, int64_t count)
 {
     double total, each;
@@ -76,8 +75,7 @@ static bool is_whole(struct pf_slice sum, struct pf_slice mean, int64_t count)
             fabs(each * (double)count - total) <= 1e-5 * total);
 }
 
-/* `row` is what follows "name ". A name can hold anything, so the fields are read from the right.
- */
+/* `row` is what follows "name ". A name can hold anything, so it is read from the right. */
 static bool parse_row(struct pf_slice row, struct pf_cr_item *item)
 {
     struct pf_cr_tally *tally = &item->tally;

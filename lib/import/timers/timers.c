@@ -128,9 +128,8 @@ bool pf_read_timer_log(struct pf_import *import)
     for (struct pf_slice line; pf_lines_next(&log.lines, &line);)
         for (struct pf_tagged_text piece = {0}; !piece.ends_line; take_piece(&log, &piece))
             pf_take_tagged_text(&line, &piece);
-    if (log.lines.is_too_long && log.has_report)
-        pf_import_cut(import, "line %llu is longer than %d MiB",
-                      (unsigned long long)log.lines.number + 1, PF_LINE_LIMIT >> 20);
+    if (log.has_report)
+        pf_import_check_lines(import, &log.lines);
 
     for (size_t i = 0; i < log.writers.count; i++) {
         struct writer *writer = &log.writers.items[i];
