@@ -49,10 +49,10 @@ static bool has_times(const struct entry *entry)
     return entry->facts.first <= entry->facts.last;
 }
 
-static void learn_world_size(struct health *health, pf_int size)
+static void learn_world_size(struct health *health, int64_t size)
 {
     if (size > health->world_size && size - 1 <= PF_RANK_LIMIT)
-        health->world_size = (int64_t)size;
+        health->world_size = size;
 }
 
 static void add_file(struct health *health, struct pf_file_facts facts)
@@ -61,6 +61,7 @@ static void add_file(struct health *health, struct pf_file_facts facts)
     int64_t size;
     if (of && pf_parse_integer((struct pf_slice){of + 4, strspn(of + 4, "0123456789")}, &size))
         learn_world_size(health, size);
+    learn_world_size(health, facts.world_size);
     facts.file = pf_pool_string(health->pool, facts.file)->bytes;
     facts.format = pf_pool_string(health->pool, facts.format)->bytes;
     PF_PUSH(health->entries) = (struct entry){.facts = facts};
@@ -71,12 +72,8 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct health *health = (struct health *)consumer;
     struct pf_file_facts facts;
-    if (record->kind == PF_META && pf_text_is(record->name, "distributedInfo")) {
-        struct pf_value size = pf_record_get(record, PF_ARGS "world_size");
-        learn_world_size(health, size.type == PF_INTEGER ? size.integer : 0);
-    } else if (record->kind == PF_MARK && pf_read_file_mark(record, &facts)) {
+    if (record->kind == PF_MARK && pf_read_file_mark(record, &facts))
         add_file(health, facts);
-    }
 }
 
 static int by_rank(const void *left, const void *right)

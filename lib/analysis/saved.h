@@ -2,10 +2,10 @@
  * docs/profiles.md specifies them. */
 #pragma once
 
-#include "model/record.h"
+#include "model/table.h"
 
-#define PF_SAVED_FIGURES ".figures" /* from pf_append_figures() */
-/* These follow it, and are the same in each row of a profile. */
+/* These follow PF_SAVED_FIGURES, which is from pf_append_figures(), and are the same in each row of
+ * a profile. */
 #define PF_SAVED_LABELS ".by,.value,.stats,.self_flaw,.total_flaw,.trimmed"
 
 enum pf_saved_label {

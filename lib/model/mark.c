@@ -7,25 +7,16 @@ static const struct {
     enum pf_type type;
     size_t offset;
 } numeric_facts[] = {
-    {FACT(rank, PF_INTEGER)},
-    {FACT(rank_is_place, PF_INTEGER)},
-    {FACT(records, PF_INTEGER)},
-    {FACT(first, PF_TIME)},
-    {FACT(last, PF_TIME)},
-    {FACT(late, PF_INTEGER)},
-    {FACT(clock_base, PF_TIME)},
-    {FACT(unit, PF_TIME)},
-    {FACT(skipped, PF_INTEGER)},
-    {FACT(is_cut, PF_INTEGER)},
-    {FACT(mended, PF_INTEGER)},
-    {FACT(copies, PF_INTEGER)},
-    {FACT(impossible_times, PF_INTEGER)},
-    {FACT(is_nested, PF_INTEGER)},
-    {FACT(tracks, PF_INTEGER)},
-    {FACT(spans, PF_INTEGER)},
-    {FACT(open_spans, PF_INTEGER)},
-    {FACT(overlaps, PF_INTEGER)},
-    {FACT(unmatched_ends, PF_INTEGER)},
+    {FACT(rank, PF_INTEGER)},       {FACT(rank_is_place, PF_INTEGER)},
+    {FACT(world_size, PF_INTEGER)}, {FACT(records, PF_INTEGER)},
+    {FACT(first, PF_TIME)},         {FACT(last, PF_TIME)},
+    {FACT(late, PF_INTEGER)},       {FACT(clock_base, PF_TIME)},
+    {FACT(unit, PF_TIME)},          {FACT(skipped, PF_INTEGER)},
+    {FACT(is_cut, PF_INTEGER)},     {FACT(mended, PF_INTEGER)},
+    {FACT(copies, PF_INTEGER)},     {FACT(impossible_times, PF_INTEGER)},
+    {FACT(is_nested, PF_INTEGER)},  {FACT(tracks, PF_INTEGER)},
+    {FACT(spans, PF_INTEGER)},      {FACT(open_spans, PF_INTEGER)},
+    {FACT(overlaps, PF_INTEGER)},   {FACT(unmatched_ends, PF_INTEGER)},
 };
 
 static const char *string_field(const struct pf_record *record, const char *name)

@@ -32,6 +32,7 @@ struct pf_file_facts {
     const char *file, *format;
     int64_t rank; /* the final word, even when it came late */
     int64_t rank_is_place;
+    int64_t world_size; /* how many ranks the file says that the run has, or 0 */
     int64_t records;
     int64_t first, last; /* as the records have them; `first` is above `last` if there are none */
 

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "model/aside.h"
+#include "model/table.h"
 #include "query/expression.h"
 #include "query/literal.h"
 
@@ -37,6 +38,15 @@ static void relabel(struct where *where, const struct setting *setting, struct p
         pf_pool_text(where->draft.pool, pf_value_slice(value, &where->scratch));
 }
 
+/* A merge would overlook the change, or add up the totals of groups that were given one key. */
+static void spoil_saved_figures(struct where *where, const struct setting *setting,
+                                const struct pf_record *row)
+{
+    if (pf_shape_find(row->shape, pf_text_slice(setting->name)) >= 0 &&
+        pf_shape_find(row->shape, pf_slice_of(PF_SAVED_FIGURES)) >= 0)
+        pf_draft_set(&where->draft, PF_SAVED_FIGURES, pf_none());
+}
+
 static void apply_settings(struct where *where, struct pf_record *record)
 {
     pf_draft_start(&where->draft);
@@ -47,6 +57,8 @@ static void apply_settings(struct where *where, struct pf_record *record)
         if (setting->target.builtin != PF_FIELD_OTHER && pf_is_event(record)) {
             relabel(where, setting, value, record);
         } else {
+            if (record->kind == PF_ROW)
+                spoil_saved_figures(where, setting, record);
             pf_draft_put(&where->draft, setting->name, value);
             pf_draft_finish(&where->draft, record);
         }

@@ -72,3 +72,14 @@ test_sound_real_runs_have_no_problems() {
 test_says_what_it_lacks_without_nesting() {
     exits 0 'overlaps, put pf-nest in front' "trace 'X f 0 1' | pf-parse | pf-info"
 }
+
+test_the_size_of_the_run_outlives_filters_and_summaries() {
+    local rank
+    for rank in 0 1; do
+        printf '{"distributedInfo":{"rank":%d,"world_size":3},"traceEvents":[%s]}' $rank \
+            '{"ph":"X","name":"f","ts":1,"dur":1,"pid":1}' >$rank.json
+    done
+    pf-parse 0.json 1.json | pf-nest >run.pf
+    exits 0 'missing: 1 rank, first rank 2' 'pf-reduce -b run.pf | pf-info'
+    exits 0 'missing: 1 rank, first rank 2' "pf-where 'dur > 0us' run.pf | pf-info"
+}

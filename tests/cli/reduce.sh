@@ -188,6 +188,8 @@ test_a_saved_row_that_cannot_be_read_is_an_error() {
     sed 's/\.trimmed/.trammed/' saved.pf >altered.pf
     exits 1 'was altered' 'pf-reduce saved.pf altered.pf'
     equal "$(cat stdout)" ''
+    exits 1 'was altered' "pf-where --set 'name=\"x\"' saved.pf | pf-reduce"
+    exits 0 'joined across name' "pf-where --set 'all=1' saved.pf | pf-reduce --by all"
     exits 0 'its rows are measured' 'pf-reduce --value self saved.pf'
 }
 

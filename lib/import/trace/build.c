@@ -256,8 +256,11 @@ void pf_build_member(struct pf_builder *builder, const struct pf_event *event, u
                             pf_token_slice(pf_event_arg(event, "value")));
         builder->has_own_facts = true;
     } else if (event->outline->arg_count) {
-        if (pf_slice_is(name, "distributedInfo"))
+        if (pf_slice_is(name, "distributedInfo")) {
             heed_rank(builder, pf_event_arg(event, "rank"));
+            (void)pf_parse_integer(pf_token_slice(pf_event_arg(event, "world_size")),
+                                   &builder->import->facts.world_size);
+        }
         pf_build(builder, event, 1, offset);
     }
 }
