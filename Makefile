@@ -102,7 +102,7 @@ lint:
 	@tests/lint $(ONLY) -- $(LANGUAGE)
 
 format:
-	clang-format -i $(or $(ONLY),$(shell find cmd lib tests examples -name '*.[ch]'))
+	clang-format -i $(filter %.c %.h,$(or $(ONLY),$(shell find cmd lib tests examples -name '*.[ch]')))
 
 clean:
 	rm -rf bin build
