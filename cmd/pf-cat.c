@@ -37,7 +37,7 @@ static void end(struct pf_run *run)
 }
 
 static const struct pf_option option_table[] = {
-    {'f', "fields", "FIELDS", pf_set_string, &field_names,
+    {'f', "fields", "FIELDS", pf_add_to_list, &field_names,
      "keep only these fields, in this order: name,dur,args.size"},
     {'z', "compress", NULL, pf_set_flag, &compress, "compress the output with zstd"},
     {0, "standalone", NULL, pf_set_flag, &standalone,

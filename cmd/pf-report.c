@@ -34,12 +34,12 @@ int main(int argc, char **argv)
                  "health of the files, a profile that sorts and filters, a flame graph that zooms "
                  "and searches, the timeline, imbalance over ranks, idle time, and a heat map if "
                  "the input holds a matrix. For SWIFT's task dumps it has each step's and rank's "
-                 "timeline with its table of tasks.",
+                 "timeline with its table of tasks.\n\n"
+                 "Traces need pf-nest in front. Task dumps, timer logs and tables do not.",
         .example = "pf-parse run/ mosaic.csv | pf-nest | pf-report -o run.html",
         .options = option_table,
         .output = PF_DOCUMENT,
         .spills = true,
-        .needs_nesting = true,
         .begin = begin,
         .end = end,
     };

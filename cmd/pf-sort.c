@@ -1,16 +1,15 @@
 #include "cli/tool.h"
 #include "query/sort.h"
 
-static pf_strings keys;
+static const char *keys;
 static bool reverse;
 static struct pf_order order;
 
 static void begin(struct pf_run *run)
 {
-    if (!keys.count)
+    if (!keys)
         pf_misuse("say what to sort by, as in -k dur; see --help");
-    for (size_t i = 0; i < keys.count; i++)
-        pf_order_parse(&order, keys.items[i], reverse);
+    pf_order_parse(&order, keys, reverse);
     run->into = pf_stream_sorter_open(&order, run->spill, run->out);
 }
 
@@ -18,11 +17,10 @@ static void end(struct pf_run *run)
 {
     (void)run;
     pf_order_release(&order);
-    free(keys.items);
 }
 
 static const struct pf_option option_table[] = {
-    {'k', "key", "FIELDS", pf_add_string, &keys,
+    {'k', "key", "FIELDS", pf_add_to_list, &keys,
      "sort by these fields, from the smallest, or with a minus from the largest: rank,-dur"},
     {'r', "reverse", NULL, pf_set_flag, &reverse, "reverse the order of every field"},
     {0, "top", "N", pf_set_count, &order.top, "keep only the first N records, in memory for N"},

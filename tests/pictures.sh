@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # What the tests of pictures share.
+command -v pf-timeline >/dev/null || skip 'built without cairo'
 
 png_size() {
     png-colours "$1" | sed -n 1p

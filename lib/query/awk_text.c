@@ -26,7 +26,7 @@ struct scan {
     size_t braces;
     bool is_in_begin, is_in_end, is_in_print;
     bool needs_every_record;
-    size_t settled; /* the mentions before the last ? or statement */
+    size_t settled;         /* the mentions before the last ? or statement */
     size_t head, head_size; /* the first and the count of tokens outside actions, BEGIN and END */
     size_t parameters, parameters_end; /* the tokens that name those of the function in hand */
 };

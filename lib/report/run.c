@@ -7,6 +7,7 @@
 #include "analysis/imbalance.h"
 #include "analysis/profile.h"
 #include "report/html.h"
+#include "report/intake.h"
 #include "report/mosaic.h"
 #include "report/page.h"
 #include "report/steps.h"
@@ -96,7 +97,10 @@ static void add_sections(struct report *report, struct pf_html_page *page)
                      "<b>self</b> does not.",
                      &part);
 
-    if (pf_to_real(report->tree.root.total) > 0)
+    if (report->tree.has_given_up)
+        pf_append_string(&part, "<p class=remark>There are more call paths than fit in memory; a "
+                                "larger <code>--mem</code> draws them.</p>\n");
+    else if (pf_to_real(report->tree.root.total) > 0)
         pf_append_flame_view(&part, &report->tree, FLAME_BYTES);
     pf_html_page_add(page, "flame", "Flame graph",
                      "Each call hangs below its caller, as wide as its time. Click one to zoom.",
@@ -217,8 +221,11 @@ struct pf_consumer *pf_run_report_open(const struct pf_run_report_options *optio
 {
     struct report *report = PF_NEW(struct report);
     struct pf_spill spill = pf_spill_share(options->spill, MEMORY_SHARES);
-    *report = (struct report){
-        {put, close_report}, *options, out, .tree.is_quiet = true, .first_rank = -1};
+    *report = (struct report){{put, close_report},
+                              *options,
+                              out,
+                              .tree = {.is_quiet = true, .may_give_up = true},
+                              .first_rank = -1};
     open_tables(report, spill);
     pf_flame_prepare(&report->tree, NARROWEST_FRAME);
     report->analyses[TREE] = pf_tree_open(&report->tree, pf_spill_share(options->spill, 2));
@@ -227,5 +234,5 @@ struct pf_consumer *pf_run_report_open(const struct pf_run_report_options *optio
     report->analyses[LANES] = &report->lanes->input;
     report->steps = pf_step_views_new(spill);
     report->mosaic = (struct pf_mosaic){spill, .status = options->status};
-    return &report->consumer;
+    return pf_intake_open(pf_spill_share(options->spill, 4), &report->consumer);
 }

@@ -18,6 +18,21 @@ test_sections_follow_the_input() {
     pf-parse "$ROOT/examples/swift" | pf-nest | pf-report -o swift.html
     equal "$(sections swift.html)" 'health profile flame timeline imbalance idle steps'
     pf-parse "$ROOT/examples/swift" | pf-nest | pf-report | cmp - swift.html
+    pf-parse "$ROOT/examples/swift" | pf-report | cmp - swift.html
+}
+
+test_timers_need_no_nesting_and_have_no_idle_time() {
+    needs_shared
+    exits 0 '' "pf-parse $SHARED/pylom/np4.log | pf-report -o r.html"
+    equal "$(sections r.html)$(cat stderr)" 'health profile flame'
+}
+
+test_too_many_paths_cost_only_the_flame_graph() {
+    awk 'BEGIN { print "{\"ph\":\"X\",\"name\":\"main\",\"ts\":1,\"dur\":1e6}"
+        for (i = 1; i <= 20000; i++) printf "{\"ph\":\"X\",\"name\":\"f%d\",\"ts\":%d,\"dur\":1}\n", i, 2 * i }' |
+        pf-parse | pf-nest | pf-where 'depth > 0' | pf-report --mem 4M -o r.html
+    equal "$(sections r.html)" 'health profile flame timeline idle'
+    grep -q 'more call paths than fit' r.html
 }
 
 test_a_table_is_no_rank() {
