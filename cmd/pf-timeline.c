@@ -42,7 +42,7 @@ static void describe(void)
     free(length.bytes);
     for (size_t i = 0; i < lanes->names.list.count; i++) {
         const struct pf_name *name = &lanes->names.list.items[i];
-        pf_note("#%06x %.*s", name->colour, PF_SHOW(pf_text_slice(name->text)));
+        pf_note("#%06x %.*s", name->colour & PF_PAPER, PF_SHOW(pf_text_slice(name->text)));
     }
 }
 

@@ -180,11 +180,30 @@ static void use_colour(cairo_t *cairo, pf_colour colour)
                          pf_colour_channel(colour, 2) / 255.0);
 }
 
+static void hatch(cairo_t *cairo, struct pf_box box, pf_colour colour)
+{
+    double bottom = box.y + box.height;
+    cairo_save(cairo);
+    cairo_rectangle(cairo, box.x, box.y, box.width, box.height);
+    cairo_clip(cairo);
+    for (long line = lround((box.x + box.y) / PF_HATCH_PITCH);
+         (double)(line * PF_HATCH_PITCH) < box.x + box.width + bottom; line++) {
+        cairo_move_to(cairo, (double)(line * PF_HATCH_PITCH) - box.y, box.y);
+        cairo_rel_line_to(cairo, -box.height, box.height);
+    }
+    use_colour(cairo, colour);
+    cairo_set_line_width(cairo, 1.4);
+    cairo_stroke(cairo);
+    cairo_restore(cairo);
+}
+
 void pf_canvas_fill(struct pf_canvas *canvas, struct pf_box box, pf_colour colour)
 {
     use_colour(canvas->cairo, colour);
     cairo_rectangle(canvas->cairo, box.x, box.y, box.width, box.height);
     cairo_fill(canvas->cairo);
+    if (colour & PF_HATCHED)
+        hatch(canvas->cairo, box, pf_colour_of_hatching(colour));
 }
 
 void pf_canvas_frame(struct pf_canvas *canvas, struct pf_box box, pf_colour colour)

@@ -120,3 +120,18 @@ pf_colour pf_colour_for_text_on(pf_colour ground)
                   0.114 * pf_colour_channel(ground, 2);
     return luma > 135 ? PF_INK : PF_PAPER;
 }
+
+bool pf_colours_look_alike(pf_colour a, pf_colour b)
+{
+    static const double weights[] = {2, 4, 3}; /* the eye is keenest for green */
+    double sum = 0;
+    for (int i = 0; i < 3; i++)
+        sum += weights[i] * pow((double)pf_colour_channel(a, i) - pf_colour_channel(b, i), 2);
+    return sqrt(sum) < 60;
+}
+
+pf_colour pf_colour_of_hatching(pf_colour ground)
+{
+    pf_colour half = ground >> 1 & 0x7f7f7f;
+    return pf_colour_for_text_on(ground) == PF_INK ? half + 0x808080 : half;
+}

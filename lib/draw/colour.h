@@ -3,7 +3,7 @@
 
 #include "model/atom.h"
 
-typedef uint32_t pf_colour; /* 0xRRGGBB */
+typedef uint32_t pf_colour; /* 0xRRGGBB, and perhaps PF_HATCHED */
 
 enum {
     PF_PAPER = 0xffffff,
@@ -11,7 +11,10 @@ enum {
     PF_RULE = 0xd9d9d9,
     PF_FAINT_INK = 0x666666,
     PF_INK = 0x1a1a1a,
+    PF_HATCHED = 1 << 24,
 };
+
+enum { PF_HATCH_PITCH = 6 }; /* in dots */
 
 /* It follows from the name alone, so it is the same in every picture. */
 pf_colour pf_colour_of_name(const struct pf_text *name);
@@ -23,6 +26,11 @@ pf_colour pf_colour_of_change(double share);
 
 /* Ink or paper, whichever reads better on `ground`. */
 pf_colour pf_colour_for_text_on(pf_colour ground);
+
+bool pf_colours_look_alike(pf_colour a, pf_colour b);
+
+/* The lines of a hatched colour, on which its text still reads. */
+pf_colour pf_colour_of_hatching(pf_colour ground);
 
 /* Red, green and blue are channels 0, 1 and 2. */
 static inline unsigned pf_colour_channel(pf_colour colour, int channel)

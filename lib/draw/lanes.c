@@ -7,7 +7,7 @@ enum { MEMORY_SHARE = 16 };
 
 /* The latest span at one depth of the lane in hand. */
 struct pf_caller {
-    int64_t end;
+    int64_t start, end;
     pf_paint paint;
 };
 
@@ -62,18 +62,19 @@ static uint32_t show_lane(struct pf_lanes *all, const struct pf_track *track)
     return memo->lane;
 }
 
-/* A parent counts only if it is drawn too: a filter may have dropped it. */
+/* A parent counts only if it is drawn too: a filter may have dropped or moved it. */
 static pf_paint find_parent(struct pf_lanes *all, const struct pf_bar *bar)
 {
     if (all->stack_lane != bar->lane)
         all->stack.count = 0;
     all->stack_lane = bar->lane;
     while (all->stack.count < bar->depth)
-        PF_PUSH(all->stack) = (struct pf_caller){INT64_MIN, PF_NO_PARENT};
+        PF_PUSH(all->stack) = (struct pf_caller){0, INT64_MIN, PF_NO_PARENT};
     all->stack.count = bar->depth;
-    bool is_held = bar->depth && bar->start < PF_LAST(all->stack).end;
+    bool is_held = bar->depth && bar->start >= PF_LAST(all->stack).start &&
+                   bar->start < PF_LAST(all->stack).end;
     pf_paint parent = is_held ? PF_LAST(all->stack).paint : PF_NO_PARENT;
-    PF_PUSH(all->stack) = (struct pf_caller){bar->end, bar->paint};
+    PF_PUSH(all->stack) = (struct pf_caller){bar->start, bar->end, bar->paint};
     return parent;
 }
 
@@ -215,6 +216,7 @@ static void arrange(struct pf_consumer *input)
 {
     struct pf_lanes *all = (struct pf_lanes *)input;
     check_nesting(all);
+    pf_names_set_apart(&all->names);
     size_t count = 0;
     all->order = pf_allocate(all->lanes.count + 1, sizeof *all->order);
     for (uint32_t i = 0; i < all->lanes.count; i++)

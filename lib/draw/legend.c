@@ -32,6 +32,38 @@ pf_paint pf_names_add(struct pf_names *names, const struct pf_text *text, int64_
     return (pf_paint)number;
 }
 
+/* A name shows by its time where depths have rows of their own, and else by its self time. */
+static double size_of(const struct pf_name *name, const struct pf_name *most)
+{
+    return fmax(name->time / fmax(most->time, 1), name->self / fmax(most->self, 1));
+}
+
+void pf_names_set_apart(struct pf_names *names)
+{
+    enum { MOST_LARGE = 12 };
+    struct pf_name most = {0}, *large[MOST_LARGE + 1];
+    struct pf_name *first = names->list.items;
+    size_t count = 0;
+    for (size_t i = 0; i < names->list.count; i++) {
+        most.time = fmax(most.time, first[i].time);
+        most.self = fmax(most.self, first[i].self);
+    }
+    for (size_t i = 0; i < names->list.count; i++) {
+        size_t place = count;
+        if (size_of(&first[i], &most) < 0.05)
+            continue;
+        for (; place && size_of(large[place - 1], &most) < size_of(&first[i], &most); place--)
+            large[place] = large[place - 1];
+        large[place] = &first[i];
+        count += count < MOST_LARGE;
+    }
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < i; j++)
+            if (!(large[j]->colour & PF_HATCHED) &&
+                pf_colours_look_alike(large[i]->colour, large[j]->colour))
+                large[i]->colour |= PF_HATCHED;
+}
+
 static int by_text(const void *a, const void *b)
 {
     const struct pf_text *x = ((const struct pf_name *)a)->text;

@@ -26,6 +26,9 @@ void pf_names_release(struct pf_names *names);
 pf_paint pf_names_add(struct pf_names *names, const struct pf_text *text, int64_t time,
                       int64_t self);
 
+/* Of two large names that look alike, hatches the lesser. Its colour stays that of other runs. */
+void pf_names_set_apart(struct pf_names *names);
+
 static inline pf_colour pf_names_colour(const struct pf_names *names, pf_paint paint)
 {
     return paint < PF_UNLISTED ? names->list.items[paint].colour : paint - PF_UNLISTED;

@@ -6,7 +6,7 @@ enum { MOST_SHARES = 24, OPACITY_STEPS = 16 /* more would only swell the file */
 enum { LEAST_OPACITY = 90 };
 #define LEAST_AMOUNT 1e-6
 
-#define IN_USE (UINT32_C(1) << 24)
+#define IN_USE (UINT32_C(1) << 31)
 
 struct share {
     pf_colour colour; /* with IN_USE */
@@ -126,8 +126,11 @@ static uint32_t pixel_of(pf_colour colour, uint32_t opacity)
     return pixel;
 }
 
-static void shade_column(const struct pf_band *band, size_t column, uint32_t *pixels, size_t stride)
+/* `pitch` is that of hatching, in pixels. */
+static void shade_column(const struct pf_raster *raster, size_t top, size_t column, size_t pitch,
+                         uint32_t *pixels)
 {
+    const struct pf_band *band = &raster->bands[top];
     struct share layers[MOST_SHARES + 1];
     size_t count = list_layers(band, column, layers);
     float busy = 0;
@@ -139,10 +142,14 @@ static void shade_column(const struct pf_band *band, size_t column, uint32_t *pi
     /* Each pixel has one colour. Rounding differs by column, so that small shares get theirs. */
     float bottom = (float)(column * 5 % 8) / 8 + 1.0F / 16;
     for (size_t i = 0, y = 0; i < count; i++) {
-        uint32_t pixel = pixel_of(layers[i].colour, opacity);
+        pf_colour colour = layers[i].colour;
+        uint32_t pixel = pixel_of(colour, opacity);
         bottom += layers[i].amount / busy * (float)band->height;
         for (size_t end = PF_MIN((size_t)bottom, band->height); y < end; y++)
-            pixels[y * stride] = pixel;
+            pixels[(top + y) * raster->width + column] =
+                colour & PF_HATCHED && (top + y + column + 2) % pitch < pitch / 3
+                    ? pixel_of(pf_colour_of_hatching(colour), opacity)
+                    : pixel;
     }
 }
 
@@ -150,10 +157,11 @@ void pf_raster_finish(struct pf_raster *raster, struct pf_canvas *canvas, struct
 {
     struct pf_image image = {pf_allocate(raster->width * raster->height, sizeof *image.pixels),
                              raster->width, raster->height};
+    size_t pitch = (size_t)PF_MAX(PF_HATCH_PITCH * (double)raster->width / box.width + 0.5, 3);
     for (size_t top = 0; top < raster->height; top++) {
         struct pf_band *band = &raster->bands[top];
         for (size_t column = 0; band->blends && column < raster->width; column++)
-            shade_column(band, column, image.pixels + top * image.width + column, image.width);
+            shade_column(raster, top, column, pitch, image.pixels);
         free(band->shares);
         free(band->blends);
     }

@@ -68,6 +68,25 @@ test_a_window_keeps_its_place_on_the_axis() {
     words t.pdf | has 'Thread 1 400 410 .* 500 Time (µs)'
 }
 
+# f24 and f27 get nearly one colour. A wide span is a shape, and many short ones are pixels.
+test_the_lesser_of_two_alike_is_hatched() {
+    local events dur whole
+    for dur in 1000 2; do
+        mapfile -t events < <(seq -f "X f27 %g $dur" 1000 $dur 1999)
+        nested 'X f2 2000 2000' "${events[@]}" | pf-timeline --nolegend --width 4 -o apart.png
+        nested 'X f24 2000 2000' "${events[@]}" | pf-timeline --nolegend --width 4 -o alike.png
+        whole=$(pixels apart.png "$(colour_of f27)")
+        holds "near($(pixels alike.png "$(colour_of f27)") / $whole, 0.55, 0.25)"
+        holds "$(pixels alike.png "$(colour_of f24)") > 1.8 * $whole"
+    done
+}
+
+test_long_names_keep_their_ends() {
+    local start=void_ams::ResourceManager::allocate_on_the_device
+    nested "X $start<int> 1 5" "X $start<double> 6 5" | pf-timeline -o t.pdf
+    words t.pdf | has '^void_ams[^ ]*…[^ ]*<double> void_ams[^ ]*…[^ ]*<int> '
+}
+
 test_colours_follow_the_name_alone() {
     nested 'X z 1 5' 'X y 6 5' 'X solve 11 5' | pf-timeline -v -o t.png 2>notes
     grep -q "#$(colour_of solve) solve" notes
