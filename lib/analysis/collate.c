@@ -13,6 +13,7 @@ struct pf_collator {
     struct pf_pool *names, *pool;
     const struct pf_shape *shape;
     PF_LIST(struct pf_value) held; /* one key, and its members so far */
+    struct pf_value *row;          /* a key and a member, and then the types of the key */
 };
 
 static void visit_held(struct pf_collator *collator)
@@ -32,7 +33,7 @@ static void take_sorted(struct pf_consumer *consumer, const struct pf_record *ro
     for (size_t i = 0; i < collator->key_size && collator->held.count; i++)
         if (!pf_value_same(collator->held.items[i], pf_adopt_value(collator->pool, row->values[i])))
             visit_held(collator);
-    for (size_t i = collator->held.count ? collator->key_size : 0; i < row->shape->count; i++)
+    for (size_t i = collator->held.count ? collator->key_size : 0; i + 1 < row->shape->count; i++)
         PF_PUSH(collator->held) = pf_adopt_value(collator->pool, row->values[i]);
 }
 
@@ -48,19 +49,30 @@ struct pf_collator *pf_collator_new(size_t key_size, size_t member_size, struct 
                                      .names = pf_pool_new(),
                                      .pool = pf_pool_new()};
     struct pf_buffer names = {0};
-    for (size_t i = 0; i < key_size + member_size; i++)
+    size_t types = key_size + member_size;
+    for (size_t i = 0; i <= types; i++)
         pf_append_format(&names, "%s%zu", i ? "," : "", i);
     collator->shape = pf_pool_columns(collator->names, pf_buffer_string(&names));
     free(names.bytes);
-    for (size_t i = 0; i < collator->shape->count; i++)
+    collator->row = pf_allocate(types + 1, sizeof *collator->row);
+    for (size_t i = 0; i < types; i++) {
+        if (i == key_size) /* the text "true" and the JSON true sort alike, yet are two keys */
+            pf_order_add(&collator->order, pf_text_slice(collator->shape->names[types]), false);
         pf_order_add(&collator->order, pf_text_slice(collator->shape->names[i]), false);
+    }
     collator->ordering = pf_ordering_open(&collator->order, spill, &collator->sorted);
     return collator;
 }
 
 void pf_collator_add(struct pf_collator *collator, const struct pf_value *values)
 {
-    struct pf_record row = pf_row(collator->shape, values);
+    size_t size = collator->key_size + collator->member_size;
+    uint64_t types = 0;
+    for (size_t i = 0; i < collator->key_size; i++)
+        types = 2 * types + (values[i].type == PF_JSON);
+    memcpy(collator->row, values, size * sizeof *values);
+    collator->row[size] = pf_integer(types);
+    struct pf_record row = pf_row(collator->shape, collator->row);
     pf_put(collator->ordering, &row);
 }
 
@@ -72,5 +84,6 @@ void pf_collator_close(struct pf_collator *collator)
     pf_pool_free(collator->names);
     pf_pool_free(collator->pool);
     free(collator->held.items);
+    free(collator->row);
     free(collator);
 }

@@ -1,15 +1,17 @@
 #include "analysis/collective.h"
 
+#include "query/pattern.h"
+
 /* Rooted collectives are not here: a rank may leave a broadcast before others have come. */
 #define SYNCHRONISING "(all_?reduce|all_?gather|all_?to_?all|reduce_?scatter|barrier)"
 #define NCCL_KERNEL "^nccl(Dev)?Kernel"
 #define DEFAULT_NAMES "^MPI_" SYNCHRONISING "([vw]|_block)?(_c|_)?($|[^a-z_])|" NCCL_KERNEL
 #define STEP_NAMES "step|iter|epoch"
 
-static void compile(regex_t *regex, const char *pattern, int flags)
+static void compile_own(regex_t *regex, const char *pattern)
 {
-    if (regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB | flags) != 0)
-        pf_misuse("--match takes a regular expression, not '%s'", pattern);
+    if (regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB | REG_ICASE) != 0)
+        pf_fail("out of memory");
 }
 
 static bool finds(const regex_t *regex, const char *text)
@@ -20,9 +22,13 @@ static bool finds(const regex_t *regex, const char *text)
 void pf_call_matcher_init(struct pf_call_matcher *matcher, const char *pattern)
 {
     *matcher = (struct pf_call_matcher){.is_default = !pattern};
-    compile(&matcher->name, pattern ? pattern : DEFAULT_NAMES, pattern ? 0 : REG_ICASE);
-    compile(&matcher->collective, SYNCHRONISING, REG_ICASE);
-    compile(&matcher->step, STEP_NAMES, REG_ICASE);
+    const char *problem = pattern ? pf_pattern_compile(&matcher->name, pattern) : NULL;
+    if (problem)
+        pf_misuse("--match takes a regular expression, not '%s': %s", pattern, problem);
+    if (!pattern)
+        compile_own(&matcher->name, DEFAULT_NAMES);
+    compile_own(&matcher->collective, SYNCHRONISING);
+    compile_own(&matcher->step, STEP_NAMES);
     pf_field_init_exact(&matcher->collective_field, pf_slice_of(PF_ARGS "Collective name"));
 }
 
@@ -32,14 +38,19 @@ void pf_call_matcher_release(struct pf_call_matcher *matcher)
     regfree(&matcher->collective);
     regfree(&matcher->step);
     pf_field_release(&matcher->collective_field);
+    free(matcher->near_miss);
 }
 
 bool pf_call_matches(struct pf_call_matcher *matcher, const struct pf_record *event)
 {
     uint64_t serial = event->name->atom.serial;
     struct pf_match_memo *memo = &matcher->memos[serial % PF_MATCHER_MEMOS];
-    if (memo->serial != serial)
-        *memo = (struct pf_match_memo){serial, finds(&matcher->name, event->name->bytes)};
+    if (memo->serial != serial) {
+        const char *name = event->name->bytes;
+        *memo = (struct pf_match_memo){serial, finds(&matcher->name, name)};
+        if (!memo->matches && !matcher->near_miss && pf_slice_starts(pf_slice_of(name), "nccl:"))
+            matcher->near_miss = pf_copy_string(pf_text_slice(event->name));
+    }
     /* Kineto repeats annotations on the GPU's track, and they would count twice. */
     if (!memo->matches || pf_text_is(event->cat, "gpu_user_annotation"))
         return false;

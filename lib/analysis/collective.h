@@ -10,6 +10,7 @@ enum { PF_MATCHER_MEMOS = 1024 };
 struct pf_call_matcher {
     regex_t name, collective, step;
     bool is_default;
+    char *near_miss; /* the first of PyTorch's nccl: names that did not match, or NULL */
     struct pf_field collective_field;
     struct pf_match_memo {
         uint64_t serial;

@@ -101,6 +101,10 @@ static enum pf_statistic statistic_of(const struct pf_reducer *side, const struc
 bool pf_diff(struct pf_reducer *old, struct pf_reducer *new, struct pf_diff_options options,
              struct pf_spill spill, struct pf_consumer *out)
 {
+    if (old->has_times != new->has_times)
+        pf_fail("%s is a time in one input and a plain number in the other; give it a unit with "
+                "pf-where --set",
+                old->value);
     struct pf_ranking_layout layout = {FIGURES, ".size", old->keys.items, old->keys.count,
                                        options.top};
     spill = pf_spill_share(spill, 2);

@@ -36,6 +36,7 @@ struct health {
     struct pf_pool *pool;
     PF_LIST(struct entry) entries;
     int64_t world_size; /* as the files tell it; 0 if none does */
+    int64_t first_rank; /* 0 or 1 */
     bool has_unnested;
 };
 
@@ -55,12 +56,21 @@ static void learn_world_size(struct health *health, int64_t size)
         health->world_size = size;
 }
 
+/* A name such as trace-3-of-8 tells the size, and trace-8-of-8 that the count starts at 1. */
+static void heed_name(struct health *health, const struct pf_file_facts *facts)
+{
+    const char *name = basename(facts->file), *of = strcasestr(name, "-of-");
+    int64_t size;
+    of = of ? of : strcasestr(name, "_of_");
+    if (!of || !pf_parse_integer((struct pf_slice){of + 4, strspn(of + 4, "0123456789")}, &size))
+        return;
+    learn_world_size(health, size);
+    health->first_rank |= size && facts->rank == size && !facts->rank_is_place;
+}
+
 static void add_file(struct health *health, struct pf_file_facts facts)
 {
-    const char *of = strstr(basename(facts.file), "-of-");
-    int64_t size;
-    if (of && pf_parse_integer((struct pf_slice){of + 4, strspn(of + 4, "0123456789")}, &size))
-        learn_world_size(health, size);
+    heed_name(health, &facts);
     learn_world_size(health, facts.world_size);
     facts.file = pf_pool_string(health->pool, facts.file)->bytes;
     facts.format = pf_pool_string(health->pool, facts.format)->bytes;
@@ -174,7 +184,7 @@ static void add_missing(struct health *health, int64_t from, int64_t to)
 static void find_missing_ranks(struct health *health)
 {
     size_t files = health->entries.count, ranks = 0;
-    int64_t expected = 0;
+    int64_t expected = health->first_rank;
     for (size_t i = 0; i < files; i++) {
         struct pf_file_facts facts = health->entries.items[i].facts;
         /* A file that is too damaged to state its rank may well have its place. */

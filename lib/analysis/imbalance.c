@@ -115,9 +115,11 @@ static void put_row(void *context, const struct pf_value *keys, const struct pf_
     struct imbalance *imbalance = context;
     size_t size = imbalance->unit_size, units = imbalance->units->list.count;
     const struct pf_value *slowest = members;
+    double sum = 0;
     imbalance->values.count = 0;
     for (const struct pf_value *member = members; count--; member += size + 1) {
         PF_PUSH(imbalance->values) = member[size];
+        sum += pf_to_real(member[size]);
         if (pf_amount_compare(member[size], slowest[size]) > 0)
             slowest = member;
     }
@@ -130,7 +132,7 @@ static void put_row(void *context, const struct pf_value *keys, const struct pf_
     row[MEDIAN] = mean_of(imbalance, middle, 2, 2);
     row[MEAN] = mean_of(imbalance, imbalance->values.items, imbalance->values.count, units);
     row[MAX] = amount_at(imbalance, units - 1);
-    double mean = pf_to_real(row[MEAN]);
+    double mean = sum / (double)units; /* not rounded to nanoseconds */
     row[RATIO] = mean > 0 ? pf_real(round(1000 * pf_to_real(row[MAX]) / mean) / 1000) : pf_none();
     row[SAVING] = pf_amount_subtract(row[MAX], row[MEAN]);
     for (size_t i = 0; i < size; i++)

@@ -129,6 +129,7 @@ static void enter_track(struct pf_reducer *reducer, const struct pf_track *track
     if (!reducer->groups)
         start(reducer, "name");
     reducer->track_serial = track->atom.serial;
+    reducer->has_times = true;
     if (!track->is_nested) {
         lose_nesting(reducer);
     } else if (reducer->loose_cause) {
@@ -189,7 +190,7 @@ static void add_tally(struct pf_reducer *reducer, const struct pf_record *tally)
             PF_LACKS_SELF | PF_LACKS_SPREAD | (has_range || !count.integer ? 0 : PF_LACKS_RANGE),
     };
     pf_figures_merge(&find_group(reducer, tally)->figures, &figures);
-    reducer->has_tallies = true;
+    reducer->has_tallies = reducer->has_times = true;
     if (!tally->track->is_nested)
         have_only_sum(reducer);
 }
@@ -205,6 +206,7 @@ static struct pf_group *add_value(struct pf_reducer *reducer, const struct pf_re
         start(reducer, "name");
     struct pf_group *group =
         pf_is_event(record) ? group_of_event(reducer, record) : find_group(reducer, record);
+    *(number.type == PF_TIME ? &reducer->has_times : &reducer->has_plain_numbers) = true;
     pf_figures_add(&group->figures, number, &reducer->groups->arena);
     if (reducer->wants_spread)
         add_to_spread(reducer, group, &number);
@@ -296,6 +298,7 @@ static void add_saved(struct pf_reducer *reducer, const struct pf_record *row,
     struct pf_figures *figures = &find_group(reducer, row)->figures;
     pf_figures_merge_saved(figures, saved->figures, reducer->wants_spread, &reducer->groups->arena);
     reducer->has_tallies |= figures->flags & PF_LACKS_SELF;
+    *(figures->flags & PF_NOT_TIMES ? &reducer->has_plain_numbers : &reducer->has_times) = true;
 }
 
 static void heed_mark(struct pf_reducer *reducer, const struct pf_record *mark)
@@ -364,6 +367,10 @@ struct pf_reducer *pf_reducer_new(struct pf_grouping grouping, struct pf_spill s
 bool pf_reducer_finish(struct pf_reducer *reducer)
 {
     pf_fields_require(&reducer->keys);
+    if (reducer->has_times && reducer->has_plain_numbers && !reducer->asked.is_quiet)
+        pf_fail("%s is a time in some records and a plain number in others; give them all a unit "
+                "with pf-where --set, or select one kind",
+                reducer->value);
     if (reducer->groups || reducer->asked.is_quiet)
         return reducer->groups;
     if (reducer->measures_spans && reducer->has_bare_rows) {

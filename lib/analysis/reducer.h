@@ -34,8 +34,9 @@ struct pf_reducer {
     bool measures_spans; /* the value is `dur` */
     bool adds_self;      /* `self` was asked for, and is taken from the figures of `dur` */
     bool has_bare_rows;  /* some rows were no saved profile, and had nothing to measure */
-    bool lacks_self;     /* not all was nested, or the value is not `dur` */
-    char *total_flaw;    /* NULL, or why `total` is not known: a clause, or empty if it is plain */
+    bool has_times, has_plain_numbers;
+    bool lacks_self;  /* not all was nested, or the value is not `dur` */
+    char *total_flaw; /* NULL, or why `total` is not known: a clause, or empty if it is plain */
 
     /* private */
     struct pf_grouping asked;

@@ -239,6 +239,11 @@ static _Noreturn void fail_empty(const struct skew *skew)
     if (skew->options.match)
         pf_fail("no span has a name that matches '%s'; pf-reduce lists the names",
                 skew->options.match);
+    if (skew->matcher.near_miss)
+        pf_fail(
+            "no span is a synchronising MPI or NCCL collective: %s only queues the work, and no "
+            "kernel says that it is one; name the calls with --match, such as '^nccl.*Kernel'",
+            skew->matcher.near_miss);
     pf_fail("no span is a synchronising MPI or NCCL collective; name the calls with --match");
 }
 

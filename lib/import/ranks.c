@@ -1,9 +1,8 @@
 #include "import/ranks.h"
 
-#include <regex.h>
-
 #include "base/number.h"
 #include "import/formats.h"
+#include "query/pattern.h"
 
 /* The surest first. The second group of each is the rank. */
 static const struct naming {
@@ -30,8 +29,9 @@ static bool captures(const regex_t *pattern, size_t group, const char *name, int
 static void rank_by_user(struct pf_inputs *inputs, const char *rank_from)
 {
     regex_t pattern;
-    if (regcomp(&pattern, rank_from, REG_EXTENDED) != 0)
-        pf_misuse("--rank-from takes a regular expression, not '%s'", rank_from);
+    const char *problem = pf_pattern_compile(&pattern, rank_from);
+    if (problem)
+        pf_misuse("--rank-from takes a regular expression, not '%s': %s", rank_from, problem);
     for (size_t i = 0, group = pattern.re_nsub > 0; i < inputs->count; i++) {
         struct pf_input *input = &inputs->items[i].input;
         if (captures(&pattern, group, basename(input->path), &input->rank) ||

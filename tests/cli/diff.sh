@@ -74,3 +74,8 @@ test_a_saved_row_counts_as_its_calls() {
 EOF
     exits 1 trimmed 'pf-diff --value max <(pf-reduce -b old.pf) <(pf-reduce -b --top 1 new.pf)'
 }
+
+test_keys_that_look_alike_stay_apart() {
+    nested 'X f 0 1 "args":{"x":true}' 'X f 1 2 "args":{"x":"true"}' >in.pf
+    equal "$(pf-diff --by args.x in.pf in.pf | cut -f 8 | xargs)" 'status same same'
+}

@@ -79,3 +79,8 @@ test_says_that_tallies_have_no_self() {
     exits 0 'a tally tells no self time' 'pf-imbalance --value self in.pf'
     exits 0 'a tally tells no self time' 'pf-reduce -b --by rank,name in.pf | pf-imbalance --value self'
 }
+
+test_the_ratio_is_not_of_a_rounded_mean() {
+    nested 'X f 0 0.001 "tid":1' 'X g 0 0 "tid":2' 'X g 0 0 "tid":3' >in.pf
+    equal "$(pf-imbalance --over tid --top 1 in.pf | cut -f 5 | xargs)" 'imbalance 3'
+}

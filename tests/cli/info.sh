@@ -83,3 +83,9 @@ test_the_size_of_the_run_outlives_filters_and_summaries() {
     exits 0 'missing: 1 rank, first rank 2' 'pf-reduce -b run.pf | pf-info'
     exits 0 'missing: 1 rank, first rank 2' "pf-where 'dur > 0us' run.pf | pf-info"
 }
+
+test_names_that_tell_the_size() {
+    trace 'X f 0 1' | tee t_{0,1}_of_3.json from-{1,3}-of-3.json >/dev/null
+    exits 0 'missing: 1 rank, first rank 2' 'pf-parse t_*.json | pf-info'
+    exits 0 'missing: 1 rank, first rank 2' 'pf-parse from-*.json | pf-info'
+}

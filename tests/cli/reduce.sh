@@ -203,3 +203,12 @@ test_a_shard_may_hold_only_a_table() {
     pf-reduce 0.pf 1.pf | cmp - <(pf-parse run | pf-nest | pf-reduce)
     exits 1 'run is a folder; put pf-parse in front' 'pf-reduce run'
 }
+
+test_times_and_plain_numbers_do_not_add_up() {
+    recursion | pf-where --set v=dur >time.pf
+    recursion | pf-where --set v=dur/1us >plain.pf
+    exits 1 'v is a time in some' 'pf-reduce --value v time.pf plain.pf'
+    exits 1 'v is a time in some' 'pf-reduce -b --value v time.pf | pf-reduce - plain.pf'
+    exits 1 'v is a time in some' 'pf-reduce -b --value v plain.pf | pf-reduce - time.pf'
+    exits 1 'v is a time in one input' 'pf-diff --value v time.pf plain.pf'
+}

@@ -118,3 +118,11 @@ test_a_guess_at_who_is_last_is_told() {
     equal "$(pf-skew --match Barrier --top 1 in.pf 2>&1 | cut -f 1 | xargs)" 'rank 1'
     exits 1 'a saved profile keeps no single calls' 'pf-reduce -b in.pf | pf-skew'
 }
+
+test_patterns_are_those_of_pf_where() {
+    trace 'X step7 0 10' 'X nccl:all_reduce 1 1' >node4.json
+    trace 'X step7 0 30' >node5.json
+    pf-parse --rank-from 'node(\d+)' node?.json >in.pf
+    equal "$(pf-skew --match 'step\d' --top 1 in.pf | cut -f 1 | xargs)" 'rank 5'
+    exits 1 'nccl:all_reduce only queues the work' 'pf-skew in.pf'
+}
