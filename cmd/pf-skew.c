@@ -3,7 +3,7 @@
 #include "analysis/skew.h"
 #include "cli/tool.h"
 
-static struct pf_skew_options options = {.must_find = true};
+static struct pf_skew_options options;
 static const char *by = "rank", *last;
 
 static void begin(struct pf_run *run)
@@ -13,9 +13,8 @@ static void begin(struct pf_run *run)
     if (last)
         options.last = strcmp(last, "shortest") == 0 ? PF_LAST_SHORTEST : PF_LAST_LONGEST;
     setlocale(LC_CTYPE, "C.UTF-8"); /* for --match: names are UTF-8 */
-    options.spill = run->spill;
     run->relies_on = PF_LATE_RANK | PF_LATE_UNIT;
-    run->into = pf_skew_open(&options, run->out);
+    run->into = pf_skew_open(&options, run->spill, run->out);
 }
 
 static const struct pf_option option_table[] = {

@@ -12,8 +12,7 @@ struct stored_span {
     size_t name_size;
 };
 
-/* Two sorts: all spans by series, rank and start, which numbers them; then each series by number.
- */
+/* Two sorts: spans by series, rank and start, which numbers them; then each series by number. */
 struct pf_lineup {
     struct pf_spool *spool;
     struct pf_sorter *spans, *turns;

@@ -3,9 +3,7 @@
 #include "analysis/digits.h"
 #include "store/sorter.h"
 
-/* A deeper path is kept whatever the budget: to spell each of a stack takes the square of its
- * depth.
- */
+/* Deeper paths are kept whatever the budget: to spell a stack takes the square of its depth. */
 enum { DEEPEST_SPELLED = 256 };
 
 struct pf_overflow {

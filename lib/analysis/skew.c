@@ -21,6 +21,7 @@ struct member {
 struct skew {
     struct pf_consumer consumer, *out, *ordered;
     struct pf_skew_options options;
+    struct pf_spill spill; /* half of the memory: the lineup has the rest */
     struct pf_call_matcher matcher;
     struct pf_lineup *lineup;
     struct pf_pool *pool;
@@ -255,11 +256,11 @@ static void close_skew(struct pf_consumer *consumer)
     /* Series come in the same order however the input was cut up, but members do not. */
     if (skew->options.rows == PF_SKEW_BY_RANK)
         pf_order_add(&order, pf_slice_of("rank"), false);
-    skew->ordered = pf_ordering_open(&order, pf_spill_share(skew->options.spill, 2), skew->out);
+    skew->ordered = pf_ordering_open(&order, skew->spill, skew->out);
 
     for (const struct pf_series *series; (series = pf_lineup_next_series(skew->lineup));)
         judge_series(skew, series);
-    if (!skew->compared && skew->options.must_find)
+    if (!skew->compared)
         fail_empty(skew);
     if (skew->disagreements > 1)
         pf_note("they disagree on %zu more name%s", skew->disagreements - 1,
@@ -280,14 +281,16 @@ static void close_skew(struct pf_consumer *consumer)
     free(skew);
 }
 
-struct pf_consumer *pf_skew_open(const struct pf_skew_options *options, struct pf_consumer *out)
+struct pf_consumer *pf_skew_open(const struct pf_skew_options *options, struct pf_spill spill,
+                                 struct pf_consumer *out)
 {
     struct skew *skew = PF_NEW(struct skew);
     *skew = (struct skew){.consumer = {put, close_skew},
                           .out = out,
                           .options = *options,
+                          .spill = pf_spill_share(spill, 2),
                           .pool = pf_pool_new(),
-                          .lineup = pf_lineup_new(pf_spill_share(options->spill, 2))};
+                          .lineup = pf_lineup_new(pf_spill_share(spill, 2))};
     pf_call_matcher_init(&skew->matcher, options->match);
     return &skew->consumer;
 }

@@ -18,9 +18,9 @@ struct pf_skew_options {
     enum pf_skew_rows rows;
     enum pf_skew_last last;
     size_t top; /* 0 for all rows */
-    struct pf_spill spill;
-    bool must_find; /* fails, where it would put no rows */
 };
 
-/* Takes spans in any order. On closing it puts its rows, the costliest first. */
-struct pf_consumer *pf_skew_open(const struct pf_skew_options *options, struct pf_consumer *out);
+/* Takes spans in any order. On closing it puts its rows, the costliest first, or fails if no call
+ * could be compared. */
+struct pf_consumer *pf_skew_open(const struct pf_skew_options *options, struct pf_spill spill,
+                                 struct pf_consumer *out);

@@ -138,11 +138,11 @@ static _Noreturn void reject_unknown(const struct pf_option *options, const char
     pf_misuse("unknown or ambiguous option '%s'; see --help", word);
 }
 
-int pf_parse_options(const struct pf_option *options, int argc, char **argv, bool stop_at_operand)
+int pf_parse_options(const struct pf_option *options, int argc, char **argv)
 {
     PF_LIST(struct option) longs = {0};
     struct pf_buffer letters = {0};
-    pf_append_string(&letters, stop_at_operand ? "+:" : ":");
+    pf_append_byte(&letters, ':');
     for (size_t i = 0; options[i].name; i++) {
         const struct pf_option *option = &options[i];
         PF_PUSH(longs) =

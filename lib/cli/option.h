@@ -37,5 +37,5 @@ _Noreturn void pf_reject(const struct pf_option *option, const char *text, const
 const char *pf_take_word_if(bool is_argument(const char *word));
 
 /* Applies the options in `argv`, and returns the place of the first operand. `options` ends in a
- * zeroed row. With `stop_at_operand`, what follows the first operand is not for this tool. */
-int pf_parse_options(const struct pf_option *options, int argc, char **argv, bool stop_at_operand);
+ * zeroed row. */
+int pf_parse_options(const struct pf_option *options, int argc, char **argv);

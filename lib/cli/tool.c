@@ -87,7 +87,7 @@ static bool read_command_line(struct pf_run *run, int argc, char **argv)
 {
     struct command_line line = {0};
     list_options(&line, run);
-    int first = pf_parse_options(line.options.items, argc, argv, run->tool->stop_at_operand);
+    int first = pf_parse_options(line.options.items, argc, argv);
     run->operands = argv + first;
     run->operand_count = (size_t)(argc - first);
     bool only_describes = line.wants_help || line.wants_version || line.document;

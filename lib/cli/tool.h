@@ -56,12 +56,11 @@ struct pf_tool {
     const struct pf_option *options; /* ends in a zeroed row; may be NULL */
 
     enum pf_output output;
-    const char *forms;    /* the tool's own values of --to: "folded|dot" */
-    bool spills;          /* takes --mem and --tmp */
-    bool needs_nesting;   /* fails on events that pf-nest has not seen */
-    bool copies_marks;    /* to `out`, as its `into` does not pass them on */
-    bool is_source;       /* reads no records, so takes no --partial */
-    bool stop_at_operand; /* the words after the first operand are not the tool's */
+    const char *forms;  /* the tool's own values of --to: "folded|dot" */
+    bool spills;        /* takes --mem and --tmp */
+    bool needs_nesting; /* fails on events that pf-nest has not seen */
+    bool copies_marks;  /* to `out`, as its `into` does not pass them on */
+    bool is_source;     /* reads no records, so takes no --partial */
 
     /* All optional. A record is borrowed until the hook returns. */
     void (*prepare)(struct pf_run *run); /* before the output is opened */

@@ -74,8 +74,7 @@ static bool differ_only_in_digits(const char *a, const char *b)
 }
 
 /* A README must not take rank 0. Every shard does this for the whole list, so of a family of names
- * only the first file is opened. A wrong guess costs no data: the file is judged again when read.
- */
+ * only the first file is opened. A wrong guess loses nothing: reading judges the file again. */
 static void find_strangers(struct pf_inputs *inputs, const struct pf_import_options *options)
 {
     const struct pf_listed_input *previous = NULL;

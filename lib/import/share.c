@@ -24,8 +24,7 @@ bool pf_parse_shard(const char *text, struct pf_shard *shard)
 
 bool pf_shard_from_launcher(struct pf_shard *shard)
 {
-    /* The innermost first: mpirun and Flux run inside Slurm's jobs, whose variables they inherit.
-     */
+    /* The innermost first: mpirun and Flux inherit the variables of Slurm's jobs. */
     static const struct {
         const char *index, *count;
     } launchers[] = {
