@@ -74,6 +74,7 @@ PF_INLINE const char *pf_decode(struct pf_decoder *decoder, bool has_times, cons
     unsigned tag = (unsigned char)*at++;
     *record = (struct pf_record){
         .kind = tag & PF_ITEM_KIND, .is_open = tag & PF_ITEM_IS_OPEN, .shape = &pf_no_fields};
+    pf_require(decoder, !record->is_open || record->kind <= PF_END);
     if (PF_LIKELY(pf_is_event(record))) {
         record->track = pf_get_reference(decoder, &at, PF_ATOM_TRACK);
         record->cat = pf_get_reference(decoder, &at, PF_ATOM_TEXT);

@@ -69,7 +69,7 @@ test_plain_faults_are_mended() {
 test_reading_resumes_after_damage() {
     local damage
     for damage in '{"ph":"X","name":"cu' '{"ph":"X","name":"cut","ts":' '{"ph":"X","args":{"l":[{"x":1},{"y"' \
-        'Segmentation fault' '\0\0\0\0' '{"name":"no phase"},' '{"ph":"X","name":"x","dur":1},' '{"ph":"X","ts":"soon"},'; do
+        '{"ph":"X","name":"lost quote, "cat":"c","ts":1,"dur":1},' 'Segmentation fault' '\0\0\0\0' '{"name":"no phase"},' '{"ph":"X","name":"x","dur":1},' '{"ph":"X","ts":"soon"},'; do
         printf '[%s,\n%b\n%s,\n' "$A" "$damage" "$B" >trace.json
         exits 3 'trace.json: byte 39: ' 'pf-parse trace.json | pf-nest | pf-reduce --stats count'
         equal "$(sed 1d stdout | sort | xargs)" '1 a 1 b'

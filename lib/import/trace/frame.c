@@ -209,17 +209,24 @@ static size_t among_members(struct pf_framer *framer, struct pf_slice rest)
     return 0;
 }
 
+static size_t skip_member(struct pf_framer *framer, struct pf_slice rest)
+{
+    const char *end = pf_skip(&framer->skipper, rest);
+    framer->state = end ? PF_AMONG_MEMBERS : PF_SKIPPING_MEMBER;
+    return end ? (size_t)(end - rest.bytes) : rest.size;
+}
+
 static size_t step(struct pf_framer *framer, struct pf_slice rest)
 {
-    if (framer->state == PF_SKIPPING_MEMBER) {
-        const char *end = pf_skip(&framer->skipper, rest);
-        framer->state = end ? PF_AMONG_MEMBERS : PF_SKIPPING_MEMBER;
-        return end ? (size_t)(end - rest.bytes) : rest.size;
-    }
-    if (pf_parts_events(rest.bytes[0]))
+    size_t taken;
+    if (framer->state == PF_SKIPPING_MEMBER)
+        taken = skip_member(framer, rest);
+    else if (pf_parts_events(rest.bytes[0]))
         return 1;
-    size_t taken =
-        framer->state == PF_AMONG_EVENTS ? among_events(framer, rest) : among_members(framer, rest);
+    else if (framer->state == PF_AMONG_EVENTS)
+        taken = among_events(framer, rest);
+    else
+        taken = among_members(framer, rest);
     if (taken && taken != NEEDS_MORE)
         framer->last_byte = rest.bytes[taken - 1];
     return taken;

@@ -39,11 +39,16 @@ static size_t after_key(struct pf_mending *mending, size_t at, struct pf_slice *
     return peek(mending, end) == ':' ? end + 1 : 0;
 }
 
-static bool starts_event(struct pf_mending *mending, size_t at)
+static bool starts_member_of_event(struct pf_mending *mending, size_t at)
 {
     struct pf_slice key;
-    return peek(mending, at) == '{' && after_key(mending, after_space(mending, at + 1, ""), &key) &&
-           (pf_role_of(key) < PF_ROLES || pf_slice_is(key, "args"));
+    return after_key(mending, at, &key) && (pf_role_of(key) < PF_ROLES || pf_slice_is(key, "args"));
+}
+
+static bool starts_event(struct pf_mending *mending, size_t at)
+{
+    return peek(mending, at) == '{' &&
+           starts_member_of_event(mending, after_space(mending, at + 1, ""));
 }
 
 bool pf_looks_like_event(struct pf_mending *mending)
@@ -64,11 +69,13 @@ static bool ends_value(struct pf_mending *mending, size_t quote, char closer)
                          : peek(mending, after_space(mending, quote + 1, "")) == ',';
 }
 
-/* The place of the closing quote, or 0. A string that runs into another event was cut short. */
+/* The place of the closing quote, or 0. A string that runs into a member of this event or another
+ * has lost its end. */
 static size_t string_end(struct pf_mending *mending, size_t start, char closer)
 {
     size_t escaped = 0;
-    for (size_t at = start; peek(mending, at) != END && !starts_event(mending, at); at++) {
+    for (size_t at = start; peek(mending, at) != END && !starts_member_of_event(mending, at);
+         at++) {
         if (peek(mending, at) == '\\' && at != escaped)
             escaped = at + 1;
         if (peek(mending, at) != '"' || !ends_value(mending, at, closer))
