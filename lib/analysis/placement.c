@@ -74,14 +74,15 @@ static bool start_map(struct map_reader *reader, const struct words *words)
 /* "rank 3=NODE slot=1" and "[PE_0]: rank 3 is on NODE" become "3 NODE". */
 static struct words without_prose(struct words words)
 {
-    size_t rank = place_of(&words, "rank");
-    if (rank == SIZE_MAX || words.count < rank + 3)
-        return words;
-    const struct pf_slice *rest = words.items + rank + 1;
-    if (rest[0].bytes[rest[0].size] == '=')
-        return (struct words){{rest[0], rest[1]}, 2};
-    if (words.count == rank + 5 && pf_slice_is(rest[1], "is") && pf_slice_is(rest[2], "on"))
-        return (struct words){{rest[0], rest[3]}, 2};
+    for (size_t i = 0; i + 2 < words.count; i++) {
+        const struct pf_slice *rest = words.items + i + 1;
+        if (!pf_is_among(words.items[i], "rank"))
+            continue;
+        if (rest[0].bytes[rest[0].size] == '=')
+            return (struct words){{rest[0], rest[1]}, 2};
+        if (words.count == i + 5 && pf_slice_is(rest[1], "is") && pf_slice_is(rest[2], "on"))
+            return (struct words){{rest[0], rest[3]}, 2};
+    }
     return words;
 }
 
