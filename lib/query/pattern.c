@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "model/atom.h"
+#include "query/extent.h"
 #include "query/literal.h"
 
 static bool is_one_of(char byte, const char *bytes)
@@ -40,45 +41,13 @@ static void append_escape(struct pf_buffer *posix, char letter)
         pf_append_format(posix, "\\%c", letter);
 }
 
-/* regcomp() writes each repeat out, so this counts what that will come to. */
-struct extent {
-    size_t total, last; /* `last` is of the item that a repeat would apply to */
-    size_t depth, group_starts[PF_PATTERN_DEPTH_LIMIT];
-};
-
-static size_t most_repeats(const char *brace)
-{
-    char *end;
-    size_t least = strtoul(brace + 1, &end, 10);
-    size_t most = *end == ',' ? strtoul(end + 1, NULL, 10) : 0;
-    return PF_MIN(PF_MAX(least, most), PF_PATTERN_LIMIT) + 1;
-}
-
-static bool extend(struct extent *extent, const char *at)
-{
-    if (*at == '(') {
-        if (extent->depth == PF_PATTERN_DEPTH_LIMIT)
-            return false;
-        extent->group_starts[extent->depth++] = extent->total++;
-    } else if (*at == ')' && extent->depth) {
-        extent->last = extent->total - extent->group_starts[--extent->depth];
-    } else if (is_one_of(*at, "{+*?")) {
-        size_t copies = *at == '{' ? most_repeats(at) : 2;
-        extent->total += extent->last * (copies - 1);
-        extent->last *= copies;
-    } else {
-        extent->total++;
-        extent->last = 1;
-    }
-    return extent->total <= PF_PATTERN_LIMIT;
-}
-
 static const char *translate(struct pf_buffer *posix, const char *at)
 {
-    struct extent extent = {0};
+    struct pf_extent extent = {0};
     for (const char *end; *at; at = end) {
-        if (!extend(&extent, at))
-            return "it is too long, or nests or repeats too much";
+        const char *problem = pf_extend(&extent, at);
+        if (problem)
+            return problem;
         if (*at == '[' && (end = pf_bracket_end(at))) {
             append_bracket(posix, at, end);
         } else if (*at == '\\' && at[1]) {

@@ -6,8 +6,6 @@
 #include "base/buffer.h"
 
 /* Characters, once each {count} is written out. Stated in docs/limits.md. */
-enum { PF_PATTERN_LIMIT = 20000, PF_PATTERN_DEPTH_LIMIT = 100 };
-
 /* Returns what is wrong with `source`, until the next call; or NULL, and then the caller owes
  * regfree(). */
 const char *pf_pattern_compile(regex_t *pattern, const char *source);

@@ -152,6 +152,21 @@ test_limits_of_an_expression() {
     exits 2 'limit of 4000' "pf-where '$(repeated '1+' 50000)1' s.pf"
 }
 
+# Each of the refused ones would keep regcomp() busy for hours, if it were a little longer.
+test_repeats_of_nothing_are_refused() {
+    sample
+    local pattern
+    for pattern in 'a++' 'a*{2}' '((a*)+)*' '(a|)+' '()*' '(^)*' '(a?b?){2,}' 'a{0,1}+'; do
+        exits 2 'leave one of the repeats out' "pf-where '/$pattern/' s.pf"
+    done
+    for pattern in '\b\b\b\b' '(^|$)(^|$)(^|$)(^|$)' "$(printf '%.0s(a?|b?)' {1..7})"; do
+        exits 2 'repeats too much' "pf-where '/$pattern/' s.pf"
+    done
+    for pattern in 'ma.*?n' '^(.*)?ain$' '^(\w+::)*(ma+i)+n$' "$(printf '\\bf%d\\b|' {1..99})^\\bmain\\b$"; do
+        keeps "/$pattern/" main
+    done
+}
+
 test_more_names_than_it_remembers() {
     make-trace --distinct --spans 100000 | pf-parse | pf-nest >s.pf
     pf-where --set 'v=gsub(/[0-4]/, "", name)' 'v ~ /7$/' s.pf | pf-cat -f v --to tsv | tail -n +2 |
