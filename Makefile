@@ -34,11 +34,13 @@ LIBRARIES := -Wl,--as-needed -lyajl -lcsv -lzstd $(if $(HAS_ISAL),-lisal) \
 LINK = $(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
 PICTURE_TOOLS := pf-timeline pf-heatmap pf-flame pf-report
-LEFT_OUT := $(if $(HAS_CAIRO),,lib/draw/% lib/report/% $(PICTURE_TOOLS:%=cmd/%.c))
+LEFT_OUT := $(if $(HAS_CAIRO),,lib/draw/% lib/report/% $(PICTURE_TOOLS:%=cmd/%.c) \
+	tests/programs/png-colours.c)
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard lib/*/*.c lib/*/*/*.c))
 TOOLS := $(patsubst cmd/%.c,%,$(filter-out $(LEFT_OUT),$(wildcard cmd/*.c)))
 # Unit tests, and the programs that tests and benchmarks run.
-TEST_PROGRAMS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/unit/*.c tests/programs/*.c))
+TEST_PROGRAMS := $(patsubst %.c,$(OUT)/%, \
+	$(filter-out $(LEFT_OUT),$(wildcard tests/unit/*.c tests/programs/*.c)))
 
 .PHONY: all libraries deps demo test check test-programs bench lint format clean
 .DELETE_ON_ERROR:
