@@ -40,7 +40,8 @@ static const struct pf_sample_row *row_of_names(const struct pf_sample *sample, 
     const struct pf_sample_row *last = has_data && data ? &rows[data - 1] : NULL;
     bool last_leads = last && !last->numbers && spans_table(sample, last) &&
                       (last->follows_blank || is_all_numbers(&sample->usual));
-    for (const struct pf_sample_row *row = rows; row < rows + data; row++) {
+    for (size_t i = 0; i < data; i++) {
+        const struct pf_sample_row *row = &rows[i];
         /* With no numbers in sight, a wider row may be the header of rows that are short. */
         bool fits = has_data ? spans_table(sample, row) : row->extent >= sample->usual.extent;
         if (!row->numbers && fits && row->filled + 1 >= sample->usual.filled)
