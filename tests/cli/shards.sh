@@ -154,8 +154,23 @@ test_other_summaries_merge_shards_too() {
     cat part*.pf >joined.pf
     pf-diff whole.pf joined.pf >/dev/null
     local tool
-    for tool in pf-tree pf-idle pf-imbalance pf-skew 'pf-flame -o flame.svg' 'pf-report -o run.html'; do
+    for tool in pf-tree pf-idle pf-imbalance pf-skew; do
         $tool part*.pf >/dev/null
         exits 1 'shard 2 of 3 is missing' "$tool part[01].pf"
+    done
+}
+
+test_pictures_check_their_shards() {
+    # shellcheck source=tests/pictures.sh
+    . "$ROOT/tests/pictures.sh"
+    local shard tool
+    mkdir run
+    trace 'X f 0 1' | tee run/rank-{0,1}.json >/dev/null
+    for shard in 0 1; do
+        pf-parse --shard $shard/2 run | pf-nest -o part$shard.pf
+    done
+    for tool in 'pf-flame -o flame.svg' 'pf-report -o run.html'; do
+        $tool part*.pf
+        exits 1 'shard 1 of 2 is missing' "$tool part0.pf"
     done
 }
