@@ -266,18 +266,19 @@ static double fit_label(struct pf_canvas *canvas, struct pf_slice text, double r
         return width;
     struct pf_buffer whole = canvas->label, *label = &canvas->label;
     *label = (struct pf_buffer){0};
-    for (size_t kept = whole.size; width > fmax(room, 0); width = label_width(canvas)) {
+    for (size_t kept = whole.size; kept && width > room;) {
         kept = (size_t)((double)kept * fmax(room, 0) / width);
         size_t at_end = kept < FEWEST_WITH_END ? 0 : kept / 2;
         label->size = 0;
         if (kept < FEWEST_BYTES)
-            continue;
+            break;
         pf_append(label, pf_text_start(pf_buffer_slice(&whole), kept - at_end));
         pf_append_string(label, PF_ELLIPSIS);
         pf_append(label, pf_text_end(pf_buffer_slice(&whole), at_end));
+        width = label_width(canvas);
     }
     free(whole.bytes);
-    return width;
+    return label->size ? width : 0;
 }
 
 void pf_canvas_text(struct pf_canvas *canvas, struct pf_slice text, struct pf_lettering how)
