@@ -99,9 +99,18 @@ void pf_field_init_exact(struct pf_field *field, struct pf_slice name)
 
 void pf_field_init(struct pf_field *field, struct pf_slice name)
 {
+    static const char opening[] = "args[\"", closing[] = "\"]";
     struct pf_slice stem = without_unit(name);
+    struct pf_buffer dotted = {0};
+    if (name.size >= strlen(opening) + strlen(closing) && pf_slice_starts(name, opening) &&
+        pf_slice_ends(name, closing)) {
+        pf_append_string(&dotted, PF_ARGS);
+        pf_append(&dotted, pf_slice_from(name, strlen(opening)));
+        name = (struct pf_slice){dotted.bytes, dotted.size - strlen(closing)};
+    }
     pf_field_init_exact(field, pf_builtin_is_time(builtin_named(stem)) ? stem : name);
     field->is_exact = false;
+    free(dotted.bytes);
 }
 
 void pf_field_release(struct pf_field *field)

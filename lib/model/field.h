@@ -43,7 +43,7 @@ struct pf_field {
     char *nearest;
 };
 
-/* A time answers to its column's name too: dur_us is dur. */
+/* A time answers to its column's name too, so dur_us is dur; and args["KEY"] is args.KEY. */
 void pf_field_init(struct pf_field *field, struct pf_slice name);
 void pf_field_init_exact(struct pf_field *field, struct pf_slice name);
 void pf_field_release(struct pf_field *field);

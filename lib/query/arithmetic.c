@@ -110,17 +110,12 @@ static struct pf_value calculate_integers(char operation, pf_int a, pf_int b,
     }
 }
 
-static struct pf_value multiply_time(pf_int ns, struct pf_value factor)
-{
-    return factor.type == PF_REAL ? rounded_time((double)ns * factor.real)
-                                  : calculate_integers('*', ns, factor.integer, bounded_time);
-}
-
-/* A quotient is never a time, as whole nanoseconds would make 0 of dur / 1e6 or dur / args.size. */
+/* Neither a quotient nor a product with a fraction is a time, as whole nanoseconds would make 0 of
+ * dur / args.size or dur * 1e-6. */
 static struct pf_value calculate_times(char operation, struct pf_value a, struct pf_value b)
 {
-    if (operation == '*' && a.type != b.type)
-        return a.type == PF_TIME ? multiply_time(a.integer, b) : multiply_time(b.integer, a);
+    if (operation == '*' && (a.type == PF_INTEGER || b.type == PF_INTEGER))
+        return calculate_integers('*', a.integer, b.integer, bounded_time);
     if (operation == '*' || (operation == '/' && (a.type != PF_TIME || b.type == PF_REAL)))
         return calculate_reals(operation, pf_plain_real(a), pf_plain_real(b));
     a = as_time(a);

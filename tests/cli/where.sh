@@ -197,3 +197,12 @@ test_random_conditions_agree_with_awk() {
         BEGIN { srand(1); for (i = 0; i < 40; i++) print condition(2) }')
     equal $count 40
 }
+
+test_a_product_with_a_fraction_keeps_its_digits() {
+    equal "$(nested 'X a 0 340' | pf-where --set 'seconds=dur * 1e-6' | pf-cat --to jsonl | jq '.seconds * 1e6 | round')" 340
+}
+
+test_an_arg_is_spelled_alike_in_expressions_and_options() {
+    nested 'X a 0 1 "args":{"Input Dims":[2]}' >a.pf
+    equal "$(pf-reduce --by 'args["Input Dims"]' --stats count a.pf | xargs)" 'count args.Input Dims 1 [2]'
+}

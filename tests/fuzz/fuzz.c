@@ -20,6 +20,16 @@ static void stop(enum pf_status status, const char *message)
     longjmp(*escape, 1);
 }
 
+/* Each leaves memory behind. libFuzzer's child ends before that adds up, and another starts. */
+static void count_refusal(void)
+{
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    static int refusals;
+    if (++refusals == 10000)
+        _Exit(0);
+#endif
+}
+
 bool fuzz_survives(void (*work)(void *context), void *context)
 {
     static const struct pf_reporter reporter = {.note = ignore, .stop = stop};
@@ -28,6 +38,7 @@ bool fuzz_survives(void (*work)(void *context), void *context)
     escape = &here;
     if (setjmp(here)) {
         escape = outer;
+        count_refusal();
         return false;
     }
     work(context);

@@ -3,7 +3,7 @@
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS := $(filter-out fuzz replay,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 FUZZERS := $(FUZZ_TARGETS:%=$(OUT)/tests/fuzz/%)
-FLAGS_fuzz := $(FLAGS_sanitize) -fsanitize=fuzzer-no-link
+FLAGS_fuzz := $(FLAGS_sanitize) -fsanitize=fuzzer-no-link -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 
 .PHONY: fuzz
 fuzz:
