@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # What the tests of pictures share.
 command -v pf-timeline >/dev/null || skip 'built without cairo'
-export LSAN_OPTIONS=suppressions=$ROOT/tests/leaks.supp:print_suppressions=0
 
 png_size() {
     png-colours "$1" | sed -n 1p
