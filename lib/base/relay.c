@@ -18,7 +18,9 @@ size_t pf_relay_width(void)
     cpu_set_t cpus;
     if (sched_getaffinity(0, sizeof cpus, &cpus) != 0) /* more processors than the set holds */
         return PF_RELAY_WORKERS;
-    return (size_t)PF_MIN(CPU_COUNT(&cpus), PF_RELAY_WORKERS);
+    /* One more than there are processors, as one worker is usually waiting for its turn. */
+    int count = CPU_COUNT(&cpus);
+    return (size_t)PF_MIN(count + (count > 1), PF_RELAY_WORKERS);
 }
 
 static bool fetch(struct race *race, void *worker, uint64_t *turn)

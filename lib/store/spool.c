@@ -8,7 +8,7 @@
 enum {
     SLAB_SIZE = 2 << 20, /* one huge page, which takes one fault in place of 512 */
     READERS_SHARE = 16,  /* up to four readers, each with this part of the budget */
-    ZSTD_LEVEL = -8,     /* what is spilled is compact already: speed matters more */
+    ZSTD_LEVEL = -30,    /* what is spilled is compact already: speed matters more */
 };
 
 struct pf_slab {

@@ -4,7 +4,9 @@
 #include "import/formats.h"
 #include "import/trace/frame.h"
 
-enum { CHUNK_SIZE = 192 * 1024 };
+enum {
+    CHUNK_SIZE = 768 * 1024
+}; /* with smaller ones, passing the turn costs more than the cache saves */
 
 struct worker {
     struct pf_framer *framer;
