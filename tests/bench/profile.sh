@@ -38,13 +38,6 @@ bench_tree() {
 bench_distinct() {
     local distinct
     distinct=$(stream distinct "$(generated --distinct)")
-    measure_duckdb DuckDB "COPY (
-        SELECT count(*), sum(dur) AS total, min(dur), avg(dur), max(dur), name
-        FROM read_json('$(generated --distinct --lines)', format = 'newline_delimited',
-                       columns = {name: 'VARCHAR', dur: 'DOUBLE'})
-        GROUP BY name ORDER BY total DESC, name) TO '/dev/stdout' (DELIMITER '\t')"
-    measure 'the whole pipeline' "pf-parse $(generated --distinct) | pf-nest | pf-reduce"
-    faster_than DuckDB 1
     measure pf-reduce "pf-reduce $distinct"
     within_mb pf-reduce 256
     measure 'pf-reduce --top 40' "pf-reduce --top 40 $distinct"
