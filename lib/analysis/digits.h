@@ -2,14 +2,14 @@
  * ASCII, so the same bytes serve in a spill and as a text field. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/varint.h"
 
 enum { PF_DIGIT_BITS = 6, PF_MORE_DIGITS = 0x40, PF_MOST_DIGITS = 22 };
 
 PF_INLINE void pf_append_digits(struct pf_buffer *buffer, pf_int number)
 {
     char *start = pf_buffer_room(buffer, PF_MOST_DIGITS), *at = start;
-    pf_uint folded = (pf_uint)number << 1 ^ -(pf_uint)(number < 0);
+    pf_uint folded = pf_wide_zigzag(number);
     for (; folded >= PF_MORE_DIGITS; folded >>= PF_DIGIT_BITS)
         *at++ = (char)(folded % PF_MORE_DIGITS | PF_MORE_DIGITS);
     *at++ = (char)folded;
@@ -25,7 +25,7 @@ PF_INLINE pf_int pf_take_digits(struct pf_slice *text)
         folded |= (pf_uint)(digit % PF_MORE_DIGITS) << PF_DIGIT_BITS * i;
         if (digit < PF_MORE_DIGITS) {
             *text = pf_slice_from(*text, i + 1);
-            return (pf_int)(folded >> 1 ^ -(folded & 1));
+            return pf_wide_unzigzag(folded);
         }
     }
     *text = (struct pf_slice){0};

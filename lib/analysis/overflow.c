@@ -3,9 +3,6 @@
 #include "analysis/digits.h"
 #include "store/sorter.h"
 
-/* Deeper paths are kept whatever the budget: to spell a stack takes the square of its depth. */
-enum { DEEPEST_SPELLED = 256 };
-
 struct pf_overflow {
     size_t key_count;
     struct pf_spool *spool;
@@ -55,8 +52,8 @@ static const struct pf_text *take_text(struct pf_slice *bytes, struct pf_pool *p
 static void append_path(struct pf_overflow *overflow, struct pf_buffer *out,
                         const struct pf_path *path)
 {
-    bool keeps_caller =
-        path->depth > DEEPEST_SPELLED || pf_pool_size(overflow->callers) < overflow->callers_budget;
+    bool keeps_caller = path->depth > PF_KEPT_PATH_DEPTH ||
+                        pf_pool_size(overflow->callers) < overflow->callers_budget;
     const struct pf_path *caller = keeps_caller ? path->parent : NULL;
     for (; path != caller; path = path->parent)
         PF_PUSH(overflow->names) = path->name;

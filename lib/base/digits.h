@@ -24,7 +24,7 @@ PF_INLINE uint64_t pf_digits_value(uint64_t word, unsigned count)
 }
 
 /* Reads the digits at `*at`, and moves past them. False if there are none, or too many. */
-PF_INLINE bool pf_take_digits(const char **at, uint64_t *number)
+PF_INLINE bool pf_take_decimal(const char **at, uint64_t *number)
 {
     uint64_t word = pf_load64(*at);
     unsigned count = pf_leading_digits(word), total = count;

@@ -3,9 +3,12 @@
 
 #include "base/core.h"
 
+/* 2^64 over the golden ratio: a product with it has well-mixed top bits. */
+#define PF_GOLDEN UINT64_C(0x9e3779b97f4a7c15)
+
 static inline uint64_t pf_hash_mix(uint64_t a, uint64_t b)
 {
-    pf_uint product = (pf_uint)(a ^ 0x9e3779b97f4a7c15) * (b ^ 0xd6e8feb86659fd93);
+    pf_uint product = (pf_uint)(a ^ PF_GOLDEN) * (b ^ 0xd6e8feb86659fd93);
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
@@ -20,7 +23,7 @@ static inline uint64_t pf_hash(struct pf_slice text)
         return pf_hash_mix(hash, 0);
     }
     /* No product waits for the one before; the salt tells their places apart. */
-    for (uint64_t salt = hash; end - at > 16; at += 16, salt += 0x9e3779b97f4a7c15)
+    for (uint64_t salt = hash; end - at > 16; at += 16, salt += PF_GOLDEN)
         hash += pf_hash_mix(pf_load64(at) ^ salt, pf_load64(at + 8) ^ salt);
     hash = pf_hash_mix(pf_load64(PF_MIN(at, end - 8)), hash);
     return pf_hash_mix(pf_load64(end - 8), hash);

@@ -118,3 +118,13 @@ static inline uint64_t pf_unzigzag(uint64_t number)
 {
     return number >> 1 ^ -(number & 1);
 }
+
+static inline pf_uint pf_wide_zigzag(pf_int number)
+{
+    return (pf_uint)number << 1 ^ -(pf_uint)(number < 0);
+}
+
+static inline pf_int pf_wide_unzigzag(pf_uint number)
+{
+    return (pf_int)(number >> 1 ^ -(number & 1));
+}

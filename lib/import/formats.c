@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/lines.h"
 #include "import/timers/timers.h"
 #include "stream/reader.h"
 
@@ -13,7 +14,7 @@ static const struct pf_format *const formats[] = {
 
 struct pf_slice pf_peek_past_bom(struct pf_source *source)
 {
-    static const char bom[] = "\xef\xbb\xbf";
+    static const char bom[] = PF_BYTE_ORDER_MARK;
     if (pf_slice_starts(pf_source_peek(source, strlen(bom)), bom))
         pf_source_skip(source, strlen(bom));
     return pf_source_peek(source, PF_FORMAT_PEEK);

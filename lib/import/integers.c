@@ -20,7 +20,7 @@ size_t pf_read_integers(int64_t *numbers, size_t room, struct pf_slice line)
         bool is_negative = *at == '-';
         uint64_t number;
         at += is_negative;
-        if (!pf_take_digits(&at, &number) || number > INT64_MAX || (at < end && !pf_is_blank(*at)))
+        if (!pf_take_decimal(&at, &number) || number > INT64_MAX || (at < end && !pf_is_blank(*at)))
             return 0;
         if (count < room)
             numbers[count] = is_negative ? -(int64_t)number : (int64_t)number;

@@ -42,6 +42,10 @@ struct pf_path {
     size_t depth; /* 0 at a root */
 };
 
+/* Whatever holds paths keeps those of about this depth, past its budget if need be: to spell out
+ * every path of a stack takes the square of its depth. */
+enum { PF_KEPT_PATH_DEPTH = 256 };
+
 /* The names of a record's own fields. */
 struct pf_shape {
     struct pf_atom atom;

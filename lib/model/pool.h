@@ -75,12 +75,6 @@ static inline const struct pf_path *pf_adopt_path(struct pf_pool *pool, const st
     return pf_adopt(pool, PF_ATOM_PATH, &path->atom);
 }
 
-static inline const struct pf_shape *pf_adopt_shape(struct pf_pool *pool,
-                                                    const struct pf_shape *shape)
-{
-    return shape->count ? pf_adopt(pool, PF_ATOM_SHAPE, &shape->atom) : &pf_no_fields;
-}
-
 static inline const struct pf_track *pf_adopt_track(struct pf_pool *pool,
                                                     const struct pf_track *track)
 {

@@ -35,7 +35,7 @@ PF_INLINE const struct pf_path *pf_paths_extend(struct pf_paths *paths, size_t d
                                                 const struct pf_text *name)
 {
     const struct pf_path *parent = paths->parents.items[depth];
-    uint64_t hash = (uintptr_t)parent * 0x9e3779b97f4a7c15 + name->atom.hash;
+    uint64_t hash = (uintptr_t)parent * PF_GOLDEN + name->atom.hash;
     struct pf_recent_path *recent = &paths->recent[hash >> (64 - PF_RECENT_PATH_BITS)];
     if (PF_UNLIKELY(recent->name != name->atom.serial || recent->path->parent != parent))
         *recent =

@@ -23,11 +23,6 @@ static pf_uint get_checked(const struct pf_decoder *decoder, const char **at)
     return number;
 }
 
-static pf_int wide_unzigzag(pf_uint number)
-{
-    return (pf_int)(number >> 1 ^ -(number & 1));
-}
-
 static const struct pf_text *read_text(struct pf_decoder *decoder, const char **at)
 {
     pf_uint size = get_checked(decoder, at);
@@ -75,7 +70,7 @@ static struct pf_id read_id(struct pf_decoder *decoder, const char **at)
 {
     pf_uint number = get_checked(decoder, at);
     return number & 1 ? (struct pf_id){.word = get_text(decoder, at)}
-                      : (struct pf_id){.number = wide_unzigzag(number >> 1)};
+                      : (struct pf_id){.number = pf_wide_unzigzag(number >> 1)};
 }
 
 static const struct pf_track *read_track(struct pf_decoder *decoder, const char **at)
@@ -85,8 +80,8 @@ static const struct pf_track *read_track(struct pf_decoder *decoder, const char 
                              .is_async = flags & PF_TRACK_IS_ASYNC,
                              .rank_is_place = flags & PF_TRACK_RANK_IS_PLACE};
     track.file = get_text(decoder, at);
-    track.rank = (int64_t)wide_unzigzag(get_checked(decoder, at));
-    track.origin = (int64_t)wide_unzigzag(get_checked(decoder, at));
+    track.rank = (int64_t)pf_wide_unzigzag(get_checked(decoder, at));
+    track.origin = (int64_t)pf_wide_unzigzag(get_checked(decoder, at));
     track.pid = read_id(decoder, at);
     track.tid = read_id(decoder, at);
     pf_require(decoder, track.rank >= 0 && track.rank <= PF_RANK_LIMIT);
@@ -116,7 +111,7 @@ PF_APART const char *get_any_value(struct pf_decoder *decoder, const char *at,
     pf_uint item = get_checked(decoder, &at), payload = item >> PF_TYPE_BITS;
     value->type = (enum pf_type)(item % (1 << PF_TYPE_BITS));
     if (value->type == PF_INTEGER || value->type == PF_TIME)
-        value->integer = wide_unzigzag(payload);
+        value->integer = pf_wide_unzigzag(payload);
     else if (pf_is_text(*value))
         value->text = pf_get_atom(decoder, &at, PF_ATOM_TEXT, (uint64_t)payload);
     else if (value->type == PF_PATH)

@@ -1,6 +1,6 @@
 #include "stream/encode.h"
 
-enum { ATOM_COST = 64, LONGEST_SPELLED_PATH = 256 };
+enum { ATOM_COST = 64 };
 
 void pf_encoder_start_block(struct pf_encoder *encoder)
 {
@@ -14,9 +14,8 @@ static bool should_keep(const struct pf_encoder *encoder, enum pf_atom_kind kind
         return true;
     if (kind == PF_ATOM_TEXT)
         return pf_pool_find(encoder->keeper, atom);
-    /* Past the budget if need be: spelling every step of every path would take quadratic time. */
     if (kind == PF_ATOM_PATH)
-        return ((const struct pf_path *)atom)->depth >= LONGEST_SPELLED_PATH;
+        return ((const struct pf_path *)atom)->depth >= PF_KEPT_PATH_DEPTH;
     /* The rest of the budget is for the atoms that are few, and costly to spell. */
     return size < encoder->budget &&
            (kind == PF_ATOM_SHAPE ||
@@ -91,14 +90,9 @@ static void spell_shape(struct pf_encoder *encoder, const struct pf_shape *shape
     give_number(encoder, PF_ATOM_SHAPE, &shape->atom, shape->count * sizeof(void *));
 }
 
-static pf_uint wide_zigzag(pf_int number)
-{
-    return (pf_uint)number << 1 ^ -(pf_uint)(number < 0);
-}
-
 static void append_id(struct pf_encoder *encoder, struct pf_id id)
 {
-    pf_append_varint(encoder->out, id.word ? 1 : wide_zigzag(id.number) << 1);
+    pf_append_varint(encoder->out, id.word ? 1 : pf_wide_zigzag(id.number) << 1);
     if (id.word)
         append_text(encoder, id.word);
 }
@@ -109,8 +103,8 @@ static void spell_track(struct pf_encoder *encoder, const struct pf_track *track
                                               track->is_async * PF_TRACK_IS_ASYNC |
                                               track->rank_is_place * PF_TRACK_RANK_IS_PLACE));
     append_text(encoder, track->file);
-    pf_append_varint(encoder->out, wide_zigzag(track->rank));
-    pf_append_varint(encoder->out, wide_zigzag(track->origin));
+    pf_append_varint(encoder->out, pf_wide_zigzag(track->rank));
+    pf_append_varint(encoder->out, pf_wide_zigzag(track->origin));
     append_id(encoder, track->pid);
     append_id(encoder, track->tid);
     give_number(encoder, PF_ATOM_TRACK, &track->atom, sizeof *track);
@@ -155,7 +149,7 @@ PF_APART char *put_any_value(struct pf_encoder *encoder, char *at, const struct 
     if (value->type == PF_REAL) /* swapped, as round numbers end in zeros */
         payload = __builtin_bswap64(pf_real_bits(value->real));
     else if (value->type != PF_NONE)
-        payload = wide_zigzag(value->integer);
+        payload = pf_wide_zigzag(value->integer);
     payload = payload << PF_TYPE_BITS | value->type;
     return payload >> 64 ? pf_put_wide_varint(at, payload) : pf_put_varint(at, (uint64_t)payload);
 }

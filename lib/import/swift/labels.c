@@ -39,7 +39,7 @@ static bool take_label(const struct pf_text **names, struct pf_slice line, struc
         return true;
     const char *at = line.bytes;
     uint64_t number;
-    if (!pf_take_digits(&at, &number) || number >= PF_SWIFT_TYPE_LIMIT || !pf_is_blank(*at))
+    if (!pf_take_decimal(&at, &number) || number >= PF_SWIFT_TYPE_LIMIT || !pf_is_blank(*at))
         return false;
     struct pf_slice name = pf_without_blanks(pf_slice_from(line, (size_t)(at - line.bytes)));
     names[number] = pf_pool_text(pool, name);

@@ -46,7 +46,7 @@ PF_INLINE bool take_plain_number(const char **at, const struct pf_column *column
 {
     const char *start = *at;
     uint64_t whole, fraction;
-    if (!pf_take_digits(at, &whole))
+    if (!pf_take_decimal(at, &whole))
         return false;
     if (PF_LIKELY(**at != '.')) {
         value->type = PF_INTEGER;
@@ -54,7 +54,7 @@ PF_INLINE bool take_plain_number(const char **at, const struct pf_column *column
         return true;
     }
     const char *decimals = ++*at;
-    if (column->spelling.shown != '.' || !pf_take_digits(at, &fraction))
+    if (column->spelling.shown != '.' || !pf_take_decimal(at, &fraction))
         return false;
     struct pf_decimal number = {
         .digits = (pf_int)((pf_uint)whole * pf_powers_of_ten[*at - decimals] + fraction),

@@ -1,5 +1,6 @@
 #include "import/trace/frame.h"
 
+#include "base/lines.h"
 #include "import/trace/mend.h"
 
 enum {
@@ -124,7 +125,7 @@ static size_t among_events(struct pf_framer *framer, struct pf_slice rest)
     default:
         if (rest.size < 3 && !framer->is_at_end)
             return NEEDS_MORE;
-        return pf_slice_starts(rest, "\xef\xbb\xbf")
+        return pf_slice_starts(rest, PF_BYTE_ORDER_MARK)
                    ? 3
                    : lose_track(framer, rest, "text that is no event");
     }

@@ -48,8 +48,7 @@ PF_INLINE const struct pf_text *pf_label_text(struct pf_labels *labels, struct p
     /* What follows a short text gets into the hash, which only costs it a second slot. */
     uint64_t ends = pf_load64(bytes.bytes) * 5 +
                     pf_load64(bytes.bytes + PF_MAX(bytes.size, 8) - 8) + bytes.size;
-    struct pf_recent_text *recent =
-        &labels->texts[ends * 0x9e3779b97f4a7c15 >> (64 - PF_RECENT_TEXT_BITS)];
+    struct pf_recent_text *recent = &labels->texts[ends * PF_GOLDEN >> (64 - PF_RECENT_TEXT_BITS)];
     if (PF_UNLIKELY(recent->ends != ends || !recent->text || recent->text->size != bytes.size ||
                     !pf_same_bytes(recent->text->bytes, bytes.bytes, bytes.size)))
         *recent = (struct pf_recent_text){ends, pf_pool_text(labels->pool, bytes)};
@@ -73,8 +72,7 @@ PF_INLINE const struct pf_track *pf_thread_track(struct pf_labels *labels,
     uint64_t pid_bytes = pf_load64(pid->bytes) << (64 - 8 * pid->size),
              tid_bytes = pf_load64(tid->bytes) << (64 - 8 * tid->size);
     struct pf_recent_track *recent =
-        &labels->tracks[(2 * pid_bytes + tid_bytes) * 0x9e3779b97f4a7c15 >>
-                        (64 - PF_RECENT_TRACK_BITS)];
+        &labels->tracks[(2 * pid_bytes + tid_bytes) * PF_GOLDEN >> (64 - PF_RECENT_TRACK_BITS)];
     if (PF_UNLIKELY(recent->pid != pid_bytes || recent->tid != tid_bytes || !recent->track))
         *recent =
             (struct pf_recent_track){pid_bytes, tid_bytes, pf_find_thread_track(labels, event)};

@@ -4,9 +4,8 @@
 #include "import/formats.h"
 #include "import/trace/frame.h"
 
-enum {
-    CHUNK_SIZE = 768 * 1024
-}; /* with smaller ones, passing the turn costs more than the cache saves */
+/* With smaller chunks, passing the turn costs more than the cache saves. */
+enum { CHUNK_SIZE = 768 * 1024 };
 
 struct worker {
     struct pf_framer *framer;
