@@ -60,6 +60,8 @@ static void finish(struct pf_run *run)
 
 static const struct pf_option option_table[] = {
     {0, "args", "KEYS", pf_set_string, &options.args, "the args to keep: KEY,KEY or none (all)"},
+    {0, "raw", NULL, pf_set_flag, &options.raw,
+     "give every event as it was written: no ranges, device, class or bytes, and names unchanged"},
     {0, "files-from", "LIST", pf_set_string, &files_from,
      "also read the files that LIST names, one a line; - is standard input"},
     {0, "shard", "I/N", set_shard, NULL,

@@ -110,9 +110,11 @@ static bool import_file(struct pf_import *import, bool is_alone, struct pf_impor
     bool is_stranger = !format && !is_loss(input, import->source, start);
     if (format) {
         facts->format = format->name;
+        facts->holds = format->holds;
         format->read(import);
     } else if (is_text(start) && pf_read_timer_log(import)) { /* a report may come late in a log */
         facts->format = pf_timers_format.name;
+        facts->holds = pf_timers_format.holds;
         problem = NULL;
     } else if (is_stranger) {
         count(&tally->strangers, 1, input);

@@ -74,6 +74,7 @@ struct pf_file_facts pf_import_first_facts(const struct pf_import *import)
 {
     return (struct pf_file_facts){.file = pf_source_name(import->source),
                                   .format = import->facts.format ? import->facts.format : "unknown",
+                                  .holds = import->facts.holds,
                                   .rank = import->input->rank,
                                   .rank_is_place = import->input->rank_origin == PF_RANK_BY_PLACE,
                                   .first = INT64_MAX,

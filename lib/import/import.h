@@ -14,6 +14,7 @@ struct pf_import_options {
     const char *format; /* NULL to tell by the content */
     const char *args;   /* NULL for all, "none", or "KEY,KEY" */
     int64_t unit;       /* nanoseconds in a trace's time unit; 0 to go by the file */
+    bool raw;           /* applies no dialect's fields: every event is as it was written */
     bool no_cache;      /* sends every byte of a trace through yajl */
     const char *labels; /* of SWIFT's tasks: a folder, "2017" or NULL */
     int64_t device;     /* the one MindData device to read; -1 for all */
@@ -44,6 +45,7 @@ struct pf_import {
 
 struct pf_format {
     const char *name;
+    enum pf_contents holds;
     /* `start` is the first PF_FORMAT_PEEK bytes, or the whole of a shorter file. */
     bool (*recognises)(const char *path, struct pf_slice start);
     void (*read)(struct pf_import *import);

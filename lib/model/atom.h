@@ -81,6 +81,7 @@ struct pf_track {
     int64_t origin;     /* the first time in the file, on a nested track */
     bool is_nested;     /* pf-nest has seen it */
     bool is_async;      /* its tid is the word CATEGORY:ID or CATEGORY:ID:SCOPE */
+    bool is_local;      /* an async id that means something only within its process */
     bool rank_is_place; /* nothing gave a rank, so a report that blames it should name the file */
 };
 

@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 #include "model/mark.h"
+#include "model/short_name.h"
+
+enum { SHORT_NAME_BUDGET = 1 << 20 };
 
 const char *pf_builtin_name(enum pf_builtin builtin)
 {
@@ -69,7 +72,7 @@ struct pf_value pf_builtin_get(enum pf_builtin builtin, const struct pf_record *
     case PF_FIELD_TS:
         return pf_is_timed(event) ? pf_time(event->ts) : pf_none();
     case PF_FIELD_DUR:
-        return event->kind == PF_SPAN && !pf_is_unpaired(event) ? pf_time(event->dur) : pf_none();
+        return pf_has_dur(event->kind) && !pf_is_unpaired(event) ? pf_time(event->dur) : pf_none();
     default:
         return event->path ? nested_field(builtin, event) : pf_none();
     }
@@ -93,6 +96,8 @@ void pf_field_init_exact(struct pf_field *field, struct pf_slice name)
 {
     *field = (struct pf_field){
         .name = pf_copy_string(name), .builtin = builtin_named(name), .is_exact = true};
+    if (pf_slice_is(name, PF_SHORT_NAME))
+        field->short_names = pf_pool_new();
     /* A zeroed memo would claim that pf_no_fields has the field. */
     field->memos[0].place = -1;
 }
@@ -115,6 +120,9 @@ void pf_field_init(struct pf_field *field, struct pf_slice name)
 
 void pf_field_release(struct pf_field *field)
 {
+    if (field->short_names)
+        pf_pool_free(field->short_names);
+    free(field->scratch.bytes);
     free(field->name);
     free(field->nearest);
 }
@@ -148,6 +156,15 @@ static ptrdiff_t find(struct pf_field *field, const struct pf_shape *shape)
     return place;
 }
 
+static struct pf_value short_name(struct pf_field *field, const struct pf_text *name)
+{
+    if (pf_pool_size(field->short_names) > SHORT_NAME_BUDGET)
+        pf_pool_clear(field->short_names);
+    field->was_found = true;
+    return pf_text(
+        pf_pool_text(field->short_names, pf_short_name(pf_text_slice(name), &field->scratch)));
+}
+
 static struct pf_value own_field(struct pf_field *field, const struct pf_record *record)
 {
     uint64_t serial = record->shape->atom.serial;
@@ -157,7 +174,8 @@ static struct pf_value own_field(struct pf_field *field, const struct pf_record 
     field->saw_event |= pf_is_event(record);
     field->saw_row |= record->kind == PF_ROW;
     if (memo->place < 0)
-        return pf_none();
+        return field->short_names && pf_is_event(record) ? short_name(field, record->name)
+                                                         : pf_none();
     field->was_found = true;
     return record->values[memo->place];
 }
@@ -197,8 +215,10 @@ unsigned pf_field_relies_on(const struct pf_field *field)
     case PF_FIELD_DUR:
         return PF_LATE_UNIT;
     case PF_FIELD_OTHER:
-        /* A tally's own fields are times; args never are. */
-        return pf_slice_starts(pf_slice_of(field->name), PF_ARGS) ? 0 : PF_LATE_UNIT;
+        /* Of the own fields that pf-parse sets, only a tally's are times. */
+        return pf_is_among(pf_slice_of(field->name), "sum min max sum_us min_us max_us")
+                   ? PF_LATE_UNIT
+                   : 0;
     default:
         return 0;
     }

@@ -28,6 +28,9 @@ const char *pf_builtin_name(enum pf_builtin builtin);
 bool pf_builtin_is_time(enum pf_builtin builtin);
 struct pf_value pf_builtin_get(enum pf_builtin builtin, const struct pf_record *event);
 
+/* Every event answers to this field, though text shows it only when asked: see short_name.h. */
+#define PF_SHORT_NAME "short_name"
+
 enum { PF_FIELD_MEMOS = 32 };
 
 struct pf_field {
@@ -41,6 +44,8 @@ struct pf_field {
         ptrdiff_t place;
     } memos[PF_FIELD_MEMOS];
     char *nearest;
+    struct pf_pool *short_names; /* of that field only; one lasts until the next record is read */
+    struct pf_buffer scratch;
 };
 
 /* A time answers to its column's name too, so dur_us is dur; and args["KEY"] is args.KEY. */

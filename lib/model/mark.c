@@ -17,7 +17,21 @@ static const struct {
     {FACT(is_nested, PF_INTEGER)},  {FACT(tracks, PF_INTEGER)},
     {FACT(spans, PF_INTEGER)},      {FACT(open_spans, PF_INTEGER)},
     {FACT(overlaps, PF_INTEGER)},   {FACT(unmatched_ends, PF_INTEGER)},
+    {FACT(holds, PF_INTEGER)},      {FACT(device_overlaps, PF_INTEGER)},
 };
+
+/* The file marks of stream version 1 name only the format. */
+static enum pf_contents contents_in_version_1(const char *format)
+{
+    static const char *const formats[] = {
+        [PF_HOLDS_CALLS] = "trace", [PF_HOLDS_TASKS] = "swift",       [PF_HOLDS_TALLIES] = "timers",
+        [PF_HOLDS_ROWS] = "table",  [PF_HOLDS_PIPELINE] = "minddata",
+    };
+    for (enum pf_contents contents = PF_HOLDS_CALLS; contents < PF_COUNT(formats); contents++)
+        if (strcmp(format, formats[contents]) == 0)
+            return contents;
+    return PF_HOLDS_UNKNOWN;
+}
 
 static const char *string_field(const struct pf_record *record, const char *name)
 {
@@ -85,6 +99,8 @@ bool pf_read_file_mark(const struct pf_record *record, struct pf_file_facts *fac
         int64_t number = value.type == numeric_facts[i].type ? (int64_t)value.integer : 0;
         memcpy((char *)facts + numeric_facts[i].offset, &number, sizeof number);
     }
+    if (!facts->holds)
+        facts->holds = contents_in_version_1(facts->format);
     return true;
 }
 

@@ -28,9 +28,20 @@ enum pf_late_fact {
     PF_LATE_ALL = 7,
 };
 
+/* What a file holds. Later stages go by this, never by the name of its format. */
+enum pf_contents {
+    PF_HOLDS_UNKNOWN,
+    PF_HOLDS_CALLS,    /* the events of one rank, which take pf-nest to make sense */
+    PF_HOLDS_TASKS,    /* spans that do not nest, of any number of ranks */
+    PF_HOLDS_TALLIES,  /* timers */
+    PF_HOLDS_ROWS,     /* a table */
+    PF_HOLDS_PIPELINE, /* the queues and operators of a data pipeline */
+};
+
 struct pf_file_facts {
     const char *file, *format;
-    int64_t rank; /* the final word, even when it came late */
+    int64_t holds; /* a pf_contents */
+    int64_t rank;  /* the final word, even when it came late */
     int64_t rank_is_place;
     int64_t world_size; /* how many ranks the file says that the run has, or 0 */
     int64_t records;
@@ -48,7 +59,7 @@ struct pf_file_facts {
     int64_t mended, copies, impossible_times;
 
     /* From pf-nest. */
-    int64_t is_nested, tracks, spans, open_spans, overlaps, unmatched_ends;
+    int64_t is_nested, tracks, spans, open_spans, overlaps, device_overlaps, unmatched_ends;
 };
 
 static inline bool pf_file_is_damaged(const struct pf_file_facts *facts)

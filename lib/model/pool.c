@@ -176,7 +176,8 @@ static bool same_track(const struct pf_track *a, const struct pf_track *b)
 {
     return a->file == b->file && a->rank == b->rank && pf_id_same(a->pid, b->pid) &&
            pf_id_same(a->tid, b->tid) && a->origin == b->origin && a->is_nested == b->is_nested &&
-           a->is_async == b->is_async && a->rank_is_place == b->rank_is_place;
+           a->is_async == b->is_async && a->is_local == b->is_local &&
+           a->rank_is_place == b->rank_is_place;
 }
 
 const struct pf_track *pf_pool_track(struct pf_pool *pool, const struct pf_track *track)

@@ -2,8 +2,9 @@
 
 const char *pf_kind_name(enum pf_kind kind)
 {
-    static const char *const names[PF_KINDS] = {"span", "begin", "end",  "instant", "counter",
-                                                "flow", "tally", "meta", "row",     "mark"};
+    static const char *const names[PF_KINDS] = {"span",    "begin", "end",   "instant",
+                                                "counter", "flow",  "tally", "range",
+                                                "meta",    "row",   "mark"};
     return names[kind];
 }
 

@@ -3,7 +3,6 @@
 
 #include "model/value.h"
 
-/* The numbers are those of the stream format. */
 enum pf_kind {
     /* Events, which have a track, a name and a category. */
     PF_SPAN,
@@ -13,6 +12,7 @@ enum pf_kind {
     PF_COUNTER,
     PF_FLOW,  /* with the fields `phase` (s, t or f) and `id` */
     PF_TALLY, /* stands for many calls, with the fields `count`, `sum`, `min` and `max` */
+    PF_RANGE, /* a stretch that is no work: it has a `dur`, but is no parent and counts nowhere */
     PF_META,  /* such as thread_name; it has no time */
     /* The rest have only fields of their own. */
     PF_ROW,
@@ -22,6 +22,11 @@ enum pf_kind {
 
 /* The prefix of the fields that hold an event's args. */
 #define PF_ARGS "args."
+
+/* The fields that dialects set, after the args. docs/traces.md defines them. */
+#define PF_DEVICE "device"
+#define PF_CLASS "class"
+#define PF_BYTES "bytes"
 
 /* An event starts and ends within this many nanoseconds of zero, which reaches the year 2116. So
  * the difference of any two times fits 64 bits. */
@@ -45,7 +50,7 @@ struct pf_record {
     const struct pf_track *track;
     const struct pf_text *name, *cat; /* empty if the event has none */
     const struct pf_path *path;       /* ends in `name`; NULL before pf-nest, and on metadata */
-    int64_t ts, dur, self;            /* `dur` and `self` are 0 on all but spans */
+    int64_t ts, dur, self;            /* only spans and ranges have `dur`, and only spans `self` */
 
     /* The record's own fields. One whose name starts with a dot is state for a later stage, and
      * is left out of text. `shape` is never NULL: use &pf_no_fields. */
@@ -66,6 +71,11 @@ static inline bool pf_is_event(const struct pf_record *record)
 static inline bool pf_is_timed(const struct pf_record *record)
 {
     return record->kind < PF_META;
+}
+
+static inline bool pf_has_dur(enum pf_kind kind)
+{
+    return kind == PF_SPAN || kind == PF_RANGE;
 }
 
 /* Whether it takes pf-nest to tell how long this event lasts. */

@@ -78,6 +78,7 @@ static const struct pf_track *read_track(struct pf_decoder *decoder, const char 
     pf_uint flags = get_checked(decoder, at);
     struct pf_track track = {.is_nested = flags & PF_TRACK_IS_NESTED,
                              .is_async = flags & PF_TRACK_IS_ASYNC,
+                             .is_local = flags & PF_TRACK_IS_LOCAL,
                              .rank_is_place = flags & PF_TRACK_RANK_IS_PLACE};
     track.file = get_text(decoder, at);
     track.rank = (int64_t)pf_wide_unzigzag(get_checked(decoder, at));

@@ -56,9 +56,9 @@ PF_INLINE void pf_get_times(struct pf_decoder *decoder, const char **at, struct 
 {
     int64_t ts = (int64_t)((uint64_t)decoder->last_ts + pf_unzigzag(pf_get_varint(at)));
     uint64_t dur = 0, covered = 0;
-    if (record->kind == PF_SPAN) {
+    if (pf_has_dur(record->kind)) {
         dur = pf_get_varint(at);
-        covered = record->path ? pf_get_varint(at) : dur;
+        covered = record->path && record->kind == PF_SPAN ? pf_get_varint(at) : dur;
     }
     pf_require(decoder, pf_span_fits(ts, dur) && covered <= dur);
     record->ts = decoder->last_ts = ts;
@@ -72,8 +72,9 @@ PF_INLINE const char *pf_decode(struct pf_decoder *decoder, bool has_times, cons
                                 struct pf_record *record)
 {
     unsigned tag = (unsigned char)*at++;
-    *record = (struct pf_record){
-        .kind = tag & PF_ITEM_KIND, .is_open = tag & PF_ITEM_IS_OPEN, .shape = &pf_no_fields};
+    *record = (struct pf_record){.kind = pf_numbered_kinds[tag & PF_ITEM_KIND],
+                                 .is_open = tag & PF_ITEM_IS_OPEN,
+                                 .shape = &pf_no_fields};
     pf_require(decoder, !record->is_open || record->kind <= PF_END);
     if (PF_LIKELY(pf_is_event(record))) {
         record->track = pf_get_reference(decoder, &at, PF_ATOM_TRACK);

@@ -101,6 +101,7 @@ static void spell_track(struct pf_encoder *encoder, const struct pf_track *track
 {
     pf_append_varint(encoder->out, (unsigned)(track->is_nested * PF_TRACK_IS_NESTED |
                                               track->is_async * PF_TRACK_IS_ASYNC |
+                                              track->is_local * PF_TRACK_IS_LOCAL |
                                               track->rank_is_place * PF_TRACK_RANK_IS_PLACE));
     append_text(encoder, track->file);
     pf_append_varint(encoder->out, pf_wide_zigzag(track->rank));

@@ -56,7 +56,7 @@ PF_INLINE void pf_encode(struct pf_encoder *encoder, bool packs, char *at,
     enum pf_kind kind = record->kind;
     const struct pf_path *path = record->path;
     bool has_fields = record->shape->count;
-    *at++ = (char)(PF_ITEM_RECORD + (int)kind + !!path * PF_ITEM_HAS_PATH +
+    *at++ = (char)(PF_ITEM_RECORD + pf_kind_numbers[kind] + !!path * PF_ITEM_HAS_PATH +
                    record->is_open * PF_ITEM_IS_OPEN + has_fields * PF_ITEM_HAS_FIELDS);
     if (PF_LIKELY(kind < PF_ROW)) {
         at = pf_put_reference(encoder, packs, at, PF_ATOM_TRACK, &record->track->atom);
@@ -69,7 +69,7 @@ PF_INLINE void pf_encode(struct pf_encoder *encoder, bool packs, char *at,
         if (!packs)
             encoder->last_ts = record->ts;
         at = pf_put_varint_if(at, pf_zigzag(step), !packs);
-        if (kind == PF_SPAN)
+        if (pf_has_dur(kind))
             at = pf_put_varint_if(at, (uint64_t)record->dur, !packs);
         if (kind == PF_SPAN && path)
             at = pf_put_varint_if(at, (uint64_t)(record->dur - record->self), !packs);

@@ -1,7 +1,7 @@
 /* The constants of the record stream. docs/stream.md specifies it. */
 #pragma once
 
-#include "base/core.h"
+#include "model/record.h"
 
 #define PF_STREAM_MAGIC "\x7fPF"
 
@@ -25,9 +25,16 @@ enum {
     PF_TRACK_IS_NESTED = 1,
     PF_TRACK_IS_ASYNC = 2,
     PF_TRACK_RANK_IS_PLACE = 4,
+    PF_TRACK_IS_LOCAL = 8,
 
     PF_LINE_LABEL_SIZE = 3,
 };
+
+/* The number of each kind in the stream, and the kind of each number. */
+static const uint8_t pf_kind_numbers[PF_KINDS] = {0, 1, 2, 3, 4, 5, 6, 10, 7, 8, 9};
+static const uint8_t pf_numbered_kinds[PF_ITEM_KIND + 1] = {
+    PF_SPAN, PF_BEGIN, PF_END,   PF_INSTANT, PF_COUNTER, PF_FLOW,  PF_TALLY, PF_META,
+    PF_ROW,  PF_MARK,  PF_RANGE, PF_KINDS,   PF_KINDS,   PF_KINDS, PF_KINDS, PF_KINDS};
 
 /* The three bytes that start a line inside a block: 21 bits of its number. */
 static inline uint32_t pf_line_label(uint64_t line)

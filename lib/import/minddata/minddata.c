@@ -92,5 +92,8 @@ static void read_file(struct pf_import *import)
     pf_pool_free(input.pool);
 }
 
-const struct pf_format pf_minddata_format = {
-    .name = "minddata", .recognises = recognises, .read = read_file, .passes_over = passes_over};
+const struct pf_format pf_minddata_format = {.name = "minddata",
+                                             .holds = PF_HOLDS_PIPELINE,
+                                             .recognises = recognises,
+                                             .read = read_file,
+                                             .passes_over = passes_over};

@@ -302,5 +302,8 @@ static bool passes_over(const char *path, const struct pf_import_options *option
     return pf_is_swift_label_file(path);
 }
 
-const struct pf_format pf_swift_format = {
-    .name = "swift", .recognises = recognises, .read = read_file, .passes_over = passes_over};
+const struct pf_format pf_swift_format = {.name = "swift",
+                                          .holds = PF_HOLDS_TASKS,
+                                          .recognises = recognises,
+                                          .read = read_file,
+                                          .passes_over = passes_over};

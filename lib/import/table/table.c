@@ -248,4 +248,4 @@ static bool recognises(const char *path, struct pf_slice start)
 }
 
 const struct pf_format pf_table_format = {
-    .name = "table", .recognises = recognises, .read = read_file};
+    .name = "table", .holds = PF_HOLDS_ROWS, .recognises = recognises, .read = read_file};

@@ -190,4 +190,4 @@ static void read_file(struct pf_import *import)
 }
 
 const struct pf_format pf_timers_format = {
-    .name = "timers", .recognises = recognises, .read = read_file};
+    .name = "timers", .holds = PF_HOLDS_TALLIES, .recognises = recognises, .read = read_file};

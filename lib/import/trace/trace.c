@@ -91,4 +91,4 @@ static void read_file(struct pf_import *import)
 }
 
 const struct pf_format pf_trace_format = {
-    .name = "trace", .recognises = recognises, .read = read_file};
+    .name = "trace", .holds = PF_HOLDS_CALLS, .recognises = recognises, .read = read_file};
