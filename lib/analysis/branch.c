@@ -3,6 +3,7 @@
 #include "analysis/amount.h"
 #include "model/field.h"
 #include "model/mark.h"
+#include "model/stack.h"
 
 void pf_put_tree(const struct pf_tree *tree, struct pf_branch_writer *out)
 {
@@ -23,58 +24,34 @@ void pf_put_tree(const struct pf_tree *tree, struct pf_branch_writer *out)
     }
 }
 
-struct call {
-    uint64_t path_hash;
-    size_t depth;
-    int64_t start, end;
-    bool is_shown;
-};
-
 struct calls {
     struct pf_consumer consumer;
     const struct pf_tree *options;
     struct pf_branch_writer *out;
     struct pf_field metric;
-    uint64_t track_hash;
-    PF_LIST(struct call) stack;
+    struct pf_stack stack;
+    size_t shown; /* how many spans at the bottom of the stack were written */
     bool has_spans, has_rows;
 };
-
-/* A filter may have taken out the calls between the two, or `outer`'s later siblings. */
-static bool is_inside(const struct pf_record *span, const struct call *outer)
-{
-    if (span->path->depth <= outer->depth || span->ts < outer->start || span->ts > outer->end)
-        return false;
-    return span->path->depth == outer->depth + 1 ? span->path->parent->atom.hash == outer->path_hash
-                                                 : span->ts < outer->end;
-}
 
 static void put_call(struct calls *calls, const struct pf_record *span)
 {
     const struct pf_tree *options = calls->options;
-    if (span->track->atom.hash != calls->track_hash)
-        calls->stack.count = 0;
-    calls->track_hash = span->track->atom.hash;
-    while (calls->stack.count && !is_inside(span, &PF_LAST(calls->stack)))
-        calls->stack.count--;
-
-    size_t level = calls->stack.count;
-    int64_t whole = level ? calls->stack.items[0].end - calls->stack.items[0].start : 0;
+    size_t level = pf_stack_push(&calls->stack, span);
+    int64_t whole = calls->stack.frames.items[0].end - calls->stack.frames.items[0].start;
     struct pf_branch branch = {
         .path = span->path,
         .level = level,
         .count = 1,
         .total = pf_time(span->dur),
         .self = pf_time(span->self),
-        .share = whole ? (double)span->dur / (double)whole : 1,
+        .share = span->dur < whole ? (double)span->dur / (double)whole : 1,
         .call = span,
         .metric = options->metric ? pf_field_get(&calls->metric, span) : pf_none(),
     };
-    bool is_shown = (!level || PF_LAST(calls->stack).is_shown) &&
-                    (!options->levels || level < options->levels) &&
+    bool is_shown = level <= calls->shown && (!options->levels || level < options->levels) &&
                     branch.share >= options->min_share;
-    PF_PUSH(calls->stack) = (struct call){span->path->atom.hash, span->path->depth, span->ts,
-                                          span->ts + span->dur, is_shown};
+    calls->shown = PF_MIN(calls->shown, level) + is_shown;
     if (is_shown)
         calls->out->put(calls->out, &branch);
 }
@@ -88,7 +65,7 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         calls->has_spans = true;
         put_call(calls, record);
     } else if (pf_is_mark(record, PF_MARK_FILE)) {
-        calls->stack.count = 0;
+        pf_stack_clear(&calls->stack);
     } else if (pf_is_mark(record, PF_MARK_LOOSE)) {
         pf_fail("the records were %s, so calls no longer follow their callers; give --calls what "
                 "pf-nest wrote, or leave it out",
@@ -106,7 +83,7 @@ static void close_calls(struct pf_consumer *consumer)
         pf_note("the input has no spans");
     pf_field_require(&calls->metric);
     pf_field_release(&calls->metric);
-    free(calls->stack.items);
+    pf_stack_release(&calls->stack);
     free(calls);
 }
 
