@@ -11,6 +11,7 @@ struct pf_collator {
     pf_members_visitor *visit;
     void *context;
     struct pf_pool *names, *pool;
+    size_t first_size; /* of `pool`, when it held only one key */
     const struct pf_shape *shape;
     PF_LIST(struct pf_value) held; /* one key, and its members so far */
     struct pf_value *row;          /* a key and a member, and then the types of the key */
@@ -23,8 +24,14 @@ static void visit_held(struct pf_collator *collator)
         collator->visit(collator->context, key, key + collator->key_size,
                         (collator->held.count - collator->key_size) / collator->member_size);
     collator->held.count = 0;
-    if (pf_pool_size(collator->pool) > POOL_SIZE)
+    /* The next key may be as costly to intern as the first was: a path brings all its callers. */
+    size_t size = pf_pool_size(collator->pool);
+    if (!collator->first_size)
+        collator->first_size = size;
+    if (size > POOL_SIZE + 2 * collator->first_size) {
         pf_pool_clear(collator->pool);
+        collator->first_size = 0;
+    }
 }
 
 static void take_sorted(struct pf_consumer *consumer, const struct pf_record *row)

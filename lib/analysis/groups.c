@@ -4,7 +4,7 @@
 
 enum { TABLE_SHARE = 4 };
 /* While spilled groups are merged, the table holds about this much, and so stays in the cache. */
-enum { MERGING_SIZE = 64 * 1024 };
+enum { MERGING_SIZE = 128 * 1024, LEVELS_PER_GROUP = 8 };
 /* Where keys do not repeat, a large table only misses the cache. It is tried again now and then. */
 enum { SMALL_TABLE_SIZE = 512 * 1024, SPILLS_PER_TRIAL = 1024 };
 
@@ -135,13 +135,18 @@ static void visit_all(struct pf_groups *groups, pf_group_visitor *visit, void *c
 
 static void merge_stored(struct pf_groups *groups, pf_group_visitor *visit, void *context)
 {
+    size_t deepest = 0;
     for (bool may_repeat; pf_overflow_next(groups->overflow, &may_repeat);) {
-        /* Deep paths are dear to make again, so the more they take, the longer they stay. */
-        if (!may_repeat && groups->arena.size > PF_MAX(MERGING_SIZE, groups->pool->arena.size / 4))
+        /* A deep path is costly to rebuild, so it stays until enough groups have shared it. */
+        if (!may_repeat && pf_groups_size(groups) > MERGING_SIZE &&
+            groups->list.count >= deepest / LEVELS_PER_GROUP)
             visit_all(groups, visit, context);
         struct pf_slice saved = pf_overflow_read(groups->overflow, groups->pool, groups->values);
         pf_figures_merge_saved(&pf_groups_find(groups, groups->values)->figures, saved, true,
                                &groups->arena);
+        for (size_t i = 0; i < groups->key_count; i++)
+            if (groups->values[i].type == PF_PATH)
+                deepest = PF_MAX(deepest, groups->values[i].path->depth);
     }
 }
 
