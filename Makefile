@@ -5,7 +5,7 @@ PKG_CONFIG ?= pkg-config
 
 # Debian's names. `make deps` installs the first list, and `make deps test` both.
 BUILD_PACKAGES := gcc libc6-dev pkg-config libyajl-dev libcsv-dev libzstd-dev libisal-dev \
-	libcairo2-dev fonts-dejavu-core lowdown
+	libpcre2-dev libcairo2-dev fonts-dejavu-core lowdown
 TEST_PACKAGES := zstd gzip xz-utils mawk gawk jq time graphviz parallel openmpi-bin libopenmpi-dev \
 	chromium chromium-driver curl poppler-utils libxml2-utils man-db git dpkg-dev \
 	clang libclang-rt-dev clang-format clang-tidy shellcheck
@@ -21,15 +21,16 @@ has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/nul
 MISSING := $(strip $(if $(call has_header,yajl/yajl_parse.h),,libyajl-dev) \
 	$(if $(call has_header,csv.h),,libcsv-dev) $(if $(call has_header,zstd.h),,libzstd-dev))
 HAS_ISAL := $(call has_header,isa-l/igzip_lib.h)
+HAS_PCRE2 := $(call has_header,pcre2.h -DPCRE2_CODE_UNIT_WIDTH=8)
 HAS_CAIRO := $(shell $(PKG_CONFIG) --exists cairo 2>/dev/null && echo yes)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla -Wundef $(if $(WERROR),-Werror)
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Ilib -DPF_VERSION='"$(VERSION)"' \
-	$(if $(HAS_ISAL),-DPF_HAVE_ISAL) \
+	$(if $(HAS_ISAL),-DPF_HAVE_ISAL) $(if $(HAS_PCRE2),-DPF_HAVE_PCRE2) \
 	$(if $(HAS_CAIRO),$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags cairo)))
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
-LIBRARIES := -Wl,--as-needed -lyajl -lcsv -lzstd $(if $(HAS_ISAL),-lisal) \
+LIBRARIES := -Wl,--as-needed -lyajl -lcsv -lzstd $(if $(HAS_ISAL),-lisal) $(if $(HAS_PCRE2),-lpcre2-8) \
 	$(if $(HAS_CAIRO),$(shell $(PKG_CONFIG) --libs cairo)) -lm
 LINK = $(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
@@ -48,13 +49,15 @@ TEST_PROGRAMS := $(patsubst %.c,$(OUT)/%, \
 
 all: $(TOOLS:%=$(BIN)/%)
 	@$(if $(HAS_ISAL),,echo "Left out for want of libisal-dev: reading gzip")
+	@$(if $(HAS_PCRE2),,echo "Left out for want of libpcre2-dev: regular expressions")
 	@$(if $(HAS_CAIRO),,echo "Left out for want of libcairo2-dev or pkg-config: $(PICTURE_TOOLS)")
 
 libraries:
 	@$(if $(MISSING),echo "Missing: $(MISSING). On Debian run: make deps" >&2; false)
 
 # Changes when a library has been installed or a flag set, so that everything is compiled again.
-CONFIGURATION := $(VERSION) isal=$(HAS_ISAL) cairo=$(HAS_CAIRO) $(CC) $(CPPFLAGS) $(CFLAGS)
+CONFIGURATION := $(VERSION) isal=$(HAS_ISAL) pcre2=$(HAS_PCRE2) cairo=$(HAS_CAIRO) \
+	$(CC) $(CPPFLAGS) $(CFLAGS)
 $(OUT)/configuration: libraries
 	@mkdir -p $(@D)
 	@echo '$(CONFIGURATION)' | cmp -s - $@ || echo '$(CONFIGURATION)' >$@

@@ -1,4 +1,3 @@
-#include <locale.h>
 #include <unistd.h>
 
 #include "cli/tool.h"
@@ -16,7 +15,6 @@ static void begin(struct pf_run *run)
         .setting_count = settings.count,
         .keeps_pairs = pf_run_form_is(run, "records"),
     };
-    setlocale(LC_CTYPE, "C.UTF-8"); /* what names are, whatever the user's locale */
     run->into = pf_where_open(&options, run->out, &run->relies_on);
     free(settings.items);
 }

@@ -22,11 +22,10 @@ static bool finds(const regex_t *regex, const char *text)
 void pf_call_matcher_init(struct pf_call_matcher *matcher, const char *pattern)
 {
     *matcher = (struct pf_call_matcher){.is_default = !pattern};
-    const char *problem = pattern ? pf_pattern_compile(&matcher->name, pattern) : NULL;
+    const char *problem = pattern ? pf_pattern_compile(&matcher->pattern, pattern) : NULL;
     if (problem)
         pf_misuse("--match takes a regular expression, not '%s': %s", pattern, problem);
-    if (!pattern)
-        compile_own(&matcher->name, DEFAULT_NAMES);
+    compile_own(&matcher->name, DEFAULT_NAMES);
     compile_own(&matcher->collective, SYNCHRONISING);
     compile_own(&matcher->step, STEP_NAMES);
     pf_field_init_exact(&matcher->collective_field, pf_slice_of(PF_ARGS "Collective name"));
@@ -34,6 +33,7 @@ void pf_call_matcher_init(struct pf_call_matcher *matcher, const char *pattern)
 
 void pf_call_matcher_release(struct pf_call_matcher *matcher)
 {
+    pf_pattern_free(matcher->pattern);
     regfree(&matcher->name);
     regfree(&matcher->collective);
     regfree(&matcher->step);
@@ -47,7 +47,10 @@ bool pf_call_matches(struct pf_call_matcher *matcher, const struct pf_record *ev
     struct pf_match_memo *memo = &matcher->memos[serial % PF_MATCHER_MEMOS];
     if (memo->serial != serial) {
         const char *name = event->name->bytes;
-        *memo = (struct pf_match_memo){serial, finds(&matcher->name, name)};
+        *memo = (struct pf_match_memo){
+            serial, matcher->pattern
+                        ? pf_pattern_matches(matcher->pattern, pf_text_slice(event->name))
+                        : finds(&matcher->name, name)};
         if (!memo->matches && !matcher->near_miss && pf_slice_starts(pf_slice_of(name), "nccl:"))
             matcher->near_miss = pf_copy_string(pf_text_slice(event->name));
     }

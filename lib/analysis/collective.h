@@ -8,6 +8,7 @@
 enum { PF_MATCHER_MEMOS = 1024 };
 
 struct pf_call_matcher {
+    struct pf_pattern *pattern; /* the user's, or NULL */
     regex_t name, collective, step;
     bool is_default;
     char *near_miss; /* the first of PyTorch's nccl: names that did not match, or NULL */

@@ -1,5 +1,7 @@
 #include "import/ranks.h"
 
+#include <regex.h>
+
 #include "base/number.h"
 #include "import/formats.h"
 #include "query/pattern.h"
@@ -28,17 +30,22 @@ static bool captures(const regex_t *pattern, size_t group, const char *name, int
 
 static void rank_by_user(struct pf_inputs *inputs, const char *rank_from)
 {
-    regex_t pattern;
+    struct pf_pattern *pattern;
+    struct pf_buffer digits = {0};
     const char *problem = pf_pattern_compile(&pattern, rank_from);
     if (problem)
         pf_misuse("--rank-from takes a regular expression, not '%s': %s", rank_from, problem);
-    for (size_t i = 0, group = pattern.re_nsub > 0; i < inputs->count; i++) {
+    for (size_t i = 0; i < inputs->count; i++) {
         struct pf_input *input = &inputs->items[i].input;
-        if (captures(&pattern, group, basename(input->path), &input->rank) ||
-            captures(&pattern, group, input->path, &input->rank))
-            input->rank_origin = PF_RANK_BY_USER;
+        const char *names[] = {basename(input->path), input->path};
+        for (size_t j = 0; j < PF_COUNT(names) && input->rank_origin != PF_RANK_BY_USER; j++)
+            if (pf_pattern_capture(pattern, pf_slice_of(names[j]), &digits) &&
+                pf_parse_integer(pf_buffer_slice(&digits), &input->rank) && input->rank >= 0 &&
+                input->rank <= PF_RANK_LIMIT)
+                input->rank_origin = PF_RANK_BY_USER;
     }
-    regfree(&pattern);
+    pf_pattern_free(pattern);
+    free(digits.bytes);
 }
 
 static void rank_by_name(struct pf_inputs *inputs, const struct naming *naming)

@@ -235,6 +235,7 @@ bool pf_awk_put(struct pf_awk *awk, const struct pf_record *record)
     size_t line_start = lines->size;
     for (size_t i = 0; i < awk->columns.count; i++) {
         struct pf_value value = value_of(&awk->columns.items[i], record);
+        pf_require_path_as_text(value);
         pf_spell(&awk->speller, lines, &value);
         pf_append_byte(lines, '\t');
     }

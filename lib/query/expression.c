@@ -47,10 +47,19 @@ PF_INLINE struct pf_value value_of(struct pf_expression *expression, struct pf_n
     return pf_field_search(node->field, record);
 }
 
+void pf_require_path_as_text(struct pf_value value)
+{
+    if (value.type == PF_PATH && value.path->depth >= PF_PATH_AS_TEXT_LIMIT)
+        pf_fail("a path is used as text, and has more calls than the limit of %d; use name or "
+                "parent, or first select with 'depth < %d'",
+                PF_PATH_AS_TEXT_LIMIT, PF_PATH_AS_TEXT_LIMIT);
+}
+
 static const struct pf_text *text_of(struct pf_expression *expression, struct pf_value value)
 {
     if (pf_is_text(value))
         return value.text;
+    pf_require_path_as_text(value);
     return pf_pool_text(expression->texts, pf_value_slice(value, &expression->scratch));
 }
 

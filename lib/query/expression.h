@@ -3,6 +3,12 @@
 
 #include "query/syntax.h"
 
+/* Stated in docs/limits.md. To write out every path of a stack takes the square of its depth. */
+enum { PF_PATH_AS_TEXT_LIMIT = 10000 };
+
+/* Fails on a path past that limit. */
+void pf_require_path_as_text(struct pf_value value);
+
 struct pf_expression {
     /* Set this if the result decides what becomes of a record that pf-nest may yet see. It is then
      * a failure to read a field in which a begin event and its end may differ. */

@@ -9,7 +9,7 @@ enum { PF_MOST_ARGUMENTS = 3 };
 struct pf_call {
     const struct pf_function *function;
     struct pf_value arguments[PF_MOST_ARGUMENTS]; /* PF_NONE past the last */
-    const regex_t *pattern;
+    const struct pf_pattern *pattern;
     struct pf_pool *pool;      /* for a text that it returns */
     struct pf_buffer *scratch; /* empty */
 };

@@ -1,93 +1,174 @@
 #include "query/pattern.h"
 
-#include "base/number.h"
+#include "base/text.h"
 #include "model/atom.h"
-#include "query/extent.h"
-#include "query/literal.h"
 
-static bool is_one_of(char byte, const char *bytes)
+enum goal { ANY_MATCH, LONGEST_MATCH, FIRST_GROUP };
+
+#ifdef PF_HAVE_PCRE2
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+/* Stated in docs/limits.md. */
+enum { STEP_LIMIT = 1000000, HEAP_LIMIT_KIB = 16 * 1024 };
+
+/* The DFA's workspace, in ints. It bounds the states that are live at once, and so the time. */
+enum { LEAST_WORKSPACE = 2000, WORKSPACE_PER_BYTE = 12 };
+
+struct pf_pattern {
+    pcre2_code *code;
+    pcre2_match_context *limits;
+    char *source;
+    size_t workspace_size;
+    uint32_t group_count;
+};
+
+static void *allocated(void *memory)
 {
-    return byte && strchr(bytes, byte);
+    if (!memory)
+        pf_fail("out of memory");
+    return memory;
 }
 
-/* The character that awk means by a backslash and `letter`. */
-static char unescaped(char letter)
+static const char *describe(int error)
 {
-    return (char)(letter == 't' ? '\t' : letter == 'n' ? '\n' : letter == 'r' ? '\r' : letter);
+    static _Thread_local PCRE2_UCHAR message[256];
+    if (error == PCRE2_ERROR_NOMEMORY || error == PCRE2_ERROR_HEAP_FAILED)
+        pf_fail("out of memory");
+    pcre2_get_error_message(error, message, sizeof message);
+    return (const char *)message;
 }
 
-/* In POSIX a backslash escapes nothing here. A collating symbol, [.x.], can stand anywhere. */
-static void append_bracket(struct pf_buffer *posix, const char *at, const char *end)
+const char *pf_pattern_compile(struct pf_pattern **compiled, const char *source)
 {
-    for (; at < end; at++) {
-        if (*at != '\\')
-            pf_append_byte(posix, *at);
-        else if (*++at == 'd' || *at == 's' || *at == 'w')
-            pf_append_string(posix, *at == 'd' ? "0-9" : *at == 's' ? "[:space:]" : "_[:alnum:]");
-        else if (is_one_of(*at, "[]^-"))
-            pf_append_format(posix, "[.%c.]", *at);
-        else
-            pf_append_byte(posix, unescaped(*at));
-    }
-}
+    /* As in awk, a newline is a character like any other, and any alphabet has letters. */
+    const uint32_t options =
+        PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY | PCRE2_UTF | PCRE2_UCP | PCRE2_NEVER_BACKSLASH_C;
+    int error;
+    size_t error_offset, size = strlen(source);
+    pcre2_code *code =
+        pcre2_compile((PCRE2_SPTR)source, size, options, &error, &error_offset, NULL);
+    if (!code)
+        return describe(error);
+    (void)pcre2_jit_compile(code, PCRE2_JIT_COMPLETE); /* without it, matching is only slower */
 
-static void append_escape(struct pf_buffer *posix, char letter)
-{
-    if (letter == 'd' || letter == 'D')
-        pf_append_string(posix, letter == 'd' ? "[0-9]" : "[^0-9]");
-    else if (is_one_of(letter, "tnr/\"'"))
-        pf_append_byte(posix, unescaped(letter));
-    else
-        pf_append_format(posix, "\\%c", letter);
-}
-
-static const char *translate(struct pf_buffer *posix, const char *at)
-{
-    struct pf_extent extent = {0};
-    for (const char *end; *at; at = end) {
-        const char *problem = pf_extend(&extent, at);
-        if (problem)
-            return problem;
-        if (*at == '[' && (end = pf_bracket_end(at))) {
-            append_bracket(posix, at, end);
-        } else if (*at == '\\' && at[1]) {
-            if (pf_is_digit(at[1]))
-                return "awk has no back-references";
-            append_escape(posix, at[1]);
-            end = at + 2;
-        } else {
-            end = at + 1 + (*at == '{' ? strspn(at + 1, "0123456789,") : 0);
-            end += *at == '{' && *end == '}';
-            pf_append(posix, (struct pf_slice){at, (size_t)(end - at)});
-        }
-    }
+    struct pf_pattern *pattern = *compiled = PF_NEW(struct pf_pattern);
+    pattern->code = code;
+    pattern->source = pf_copy_string(pf_slice_of(source));
+    pattern->workspace_size = LEAST_WORKSPACE + WORKSPACE_PER_BYTE * size;
+    pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &pattern->group_count);
+    pattern->limits = allocated(pcre2_match_context_create(NULL));
+    pcre2_set_match_limit(pattern->limits, STEP_LIMIT);
+    pcre2_set_heap_limit(pattern->limits, HEAP_LIMIT_KIB);
     return NULL;
 }
 
-const char *pf_pattern_compile(regex_t *pattern, const char *source)
+void pf_pattern_free(struct pf_pattern *pattern)
 {
-    static char message[128];
-    struct pf_buffer posix = {0};
-    const char *problem = translate(&posix, source);
-    int code = problem ? 0 : regcomp(pattern, pf_buffer_string(&posix), REG_EXTENDED);
-    free(posix.bytes);
-    if (code)
-        regerror(code, pattern, message, sizeof message);
-    return code ? message : problem;
+    if (!pattern)
+        return;
+    pcre2_code_free(pattern->code);
+    pcre2_match_context_free(pattern->limits);
+    free(pattern->source);
+    free(pattern);
 }
 
-/* By offsets, as a text may hold a zero byte. */
-static bool find(const regex_t *pattern, struct pf_slice text, size_t from, regmatch_t *match,
-                 size_t match_count)
+static bool is_answer(int result)
 {
-    *match = (regmatch_t){(regoff_t)from, (regoff_t)text.size};
-    return regexec(pattern, text.bytes, match_count, match, REG_STARTEND) == 0;
+    return result >= 0 || result == PCRE2_ERROR_NOMATCH;
 }
 
-bool pf_pattern_matches(const regex_t *pattern, struct pf_slice text)
+/* The quicker of PCRE2's two matchers, but some patterns take it exponential time. */
+static int backtrack(const struct pf_pattern *pattern, struct pf_slice text, size_t from,
+                     pcre2_match_data *data)
 {
-    regmatch_t range;
-    return find(pattern, text, 0, &range, 0);
+    int result = pcre2_match(pattern->code, (PCRE2_SPTR)text.bytes, text.size, from,
+                             PCRE2_NO_UTF_CHECK, data, pattern->limits);
+    if (result != PCRE2_ERROR_JIT_STACKLIMIT)
+        return result;
+    return pcre2_match(pattern->code, (PCRE2_SPTR)text.bytes, text.size, from,
+                       PCRE2_NO_UTF_CHECK | PCRE2_NO_JIT, data, pattern->limits);
+}
+
+/* The other follows every way at once. It finds the longest match, but knows no groups. */
+static int run_dfa(const struct pf_pattern *pattern, struct pf_slice text, size_t from,
+                   pcre2_match_data *data)
+{
+    int *workspace = allocated(malloc(pattern->workspace_size * sizeof *workspace));
+    int result =
+        pcre2_dfa_match(pattern->code, (PCRE2_SPTR)text.bytes, text.size, from, PCRE2_NO_UTF_CHECK,
+                        data, pattern->limits, workspace, pattern->workspace_size);
+    free(workspace);
+    return result;
+}
+
+static bool find(const struct pf_pattern *pattern, enum goal goal, struct pf_slice text,
+                 size_t from, struct pf_slice *match)
+{
+    size_t group = goal == FIRST_GROUP && pattern->group_count;
+    pcre2_match_data *data = allocated(pcre2_match_data_create(2, NULL));
+    int result = (goal == LONGEST_MATCH ? run_dfa : backtrack)(pattern, text, from, data);
+    if (goal == ANY_MATCH && !is_answer(result)) {
+        int retried = run_dfa(pattern, text, from, data);
+        result = is_answer(retried) ? retried : result;
+    }
+    const size_t *bounds = pcre2_get_ovector_pointer(data) + 2 * group;
+    bool is_found = result >= 0 && bounds[0] != PCRE2_UNSET;
+    if (is_found)
+        *match = (struct pf_slice){text.bytes + bounds[0], bounds[1] - bounds[0]};
+    pcre2_match_data_free(data);
+    if (!is_answer(result))
+        pf_fail("cannot tell whether /%.*s/ matches '%.*s': %s; simplify the regular expression",
+                PF_SHOW(pf_slice_of(pattern->source)), PF_SHOW(text), describe(result));
+    return is_found;
+}
+
+#else
+
+static _Noreturn void fail_without_pcre2(void)
+{
+    pf_fail("this build has no regular expressions; install libpcre2-dev, and build pf again");
+}
+
+const char *pf_pattern_compile(struct pf_pattern **compiled, const char *source)
+{
+    (void)compiled, (void)source;
+    fail_without_pcre2();
+}
+
+void pf_pattern_free(struct pf_pattern *pattern)
+{
+    (void)pattern;
+}
+
+static bool find(const struct pf_pattern *pattern, enum goal goal, struct pf_slice text,
+                 size_t from, struct pf_slice *match)
+{
+    (void)pattern, (void)goal, (void)text, (void)from, (void)match;
+    fail_without_pcre2();
+}
+
+#endif
+
+bool pf_pattern_matches(const struct pf_pattern *pattern, struct pf_slice text)
+{
+    struct pf_slice match;
+    return find(pattern, ANY_MATCH, text, 0, &match);
+}
+
+bool pf_pattern_capture(const struct pf_pattern *pattern, struct pf_slice text,
+                        struct pf_buffer *capture)
+{
+    struct pf_buffer valid = {0};
+    struct pf_slice match;
+    pf_append_utf8(&valid, text);
+    bool is_found = find(pattern, FIRST_GROUP, pf_buffer_slice(&valid), 0, &match);
+    capture->size = 0;
+    if (is_found)
+        pf_append(capture, match);
+    free(valid.bytes);
+    return is_found;
 }
 
 static void append_replacement(struct pf_buffer *buffer, struct pf_slice replacement,
@@ -103,18 +184,18 @@ static void append_replacement(struct pf_buffer *buffer, struct pf_slice replace
     }
 }
 
-void pf_append_replaced(struct pf_buffer *buffer, const regex_t *pattern, struct pf_slice text,
-                        struct pf_slice replacement, size_t count)
+void pf_append_replaced(struct pf_buffer *buffer, const struct pf_pattern *pattern,
+                        struct pf_slice text, struct pf_slice replacement, size_t count)
 {
     size_t copied = 0, from = 0;
     bool has_matched = false;
-    for (regmatch_t match; count && from <= text.size && find(pattern, text, from, &match, 1);) {
-        size_t start = (size_t)match.rm_so, end = (size_t)match.rm_eo;
+    for (struct pf_slice match;
+         count && from <= text.size && find(pattern, LONGEST_MATCH, text, from, &match);) {
+        size_t start = (size_t)(match.bytes - text.bytes), end = start + match.size;
         /* An empty match does not count right after another match. */
         if (end > start || !has_matched || start > copied) {
             pf_append(buffer, (struct pf_slice){text.bytes + copied, start - copied});
-            append_replacement(buffer, replacement,
-                               (struct pf_slice){text.bytes + start, end - start});
+            append_replacement(buffer, replacement, match);
             copied = end;
             has_matched = true;
             count--;

@@ -1,18 +1,27 @@
-/* awk's regular expressions, on top of POSIX's. */
+/* Users' regular expressions, on PCRE2. A build may lack it, so pf's own rules do not come here.
+ * Any number of threads may share a pattern. A search that exceeds a limit is a failure. */
 #pragma once
-
-#include <regex.h>
 
 #include "base/buffer.h"
 
-/* Characters, once each {count} is written out. Stated in docs/limits.md. */
-/* Returns what is wrong with `source`, until the next call; or NULL, and then the caller owes
- * regfree(). */
-const char *pf_pattern_compile(regex_t *pattern, const char *source);
+struct pf_pattern;
 
-bool pf_pattern_matches(const regex_t *pattern, struct pf_slice text);
+/* Returns NULL and sets `pattern`; or what is wrong with `source`, which lasts until the next
+ * call. Fails in a build without PCRE2. */
+const char *pf_pattern_compile(struct pf_pattern **pattern, const char *source);
+/* Takes NULL too. */
+void pf_pattern_free(struct pf_pattern *pattern);
 
-/* Appends `text` with its first `count` matches replaced. An & in `replacement` is the match. It
- * stops once the result is too long to be a text. */
-void pf_append_replaced(struct pf_buffer *buffer, const regex_t *pattern, struct pf_slice text,
-                        struct pf_slice replacement, size_t count);
+/* `text` is valid UTF-8. */
+bool pf_pattern_matches(const struct pf_pattern *pattern, struct pf_slice text);
+
+/* Replaces the content of `capture` by what the first group matches, or the whole pattern if it has
+ * no group. `text` may be any bytes, as a file's name is. */
+bool pf_pattern_capture(const struct pf_pattern *pattern, struct pf_slice text,
+                        struct pf_buffer *capture);
+
+/* Appends `text`, which is valid UTF-8, with its first `count` matches replaced. As in awk, each is
+ * the longest that starts there, and an & in `replacement` is the match. It stops once the result
+ * is too long to be a text. */
+void pf_append_replaced(struct pf_buffer *buffer, const struct pf_pattern *pattern,
+                        struct pf_slice text, struct pf_slice replacement, size_t count);

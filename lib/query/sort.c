@@ -1,9 +1,11 @@
 #include "query/sort.h"
 
-#include "model/mark.h"
+#include "query/thinned.h"
 
 struct stream_sorter {
-    struct pf_consumer consumer, *ordering;
+    struct pf_consumer consumer, *ordering, *out;
+    struct pf_consumer sorted; /* between `ordering` and `out` */
+    size_t held_calls;         /* that have gone in, and not come out */
     const struct pf_order *order;
     bool is_loose;
 };
@@ -26,7 +28,16 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         pf_put_loose_mark(sorter->ordering, "sorted by pf-sort");
         sorter->is_loose = true;
     }
+    sorter->held_calls += pf_is_call(record);
     pf_put(sorter->ordering, record);
+}
+
+static void put_sorted(struct pf_consumer *sorted, const struct pf_record *record)
+{
+    struct stream_sorter *sorter =
+        (struct stream_sorter *)((char *)sorted - offsetof(struct stream_sorter, sorted));
+    sorter->held_calls -= pf_is_call(record);
+    pf_put(sorter->out, record);
 }
 
 static void close_sorter(struct pf_consumer *consumer)
@@ -35,6 +46,8 @@ static void close_sorter(struct pf_consumer *consumer)
     for (size_t i = 0; i < sorter->order->keys.count; i++)
         pf_field_require(&sorter->order->keys.items[i].field);
     pf_close(sorter->ordering);
+    if (sorter->held_calls)
+        pf_put_thinned_mark(sorter->out, "pf-sort --top");
     free(sorter);
 }
 
@@ -42,8 +55,8 @@ struct pf_consumer *pf_stream_sorter_open(struct pf_order *order, struct pf_spil
                                           struct pf_consumer *out)
 {
     struct stream_sorter *sorter = PF_NEW(struct stream_sorter);
-    *sorter = (struct stream_sorter){.consumer = {put, close_sorter},
-                                     .ordering = pf_ordering_open(order, spill, out),
-                                     .order = order};
+    *sorter = (struct stream_sorter){
+        .consumer = {put, close_sorter}, .out = out, .sorted.put = put_sorted, .order = order};
+    sorter->ordering = pf_ordering_open(order, spill, &sorter->sorted);
     return &sorter->consumer;
 }

@@ -103,12 +103,9 @@ static struct pf_node *pattern(struct parser *parser)
 
 static void compile(struct parser *parser, struct pf_node *call, const struct pf_node *source)
 {
-    regex_t compiled;
-    const char *problem = pf_pattern_compile(&compiled, source->constant.text->bytes);
+    const char *problem = pf_pattern_compile(&call->pattern, source->constant.text->bytes);
     if (problem)
         pf_syntax_error(&parser->tokens, source->start, "bad regular expression: %s", problem);
-    call->pattern = PF_NEW(regex_t);
-    *call->pattern = compiled;
 }
 
 static struct pf_node *finish_call(struct parser *parser, struct pf_node *call,
@@ -394,9 +391,7 @@ void pf_syntax_release(struct pf_syntax *syntax)
             pf_field_release(node->field);
             free(node->field);
         }
-        if (node->pattern)
-            regfree(node->pattern);
-        free(node->pattern);
+        pf_pattern_free(node->pattern);
         free(node->answers.items);
         free(node);
     }

@@ -39,7 +39,7 @@ struct pf_node {
             bool has_string;   /* so two texts are not compared as numbers */
         };
     };
-    regex_t *pattern;
+    struct pf_pattern *pattern;
     struct pf_value result; /* of the latest call */
 
     /* Of a call in which only one operand varies: what it gave for each text. */

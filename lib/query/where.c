@@ -1,21 +1,25 @@
 #include "query/where.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "model/aside.h"
 #include "model/table.h"
 #include "query/expression.h"
 #include "query/literal.h"
+#include "query/thinned.h"
 
 struct setting {
     struct pf_field target;
     const struct pf_text *name;
     struct pf_expression expression;
+    bool tells_calls_apart;
 };
 
 struct where {
     struct pf_consumer consumer, *out;
     struct pf_expression condition;
     bool has_condition;
+    bool owes_thinned_mark; /* when it first drops a call */
     PF_LIST(struct setting) settings;
     struct pf_pool *names;
     struct pf_draft draft;
@@ -68,10 +72,14 @@ static void apply_settings(struct where *where, struct pf_record *record)
 static void select_record(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct where *where = (struct where *)consumer;
-    if (record->kind == PF_MARK || !where->has_condition || pf_holds(&where->condition, record))
+    if (record->kind == PF_MARK || !where->has_condition || pf_holds(&where->condition, record)) {
         pf_put(where->out, record);
-    else if (record->kind == PF_META)
+    } else if (record->kind == PF_META) {
         pf_put_aside(where->out, record);
+    } else if (where->owes_thinned_mark && pf_is_call(record)) {
+        pf_put_thinned_mark(where->out, "pf-where");
+        where->owes_thinned_mark = false;
+    }
 }
 
 static void set_and_select(struct pf_consumer *consumer, const struct pf_record *record)
@@ -113,6 +121,30 @@ static struct setting *add_setting(struct where *where, const char *source)
     return setting;
 }
 
+/* Whether all the calls of one name on one thread agree in the field, given the first `count`
+ * settings. */
+static bool is_alike_in_calls(const struct where *where, size_t count, const char *field)
+{
+    if (strcmp(field, "name") == 0)
+        return true;
+    while (count--)
+        if (strcmp(where->settings.items[count].target.name, field) == 0)
+            return !where->settings.items[count].tells_calls_apart;
+    return pf_is_among(pf_slice_of(field), "kind short_name cat class file rank pid tid device");
+}
+
+static bool tells_calls_apart(const struct where *where, size_t setting_count,
+                              const struct pf_expression *expression)
+{
+    for (size_t i = 0; i < expression->syntax.nodes.count; i++) {
+        const struct pf_node *node = expression->syntax.nodes.items[i];
+        if (node->operation == PF_FIELD &&
+            !is_alike_in_calls(where, setting_count, node->field->name))
+            return true;
+    }
+    return false;
+}
+
 struct pf_consumer *pf_where_open(const struct pf_where_options *options, struct pf_consumer *out,
                                   unsigned *relies_on)
 {
@@ -128,7 +160,9 @@ struct pf_consumer *pf_where_open(const struct pf_where_options *options, struct
     for (size_t i = 0; i < options->setting_count; i++) {
         struct setting *setting = add_setting(where, options->settings[i]);
         setting->expression.keeps_pairs = options->keeps_pairs;
+        setting->tells_calls_apart = tells_calls_apart(where, i, &setting->expression);
         *relies_on |= pf_expression_relies_on(&setting->expression);
     }
+    where->owes_thinned_mark = tells_calls_apart(where, options->setting_count, &where->condition);
     return &where->consumer;
 }

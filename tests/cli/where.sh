@@ -134,7 +134,7 @@ dur > 5msec@column 7 of .*'5msec' is no number
 dur > "5ms"@column 7 of .*leave the quotes out
 name == "main@column 9 of .*never closes
 name ~ /(/@column 8 of .*bad regular expression
-name ~ /(a{999}){999}/@column 8 of .*repeats too much
+name ~ /(ab{999}){9999}/@column 8 of .*too large
 name ~ main@column 8 of .*expected a /regular expression/
 1 < floor(dur)@column 5 of .*no function 'floor'
 dur > 1h && nmae == "x"@no record has the field 'nmae'; the nearest is 'name'
@@ -152,19 +152,52 @@ test_limits_of_an_expression() {
     exits 2 'limit of 4000' "pf-where '$(repeated '1+' 50000)1' s.pf"
 }
 
-# Each of the refused ones would keep regcomp() busy for hours, if it were a little longer.
-test_repeats_of_nothing_are_refused() {
+test_regular_expressions() {
     sample
     local pattern
-    for pattern in 'a++' 'a*{2}' '((a*)+)*' '(a|)+' '()*' '(^)*' '(a?b?){2,}' 'a{0,1}+'; do
-        exits 2 'leave one of the repeats out' "pf-where '/$pattern/' s.pf"
-    done
-    for pattern in '\b\b\b\b' '(^|$)(^|$)(^|$)(^|$)' "$(printf '%.0s(a?|b?)' {1..7})"; do
-        exits 2 'repeats too much' "pf-where '/$pattern/' s.pf"
-    done
-    for pattern in 'ma.*?n' '^(.*)?ain$' '^(\w+::)*(ma+i)+n$' "$(printf '\\bf%d\\b|' {1..99})^\\bmain\\b$"; do
+    for pattern in 'ma.*?n' '^(.*)?ain$|^m(a|)+in' '^(\w+::)*(ma+i)+n$' '^[\S]\x61[^\W]+n$' '^m(x?y?)*ai' \
+        '^.{0,9000}ain' '(?i)^MAIN' "$(printf '\\bf%d\\b|' {1..99})^\\bmain\\b$"; do
         keeps "/$pattern/" main
     done
+    keeps '/^\w{5}$/ && /^[[:lower:]]+$/' größe
+    keeps '"a\nb\n" ~ /^a.b.$/ && "a\n" !~ /a$/ && /main/' main
+    gives 'sub(/MPI|MPI_R/, "", name) gsub(/a?(ab)?/, "-", "abc")' '"v":"ecv-c-"'
+    [ "$VARIANT" = sanitize ] || [ "$(peak_mb pf-where '/^.{0,9000}x/' s.pf)" -lt 20 ]
+}
+
+test_a_hard_match_is_right_or_fails() {
+    local pairs
+    pairs=$(printf '%.0sxy' {1..20000})
+    nested "X ${pairs:0:200}za 0 1" "X ${pairs}a 1 1" >s.pf
+    prints "pf-where '/^(x?y?)*a/' s.pf | pf-awk '{ print ts }'" <<<1.000
+    prints "pf-where '/^(x?y?)*(a|z)\$|za/' s.pf | pf-awk '{ print ts }'" <<<$'0.000\n1.000'
+    exits 1 'cannot tell whether .* limit exceeded' "pf-where '/^(x?y?)*\\1a/' s.pf"
+}
+
+test_a_path_as_text_has_a_limit() {
+    awk 'BEGIN { print "["; for (i = 0; i < 50000; i++)
+        printf "{\"ph\":\"X\",\"name\":\"f\",\"pid\":1,\"ts\":%d,\"dur\":%d},\n", i, 100000 - 2 * i }' |
+        pf-parse | pf-nest >s.pf
+    exits 1 'limit of 10000' "pf-where 'path ~ /x/' s.pf"
+    exits 1 'limit of 10000' "pf-awk 'path ~ /x/ { n++ }' s.pf"
+    equal "$(pf-where 'depth < 10000 && path ~ /f;f/' s.pf | wc -l)" 9999
+}
+
+# thins COMMAND: whether it tells later stages that some calls of a name may be gone.
+thins() {
+    "$@" s.pf >out.pf
+    grep -qa thinned out.pf && echo yes || echo no
+}
+
+test_it_tells_when_it_may_have_dropped_some_calls_of_a_name() {
+    sample
+    equal "$(thins pf-where 'dur > 5ms')" yes
+    equal "$(thins pf-where --set 'cat=dur > 5ms' 'cat == 1')" yes
+    equal "$(thins pf-sort -k dur --top 4)" yes
+    equal "$(thins pf-where 'dur > 0')" no # it drops only an instant
+    equal "$(thins pf-where '/MPI/ && rank == 0 && short_name != "x"')" no
+    equal "$(thins pf-where --set 'slow=dur > 5ms' --set 'n=tolower(name)' 'n ~ /mpi/')" no
+    equal "$(thins pf-sort -k dur --top 5)" no
 }
 
 test_more_names_than_it_remembers() {
