@@ -19,7 +19,7 @@ static void begin(struct pf_run *run)
     if (pf_run_form_is(run, "chrome")) {
         if (field_names)
             pf_misuse("--to chrome needs whole events; pick args with pf-parse --args");
-        run->out = pf_chrome_open(run->sink);
+        run->out = pf_chrome_open(run->sink, run->spill);
         run->relies_on = PF_LATE_UNIT;
     } else if (field_names) {
         fields = pf_fields_parse(field_names);
@@ -58,6 +58,7 @@ int main(int argc, char **argv)
         .options = option_table,
         .output = PF_FILTER,
         .forms = "chrome",
+        .spills = true,
         .prepare = prepare,
         .begin = begin,
         .end = end,

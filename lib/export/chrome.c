@@ -2,17 +2,26 @@
  * open, or shares its interval with its parent or child, since X's leave unsaid which is which. */
 #include "export/chrome.h"
 
+#include <inttypes.h>
+
 #include "base/text.h"
+#include "base/units.h"
+#include "export/flows.h"
 #include "export/jsonl.h"
 #include "export/processes.h"
 #include "model/aside.h"
+#include "model/stack.h"
+#include "model/trace.h"
 #include "stream/pack.h"
 
-enum { RECENT_TRACKS = 64, ASIDE_ATOMS = 1 << 20 };
+enum { RECENT_TRACKS = 64, ASIDE_ATOMS = 1 << 20, PRELUDE_LIMIT = 1 << 20 };
+
+#define BASE_KEY ",\"baseTimeNanoseconds\":"
+#define ID_KEY ",\"id\":"
 
 struct span {
     int64_t ts, end;
-    size_t depth;
+    size_t level; /* in the stack */
     bool is_async, is_open, is_tied;
     size_t head, head_size; /* where its labels are: in the output, and later in `heads` */
 };
@@ -20,6 +29,8 @@ struct span {
 struct chrome {
     struct pf_consumer consumer;
     struct pf_sink *sink;
+    struct pf_buffer *out;    /* where text goes: the sink's buffer, or one that holds it back */
+    struct pf_buffer prelude; /* what comes before the first time, on which the header depends */
     struct pf_json_speller json;
     struct pf_processes processes;
     struct recent_track {
@@ -31,12 +42,19 @@ struct chrome {
     bool has_events, file_has_events, is_loose;
     int64_t rows;
     bool has_clock_base;
-    int64_t clock_base;
+    int64_t clock_base; /* that the input stated late */
+    int64_t base;       /* taken off every time */
+    bool is_before_base;
+
+    struct pf_flows flows;
+    struct pf_buffer flow_text;
+    struct pf_buffer members, members_as_events;
 
     /* The last nested span lacks its phase until the next record shows whether they tie. */
     struct span last;
     bool last_is_unfinished;
     uint64_t track; /* the hash of theirs */
+    struct pf_stack stack;
     PF_LIST(struct span) begun;
     struct pf_buffer heads;
     int64_t ended_until;
@@ -48,27 +66,52 @@ struct chrome {
 
 PF_INLINE void append_text(struct chrome *chrome, const char *key, const struct pf_text *text)
 {
-    pf_append_string(&chrome->sink->buffer, key);
-    pf_spell_text(&chrome->json.values, &chrome->sink->buffer, text);
+    pf_append_string(chrome->out, key);
+    pf_spell_text(&chrome->json.values, chrome->out, text);
 }
 
 PF_INLINE void append_integer(struct chrome *chrome, const char *key, pf_int integer)
 {
-    pf_append_string(&chrome->sink->buffer, key);
-    pf_append_integer(&chrome->sink->buffer, integer);
+    pf_append_string(chrome->out, key);
+    pf_append_integer(chrome->out, integer);
 }
 
 PF_INLINE void append_time(struct chrome *chrome, const char *key, int64_t ns)
 {
-    pf_append_string(&chrome->sink->buffer, key);
-    pf_append_microseconds(&chrome->sink->buffer, ns);
+    pf_append_string(chrome->out, key);
+    pf_append_microseconds(chrome->out, ns);
 }
 
 static void start_event(struct chrome *chrome)
 {
     pf_sink_wrote(chrome->sink);
-    pf_append_string(&chrome->sink->buffer, chrome->has_events ? ",\n" : "{\"traceEvents\":[\n");
+    pf_append_string(chrome->out, chrome->has_events ? ",\n" : "\n");
     chrome->has_events = true;
+}
+
+/* Viewers read times as doubles, which hold every nanosecond of only 104 days. Later events may be
+ * earlier in time, and Perfetto drops those below zero, so the base leaves them a week. */
+static int64_t base_for(int64_t ts)
+{
+    const int64_t day = INT64_C(24) * 3600 * PF_SECOND;
+    return ts > 100 * day ? (ts / day - 7) * day : 0;
+}
+
+static void write_header(struct chrome *chrome, int64_t base)
+{
+    chrome->out = &chrome->sink->buffer;
+    chrome->base = base;
+    pf_append_string(chrome->out, PF_EXPORT_SIGNATURE);
+    if (base)
+        append_integer(chrome, BASE_KEY, base);
+    pf_append_string(chrome->out, ",\"traceEvents\":[");
+    pf_append(chrome->out, pf_buffer_slice(&chrome->prelude));
+}
+
+static void append_ts(struct chrome *chrome, int64_t ts)
+{
+    chrome->is_before_base |= chrome->base && ts < chrome->base;
+    append_time(chrome, ",\"ts\":", ts - chrome->base);
 }
 
 static const struct recent_track *look_up(struct chrome *chrome, const struct pf_track *track)
@@ -76,23 +119,43 @@ static const struct recent_track *look_up(struct chrome *chrome, const struct pf
     struct recent_track *recent = &chrome->recent[track->atom.serial % RECENT_TRACKS];
     if (PF_UNLIKELY(recent->serial != track->atom.serial)) {
         const struct pf_process *process = pf_process_of(&chrome->processes, track);
-        *recent =
-            (struct recent_track){track->atom.serial, process->pid, process->is_of_first_file};
+        *recent = (struct recent_track){track->atom.serial, process->pid, process->is_of_first_file};
     }
     return recent;
 }
 
-/* A viewer matches ids across all processes, so those of further files are made to differ. */
-static void append_id(struct chrome *chrome, const struct pf_track *track, struct pf_slice id,
-                      bool is_number)
+/* An async event belongs to no thread. */
+static int64_t tid_of(struct chrome *chrome, const struct pf_track *track)
 {
-    struct pf_buffer *out = &chrome->sink->buffer;
-    uint64_t file = track->file->atom.hash + chrome->processes.files_ended;
-    pf_append_string(out, ",\"id\":");
-    if (!look_up(chrome, track)->is_of_first_file)
-        pf_append_format(out, "\"0x%llx\"", (unsigned long long)pf_hash_mix(file, pf_hash(id)));
+    if (track->is_async)
+        return look_up(chrome, track)->pid;
+    const struct pf_thread *thread = pf_renumbered_thread(&chrome->processes, track);
+    return thread ? thread->tid : (int64_t)track->tid.number;
+}
+
+static uint64_t file_of(const struct chrome *chrome, const struct pf_track *track)
+{
+    return track->file->atom.hash + chrome->processes.files_ended;
+}
+
+/* A viewer matches ids across all processes, so those of different scopes are made to differ. */
+static void append_scoped_id(struct chrome *chrome, uint64_t scope, struct pf_slice id)
+{
+    pf_append_format(chrome->out, "\"0x%" PRIx64 "\"", pf_hash_mix(scope, pf_hash(id)));
+}
+
+static void append_async_id(struct chrome *chrome, const struct pf_record *event)
+{
+    const struct pf_track *track = event->track;
+    struct pf_slice id = pf_value_slice(pf_id_value(track->tid), &chrome->scratch);
+    if (id.size > event->cat->size && pf_slice_starts(id, event->cat->bytes))
+        id = pf_slice_from(id, event->cat->size + 1);
+    pf_append_string(chrome->out, track->is_local ? ",\"id2\":{\"local\":" : ID_KEY);
+    if (track->is_local || look_up(chrome, track)->is_of_first_file)
+        pf_append_json(chrome->out, id);
     else
-        (is_number ? pf_append : pf_append_json)(out, id);
+        append_scoped_id(chrome, file_of(chrome, track), id);
+    pf_append_string(chrome->out, track->is_local ? "}" : "");
 }
 
 /* What an event shares with its end. */
@@ -100,35 +163,48 @@ static void append_head(struct chrome *chrome, const struct pf_record *event)
 {
     const struct pf_track *track = event->track;
     append_integer(chrome, "{\"pid\":", look_up(chrome, track)->pid);
-    const struct pf_id *tid = track->is_async ? &track->pid : &track->tid;
-    if (tid->word)
-        append_text(chrome, ",\"tid\":", tid->word);
-    else
-        append_integer(chrome, ",\"tid\":", tid->number);
+    /* A tid of 0 on a process's metadata is no thread. */
+    if (event->kind != PF_META || track->tid.number || track->tid.word ||
+        pf_slice_starts(pf_text_slice(event->name), "thread_"))
+        append_integer(chrome, ",\"tid\":", tid_of(chrome, track));
     if (event->name->size || event->kind != PF_END)
         append_text(chrome, ",\"name\":", event->name);
     if (event->cat->size || track->is_async)
         append_text(chrome, ",\"cat\":", event->cat);
-    if (track->is_async) {
-        struct pf_slice id = pf_value_slice(pf_id_value(track->tid), &chrome->scratch);
-        bool has_cat = id.size > event->cat->size && pf_slice_starts(id, event->cat->bytes);
-        append_id(chrome, track, pf_slice_from(id, has_cat ? event->cat->size + 1 : 0), false);
-    }
+    if (track->is_async)
+        append_async_id(chrome, event);
 }
 
 static bool is_no_arg(const void *event, const struct pf_text *name)
 {
     enum pf_kind kind = ((const struct pf_record *)event)->kind;
+    if (pf_is_arg(name))
+        return false;
     if (kind == PF_META)
         return pf_text_is(name, "mark"); /* of an aside */
-    return kind > PF_END && (pf_text_is(name, "phase") || pf_text_is(name, "id"));
+    /* A reader derives these again. */
+    return pf_is_among(pf_text_slice(name), PF_DEVICE " " PF_CLASS " " PF_BYTES) ||
+           (kind > PF_END && pf_is_among(pf_text_slice(name), "phase id"));
+}
+
+/* The members that only a viewer has a use for, which the reader keeps as hidden fields. */
+static void append_kept_members(struct chrome *chrome, const struct pf_record *event)
+{
+    for (size_t i = 0; i < event->shape->count; i++) {
+        struct pf_slice name = pf_text_slice(event->shape->names[i]);
+        if (pf_is_hidden(name) && pf_is_among(name, ".bind_id .flow_in .flow_out .s")) {
+            pf_append_format(chrome->out, ",\"%s\":", name.bytes + 1);
+            pf_spell_json(&chrome->json, chrome->out, &event->values[i]);
+        }
+    }
 }
 
 static void append_body(struct chrome *chrome, const struct pf_record *event)
 {
     if (pf_is_timed(event))
-        append_time(chrome, ",\"ts\":", event->ts);
-    pf_append_args(&chrome->json, &chrome->sink->buffer, ",\"args\":", event, is_no_arg, event);
+        append_ts(chrome, pf_is_void(event) ? chrome->base : event->ts);
+    append_kept_members(chrome, event);
+    pf_append_args(&chrome->json, chrome->out, ",\"args\":", event, is_no_arg, event);
 }
 
 static void append_edge(struct pf_buffer *out, enum pf_kind kind, bool is_async, bool is_open)
@@ -141,12 +217,12 @@ static void append_edge(struct pf_buffer *out, enum pf_kind kind, bool is_async,
 static void append_duration(struct chrome *chrome, int64_t dur)
 {
     append_time(chrome, ",\"ph\":\"X\",\"dur\":", dur);
-    pf_append_byte(&chrome->sink->buffer, '}');
+    pf_append_byte(chrome->out, '}');
 }
 
 static void finish_last(struct chrome *chrome)
 {
-    struct pf_buffer *out = &chrome->sink->buffer;
+    struct pf_buffer *out = chrome->out;
     struct span *span = &chrome->last;
     if (!chrome->last_is_unfinished)
         return;
@@ -168,10 +244,10 @@ static void end_innermost(struct chrome *chrome)
     const struct span *span = &chrome->begun.items[--chrome->begun.count];
     chrome->heads.size -= span->head_size;
     start_event(chrome);
-    pf_append(&chrome->sink->buffer,
+    pf_append(chrome->out,
               (struct pf_slice){chrome->heads.bytes + chrome->heads.size, span->head_size});
-    append_time(chrome, ",\"ts\":", span->end);
-    append_edge(&chrome->sink->buffer, PF_END, span->is_async, span->is_open);
+    append_ts(chrome, span->end ? span->end : chrome->base);
+    append_edge(chrome->out, PF_END, span->is_async, span->is_open);
     chrome->ended_until = span->end;
 }
 
@@ -181,31 +257,25 @@ static void end_track(struct chrome *chrome)
     while (chrome->begun.count)
         end_innermost(chrome);
     chrome->ended_until = INT64_MIN;
-    chrome->last.depth = SIZE_MAX;
-}
-
-/* After pf-where, a deeper span need not be a descendant. */
-static bool holds(const struct span *outer, const struct span *inner)
-{
-    return outer->depth < inner->depth && (inner->ts < outer->end || inner->end <= outer->end);
+    chrome->last.level = SIZE_MAX;
+    pf_stack_clear(&chrome->stack);
 }
 
 static void put_nested_span(struct chrome *chrome, const struct pf_record *event)
 {
-    struct pf_buffer *out = &chrome->sink->buffer;
+    struct pf_buffer *out = chrome->out;
     struct span span = {.ts = event->ts,
                         .end = event->ts + event->dur,
-                        .depth = event->path->depth,
                         .is_async = event->track->is_async,
                         .is_open = event->is_open};
     if (event->track->atom.hash != chrome->track || chrome->is_loose)
         end_track(chrome);
     chrome->track = event->track->atom.hash;
-    span.is_tied =
-        span.ts == chrome->last.ts && span.end == chrome->last.end && holds(&chrome->last, &span);
+    span.level = pf_stack_push(&chrome->stack, event);
+    span.is_tied = span.ts == chrome->last.ts && span.end == chrome->last.end && span.level > chrome->last.level;
     chrome->last.is_tied |= span.is_tied;
     finish_last(chrome);
-    while (chrome->begun.count && !holds(&PF_LAST(chrome->begun), &span))
+    while (chrome->begun.count && PF_LAST(chrome->begun).level >= span.level)
         end_innermost(chrome);
 
     start_event(chrome);
@@ -220,47 +290,119 @@ static void put_nested_span(struct chrome *chrome, const struct pf_record *event
 /* For what has no length. One of a rare kind has kept its phase as a field. */
 static void append_phase(struct chrome *chrome, const struct pf_record *event)
 {
-    struct pf_buffer *out = &chrome->sink->buffer;
+    struct pf_buffer *out = chrome->out;
     struct pf_value phase = pf_record_get(event, "phase"), id = pf_record_get(event, "id");
-    if (id.type != PF_NONE)
-        append_id(chrome, event->track, pf_value_slice(id, &chrome->scratch),
-                  id.type == PF_INTEGER);
+    if (id.type != PF_NONE) {
+        pf_append_string(out, ID_KEY);
+        pf_spell_json(&chrome->json, out, &id);
+    }
     if (event->kind == PF_META || event->kind == PF_COUNTER)
         pf_append_string(out, event->kind == PF_META ? ",\"ph\":\"M\"" : ",\"ph\":\"C\"");
     else if (phase.type == PF_TEXT)
         append_text(chrome, ",\"ph\":", phase.text);
     else
         pf_append_string(out, event->track->is_async ? ",\"ph\":\"n\"" : ",\"ph\":\"i\"");
-    /* A flow ends on the span that holds it, and not on the next one. */
-    pf_append_string(out, event->kind == PF_FLOW ? ",\"bp\":\"e\"}" : "}");
+    pf_append_byte(out, '}');
 }
 
-static bool takes_as_name(struct chrome *chrome, const struct pf_record *meta)
+static bool field_is(const struct pf_record *record, const char *name, const char *text)
 {
-    struct pf_value name = pf_record_get(meta, PF_ARGS "name");
-    if (!pf_text_is(meta->name, "process_name") || name.type != PF_TEXT)
-        return false;
-    pf_process_name(&chrome->processes, pf_process_of(&chrome->processes, meta->track), name.text);
-    return true;
+    struct pf_value value = pf_record_get(record, name);
+    return value.type == PF_TEXT && pf_text_is(value.text, text);
+}
+
+static void write_flow(void *context, const struct pf_flow *flow, bool is_renumbered)
+{
+    struct chrome *chrome = context;
+    start_event(chrome);
+    pf_append(chrome->out, flow->event);
+    if (is_renumbered)
+        append_scoped_id(chrome, flow->file, flow->id);
+    else
+        pf_append(chrome->out, flow->id);
+    pf_append_byte(chrome->out, '}');
+}
+
+static void put_flow(struct chrome *chrome, const struct pf_record *event)
+{
+    struct pf_buffer *out = chrome->out, *text = &chrome->flow_text;
+    struct pf_value phase = pf_record_get(event, "phase"), id = pf_record_get(event, "id");
+    struct pf_flow flow = {.file = file_of(chrome, event->track),
+                           .is_start = field_is(event, "phase", "s")};
+    chrome->out = text;
+    text->size = 0;
+    append_head(chrome, event);
+    append_body(chrome, event);
+    pf_append_string(text, ",\"ph\":");
+    pf_spell_json(&chrome->json, text, &phase);
+    if (field_is(event, "phase", "f") && pf_record_get(event, ".binds_next").type == PF_NONE)
+        pf_append_string(text, ",\"bp\":\"e\"");
+    pf_append_string(text, ID_KEY);
+    size_t size = text->size;
+    pf_spell_json(&chrome->json, text, &id);
+    chrome->out = out;
+    flow.event = (struct pf_slice){text->bytes, size};
+    flow.id = pf_slice_from(pf_buffer_slice(text), size);
+    flow.hash = pf_hash_mix(event->cat->atom.hash, pf_hash(flow.id));
+
+    const struct recent_track *process = look_up(chrome, event->track);
+    if (field_is(event, ".id_scope", "process")) {
+        flow.file += (uint64_t)process->pid << 32;
+        write_flow(chrome, &flow, true);
+    } else if (field_is(event, ".id_scope", "file")) {
+        write_flow(chrome, &flow, !process->is_of_first_file);
+    } else {
+        pf_flows_add(&chrome->flows, &flow);
+    }
+}
+
+/* Spells it both ways, since only the end tells whether the export is of one file. */
+static void hold_file_metadata(struct chrome *chrome, const struct pf_record *meta)
+{
+    struct pf_buffer *out = chrome->out;
+    struct pf_value whole = pf_record_get(meta, PF_ARGS "value");
+    chrome->out = &chrome->members_as_events;
+    pf_append_string(chrome->out, ",\n");
+    append_head(chrome, meta);
+    append_body(chrome, meta);
+    append_phase(chrome, meta);
+
+    chrome->out = &chrome->members;
+    append_text(chrome, ",", meta->name);
+    pf_append_byte(chrome->out, ':');
+    size_t start = chrome->out->size;
+    if (whole.type == PF_NONE)
+        pf_append_args(&chrome->json, chrome->out, "", meta, is_no_arg, meta);
+    if (chrome->out->size == start)
+        pf_spell_json(&chrome->json, chrome->out, &whole);
+    chrome->out = out;
+}
+
+static void write_event(struct chrome *chrome, const struct pf_record *event)
+{
+    struct pf_buffer *out = chrome->out;
+    start_event(chrome);
+    append_head(chrome, event);
+    append_body(chrome, event);
+    if (pf_has_dur(event->kind) && event->is_open)
+        pf_append_string(out, ",\"ph\":\"X\"}");
+    else if (pf_has_dur(event->kind))
+        append_duration(chrome, event->dur);
+    else if (event->kind <= PF_END)
+        append_edge(out, event->kind, event->track->is_async, event->is_open);
+    else
+        append_phase(chrome, event);
 }
 
 static void put_as_it_is(struct chrome *chrome, const struct pf_record *event)
 {
-    struct pf_buffer *out = &chrome->sink->buffer;
     finish_last(chrome);
-    if (event->kind == PF_META && takes_as_name(chrome, event))
-        return;
-    start_event(chrome);
-    append_head(chrome, event);
-    append_body(chrome, event);
-    if (event->kind > PF_END)
-        append_phase(chrome, event);
-    else if (event->kind != PF_SPAN)
-        append_edge(out, event->kind, event->track->is_async, event->is_open);
-    else if (event->is_open)
-        pf_append_string(out, ",\"ph\":\"X\"}");
-    else
-        append_duration(chrome, event->dur);
+    if (event->kind == PF_FLOW)
+        put_flow(chrome, event);
+    else if (pf_is_file_metadata(event))
+        hold_file_metadata(chrome, event);
+    else if (event->kind != PF_META || !pf_processes_take_name(&chrome->processes, event))
+        write_event(chrome, event);
 }
 
 /* Names that a filter dropped, for the processes that it left. `facts` may be NULL. */
@@ -276,7 +418,8 @@ static void put_asides(struct chrome *chrome, const struct pf_file_facts *facts)
         if (facts && !pf_known_process(&chrome->processes, &track))
             track.rank = facts->rank; /* pf-nest may have corrected it since */
         meta.track = pf_pool_track(chrome->aside_pool, &track);
-        if (pf_known_process(&chrome->processes, &track))
+        if (pf_is_file_metadata(&meta) ? chrome->file_has_events
+                                       : pf_known_process(&chrome->processes, &track) != NULL)
             put_as_it_is(chrome, &meta);
     }
     chrome->asides.size = 0;
@@ -301,7 +444,7 @@ static void end_file(struct chrome *chrome, const struct pf_file_facts *facts)
     chrome->file_has_events = false;
 }
 
-static void heed_mark(struct chrome *chrome, const struct pf_record *mark)
+static void put_mark(struct chrome *chrome, const struct pf_record *mark)
 {
     struct pf_file_facts facts;
     struct pf_record meta;
@@ -316,58 +459,103 @@ static void heed_mark(struct chrome *chrome, const struct pf_record *mark)
     }
 }
 
+static void write_header_when_due(struct chrome *chrome, const struct pf_record *event)
+{
+    if (pf_is_timed(event) && !pf_is_void(event))
+        write_header(chrome, base_for(event->ts));
+    else if ((pf_is_timed(event) && event->path) || chrome->prelude.size > PRELUDE_LIMIT)
+        write_header(chrome, base_for(event->track->origin));
+}
+
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct chrome *chrome = (struct chrome *)consumer;
     chrome->file_has_events |= pf_is_timed(record);
+    if (PF_UNLIKELY(chrome->out == &chrome->prelude) && pf_is_event(record))
+        write_header_when_due(chrome, record);
     if (record->kind == PF_SPAN && record->path)
         put_nested_span(chrome, record);
     else if (pf_is_event(record))
         put_as_it_is(chrome, record);
     else if (record->kind == PF_MARK)
-        heed_mark(chrome, record);
+        put_mark(chrome, record);
     else
         chrome->rows++;
 }
 
-static void put_process_names(struct chrome *chrome)
+/* Takes the label from `scratch`. A `tid` of 0 names the process. */
+static void write_name(struct chrome *chrome, pf_int pid, uint32_t tid)
 {
-    struct pf_buffer *out = &chrome->sink->buffer, *label = &chrome->scratch;
-    for (size_t i = 0; i < chrome->processes.list.count; i++) {
-        const struct pf_process *process = &chrome->processes.list.items[i];
-        label->size = 0;
-        pf_append_process_label(label, &chrome->processes, process);
-        if (process->pid < 0 || !label->size)
-            continue;
-        start_event(chrome);
-        append_integer(chrome, "{\"pid\":", process->pid);
-        pf_append_string(out, ",\"name\":\"process_name\",\"ph\":\"M\",\"args\":{\"name\":");
-        pf_append_json(out, pf_buffer_slice(label));
-        pf_append_string(out, "}}");
+    start_event(chrome);
+    append_integer(chrome, "{\"pid\":", pid);
+    if (tid)
+        append_integer(chrome, ",\"tid\":", tid);
+    pf_append_format(chrome->out, ",\"name\":\"%s_name\",\"ph\":\"M\",\"args\":{\"name\":",
+                     tid ? "thread" : "process");
+    pf_append_json(chrome->out, pf_buffer_slice(&chrome->scratch));
+    pf_append_string(chrome->out, "}}");
+}
+
+static void write_names(struct chrome *chrome)
+{
+    const struct pf_processes *processes = &chrome->processes;
+    for (size_t i = 0; i < processes->list.count; i++) {
+        const struct pf_process *process = &processes->list.items[i];
+        chrome->scratch.size = 0;
+        pf_append_process_label(&chrome->scratch, processes, process);
+        if (process->pid >= 0 && chrome->scratch.size)
+            write_name(chrome, process->pid, 0);
     }
+    for (size_t i = 0; i < processes->threads.count; i++) {
+        const struct pf_thread *thread = &processes->threads.items[i];
+        chrome->scratch.size = 0;
+        pf_append_thread_label(&chrome->scratch, thread);
+        write_name(chrome, thread->key->pid.number, thread->tid);
+    }
+}
+
+static void write_trailer(struct chrome *chrome)
+{
+    struct pf_buffer *out = chrome->out;
+    bool is_of_one_file = !chrome->processes.has_many_sources;
+    if (!is_of_one_file) /* each has a process_name, which these follow */
+        pf_append(out, pf_buffer_slice(&chrome->members_as_events));
+    pf_append_string(out, chrome->has_events ? "\n]" : "]");
+    if (is_of_one_file)
+        pf_append(out, pf_buffer_slice(&chrome->members));
+    if (chrome->clock_base)
+        append_integer(chrome, BASE_KEY, chrome->base + chrome->clock_base);
+    pf_append_string(out, "}\n");
 }
 
 static void close_chrome(struct pf_consumer *consumer)
 {
     struct chrome *chrome = (struct chrome *)consumer;
-    struct pf_buffer *out = &chrome->sink->buffer;
-    if (chrome->rows && !chrome->has_events)
+    if (chrome->rows && !chrome->processes.list.count)
         pf_fail("--to chrome needs events, and the input has only rows; use --to jsonl");
     if (chrome->rows)
         pf_note("left out %lld row%s, as a trace holds only events", (long long)chrome->rows,
                 pf_plural(chrome->rows));
     end_track(chrome);
     put_asides(chrome, NULL);
-    put_process_names(chrome);
-    pf_append_string(out, chrome->has_events ? "\n]" : "{\"traceEvents\":[]");
-    if (chrome->clock_base)
-        append_integer(chrome, ",\"baseTimeNanoseconds\":", chrome->clock_base);
-    pf_append_string(out, "}\n");
+    if (chrome->out == &chrome->prelude)
+        write_header(chrome, 0);
+    pf_flows_drain(&chrome->flows, write_flow, chrome);
+    write_names(chrome);
+    write_trailer(chrome);
+    if (chrome->is_before_base)
+        pf_note("some events are over a week older than the first, so their times are negative and "
+                "Perfetto drops them; put the oldest file first");
 
     pf_json_speller_release(&chrome->json);
     pf_processes_release(&chrome->processes);
+    pf_stack_release(&chrome->stack);
     pf_pool_free(chrome->aside_pool);
     pf_pack_free(chrome->aside_pack);
+    free(chrome->prelude.bytes);
+    free(chrome->flow_text.bytes);
+    free(chrome->members.bytes);
+    free(chrome->members_as_events.bytes);
     free(chrome->asides.bytes);
     free(chrome->scratch.bytes);
     free(chrome->begun.items);
@@ -375,11 +563,13 @@ static void close_chrome(struct pf_consumer *consumer)
     free(chrome);
 }
 
-struct pf_consumer *pf_chrome_open(struct pf_sink *sink)
+struct pf_consumer *pf_chrome_open(struct pf_sink *sink, struct pf_spill spill)
 {
     struct chrome *chrome = PF_NEW(struct chrome);
     chrome->consumer = (struct pf_consumer){put, close_chrome};
     chrome->sink = sink;
+    chrome->out = &chrome->prelude;
+    chrome->flows = pf_flows_new(spill);
     chrome->aside_pool = pf_pool_new();
     chrome->aside_pack = pf_pack_new(ASIDE_ATOMS, false);
     pf_json_speller_init(&chrome->json);

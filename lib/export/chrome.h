@@ -3,6 +3,7 @@
 
 #include "base/sink.h"
 #include "model/record.h"
+#include "store/spool.h"
 
 /* It copes with a rank or a clock base that came late, but not with a unit. */
-struct pf_consumer *pf_chrome_open(struct pf_sink *sink);
+struct pf_consumer *pf_chrome_open(struct pf_sink *sink, struct pf_spill spill);

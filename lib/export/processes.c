@@ -4,11 +4,17 @@
 
 enum { FIRST_SPARE_PID = 5000000 }; /* above any that Linux gives */
 
+/* Perfetto holds a tid in 32 bits, and takes 0 for the main thread. */
+#define FIRST_SPARE_TID UINT32_C(4000000000)
+
 void pf_processes_release(struct pf_processes *processes)
 {
     if (processes->pool)
         pf_pool_free(processes->pool);
+    if (processes->thread_pool)
+        pf_pool_free(processes->thread_pool);
     free(processes->list.items);
+    free(processes->threads.items);
     free(processes->pids.slots);
 }
 
@@ -70,10 +76,37 @@ struct pf_process *pf_known_process(struct pf_processes *processes, const struct
     return process->pid < 0 ? NULL : process;
 }
 
-void pf_process_name(struct pf_processes *processes, struct pf_process *process,
-                     const struct pf_text *name)
+struct pf_thread *pf_renumbered_thread(struct pf_processes *processes, const struct pf_track *track)
 {
-    process->name = pf_adopt_text(processes->pool, name);
+    if (!track->tid.word && track->tid.number > 0 && track->tid.number < FIRST_SPARE_TID)
+        return NULL;
+    if (!processes->thread_pool)
+        processes->thread_pool = pf_pool_new();
+    struct pf_track wanted = {
+        .file = track->file, .pid.number = pf_process_of(processes, track)->pid, .tid = track->tid};
+    const struct pf_track *key = pf_pool_track(processes->thread_pool, &wanted);
+    size_t number = pf_pool_number(processes->thread_pool, &key->atom);
+    if (number == processes->threads.count)
+        PF_PUSH(processes->threads) =
+            (struct pf_thread){.key = key, .tid = FIRST_SPARE_TID + (uint32_t)number};
+    return &processes->threads.items[number];
+}
+
+bool pf_processes_take_name(struct pf_processes *processes, const struct pf_record *meta)
+{
+    struct pf_value name = pf_record_get(meta, PF_ARGS "name");
+    if (name.type != PF_TEXT)
+        return false;
+    if (pf_text_is(meta->name, "process_name")) {
+        struct pf_process *process = pf_process_of(processes, meta->track);
+        process->name = pf_adopt_text(processes->pool, name.text);
+        return true;
+    }
+    struct pf_thread *thread =
+        pf_text_is(meta->name, "thread_name") ? pf_renumbered_thread(processes, meta->track) : NULL;
+    if (thread)
+        thread->name = pf_adopt_text(processes->pool, name.text);
+    return thread;
 }
 
 void pf_processes_end_file(struct pf_processes *processes, const struct pf_file_facts *facts)
@@ -106,4 +139,14 @@ void pf_append_process_label(struct pf_buffer *buffer, const struct pf_processes
         pf_append_string(buffer, tells_source || name ? ", pid " : "pid ");
         pf_append_integer(buffer, key->pid.number);
     }
+}
+
+void pf_append_thread_label(struct pf_buffer *buffer, const struct pf_thread *thread)
+{
+    if (thread->name) {
+        pf_append(buffer, pf_text_slice(thread->name));
+        pf_append_string(buffer, ", ");
+    }
+    pf_append_string(buffer, thread->name || !thread->key->tid.word ? "tid " : "");
+    pf_append_value(buffer, pf_id_value(thread->key->tid));
 }

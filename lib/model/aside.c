@@ -1,6 +1,7 @@
 #include "model/aside.h"
 
 #include "model/step.h"
+#include "model/trace.h"
 
 #define TOPIC "aside"
 
@@ -14,7 +15,7 @@ void pf_put_aside(struct pf_consumer *out, const struct pf_record *dropped)
 {
     struct pf_step step;
     bool is_step = pf_read_step(dropped, &step);
-    if (!is_step && !is_label(dropped))
+    if (!is_step && !is_label(dropped) && !pf_is_file_metadata(dropped))
         return;
     struct pf_draft draft = {0};
     pf_mark_start(&draft, TOPIC);

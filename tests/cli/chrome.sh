@@ -53,16 +53,16 @@ test_every_kind_of_event() {
 {"pid":1,"tid":1,"name":"thread_name","args":{"name":"io"},"ph":"M"}
 {"pid":1,"tid":1,"name":"f","cat":"c","ts":1,"args":{"n":1.5,"s":"a\"\u0002","d":[1]},"ph":"X","dur":9}
 {"pid":1,"tid":1,"name":"mark","ts":2,"ph":"i"}
-{"pid":1,"tid":1,"name":"arrow","ts":3,"id":7,"ph":"s","bp":"e"}
 {"pid":1,"tid":1,"name":"heap","ts":4,"args":{"bytes":5},"ph":"C"}
 {"pid":1,"tid":1,"name":"object","ts":5,"id":"0x1","ph":"N"}
 {"pid":1,"tid":1,"name":"note","cat":"net","id":"9","ts":6,"ph":"n"}
+{"pid":1,"tid":1,"name":"arrow","ts":3,"ph":"s","id":7}
 {"pid":1,"name":"process_name","ph":"M","args":{"name":"app"}}
 END
 }
 
 test_raw_bytes_in_a_name_give_valid_json() {
-    printf '[{"ph":"X","name":"src\\model\\util.py\x02\xfe","ts":0,"dur":1}]' | pf-parse >s.pf
+    printf '[{"ph":"X","name":"src\\model\\util.py\x02\xfe","ts":0,"dur":1,"pid":1}]' | pf-parse >s.pf
     prints 'events .name <s.pf' <<<'"src\\model\\util.py\u0002\\xfe"'
 }
 
@@ -71,7 +71,7 @@ test_each_rank_and_file_has_its_own_pids_and_ids() {
         trace "X main $rank 10" 's arrow 3 "id":7' 'X gpu 0 1 "pid":"Spans"' >rank-$rank.json
     done
     pf-parse rank-* | pf-nest >s.pf
-    prints "events 'select(.ph == \"M\") | [.pid, .args.name]' <s.pf" <<'END'
+    prints "events 'select(.name == \"process_name\") | [.pid, .args.name]' <s.pf" <<'END'
 [1,"rank 0"]
 [5000000,"rank 0: Spans"]
 [5000001,"rank 1, pid 1"]
@@ -96,16 +96,60 @@ END
 
 test_a_late_clock_base_is_passed_on() {
     for base in 1000 2000; do
-        echo '{"traceEvents":[{"ph":"X","name":"f","ts":1,"dur":2}],"baseTimeNanoseconds":'$base'}' >$base.json
+        echo '{"traceEvents":[{"ph":"X","name":"f","ts":1,"dur":2,"pid":1}],"baseTimeNanoseconds":'$base'}' >$base.json
     done
     prints 'pf-parse 2000.json | pf-cat --to chrome | pf-parse | pf-nest | pf-cat -f ts --to tsv' <<<$'ts_us\n3.000'
     exits 1 'put pf-nest in front' 'pf-parse 1000.json 2000.json | pf-cat --to chrome'
 }
 
+test_times_since_the_epoch_become_small() {
+    trace 'M thread_name 0 "args":{"name":"io"}' 'X later 1790000000000000.123 0.010' \
+        'X earlier 1789990000000000.001 5' | pf-parse >plain.pf
+    pf-nest plain.pf >nested.pf
+    for stream in plain.pf nested.pf; do
+        pf-cat $stream --to chrome >export.json
+        equal "$(head -1 export.json)" '{"exportedBy":"pf","baseTimeNanoseconds":1789344000000000000,"traceEvents":['
+        equal "$(jq -c '[.traceEvents[].ts // empty] | sort' export.json)" '[646000000000.001,656000000000.123]'
+        equal "$(pf-parse export.json | pf-nest | spans)" "$(spans <nested.pf)"
+    done
+    exits 0 'over a week older' "trace 'X a 1790000000000000 1' 'X b 5 1' | pf-parse | pf-cat --to chrome"
+}
+
+test_threads_get_ids_that_perfetto_keeps_apart() {
+    nested 'X a 0 10 "tid":140000000000001' 'X b 5 10 "tid":140000000000002' 'X c 1 10 "tid":0' \
+        'X d 2 10 "tid":1' 'X e 3 10 "tid":-1' 'X f 4 10 "tid":4000000000' 'X g 4 10 "tid":"pool"' \
+        'M thread_name 0 "tid":0,"args":{"name":"main"}' | pf-cat --to chrome >export.json
+    equal "$(jq '[.traceEvents[].tid | select(. >= 1 and . < 4294967296)] | unique | length' export.json)" 7
+    jq -r '.traceEvents | group_by(.tid)[] | "\(.[0].name): \(.[1].args.name // .[0].tid)"' export.json >names
+    prints 'sort names' <<'END'
+a: tid 140000000000001
+b: tid 140000000000002
+c: main, tid 0
+d: 1
+e: tid -1
+f: tid 4000000000
+g: pool
+END
+}
+
+# Each flow, as the times of its events.
+arrows() {
+    pf-cat --to chrome | jq -c '[.traceEvents[] | select(.name == "arrow")] | group_by(.id) | map(map(.ts) | sort) | sort'
+}
+
+test_a_flow_joins_files_unless_each_starts_its_own() {
+    trace 's arrow 1 "id":7' 'f arrow 3 "id":7' 's arrow 10 "id":8' 'f arrow 12 "id":8' 'f arrow 21 "id":9' >rank-0.json
+    trace 't arrow 11 "id":8' 'f arrow 4 "id":7' 's arrow 2 "id":7' 's arrow 20 "id":9' \
+        'C heap 5 "id":"cache","args":{"n":1}' >rank-1.json
+    equal "$(pf-parse rank-* | arrows)" '[[1,3],[2,4],[10,11,12],[20,21]]'
+    equal "$(pf-parse rank-* | pf-nest | arrows)" '[[1,3],[2,4],[10,11,12],[20,21]]'
+    equal "$(pf-parse rank-* | events 'select(.ph == "C").id')" '"cache"'
+}
+
 test_sorted_empty_and_unfit_input() {
     make-trace --spans 500 --threads 3 | pf-parse | pf-nest >s.pf
     equal "$(pf-sort -k name s.pf | events .name | wc -l)" 500
-    prints 'pf-where 0 s.pf | pf-cat --to chrome' <<<'{"traceEvents":[]}'
+    prints 'pf-where 0 s.pf | pf-cat --to chrome' <<<'{"exportedBy":"pf","traceEvents":[]}'
     exits 1 'needs events' 'pf-reduce -b s.pf | pf-cat --to chrome'
 }
 
