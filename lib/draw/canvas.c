@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "draw/label.h"
+#include "model/short_name.h"
 
 /* Stated in docs/limits.md. */
 enum { LEAST_INCHES = 2, SIDE_LIMIT = 32000, PIXEL_LIMIT = 64000000, LEAST_DPI = 25 };
@@ -16,7 +17,7 @@ enum { POINTS_PER_INCH = 72, NARROW_INCHES = 5, NARROW_DOTS_PER_INCH = 130 };
 struct pf_canvas {
     struct pf_picture picture;
     cairo_t *cairo;
-    struct pf_buffer file, tooltips, label;
+    struct pf_buffer file, tooltips, label, short_name;
 };
 
 bool pf_picture_format_of(const char *path, enum pf_picture_format *format)
@@ -170,6 +171,7 @@ void pf_canvas_finish(struct pf_canvas *canvas, struct pf_buffer *out)
     free(canvas->file.bytes);
     free(canvas->tooltips.bytes);
     free(canvas->label.bytes);
+    free(canvas->short_name.bytes);
     free(canvas);
 }
 
@@ -298,6 +300,11 @@ void pf_canvas_text(struct pf_canvas *canvas, struct pf_slice text, struct pf_le
     cairo_restore(cairo);
 }
 
+struct pf_slice pf_canvas_name(struct pf_canvas *canvas, struct pf_slice name, double room)
+{
+    return pf_canvas_measure(canvas, name) <= room ? name : pf_short_name(name, &canvas->short_name);
+}
+
 void pf_canvas_bar(struct pf_canvas *canvas, struct pf_box box, pf_colour colour,
                    struct pf_slice name, double least_width)
 {
@@ -306,8 +313,9 @@ void pf_canvas_bar(struct pf_canvas *canvas, struct pf_box box, pf_colour colour
     pf_canvas_fill(canvas, box, colour);
     if (room <= PADDING || box.height <= SMALL_FONT_SIZE)
         return;
-    if (box.width >= least_width ||
-        pf_canvas_measure(canvas, name) * SMALL_FONT_SIZE / FONT_SIZE <= room)
+    double full_size_room = room * FONT_SIZE / SMALL_FONT_SIZE;
+    name = pf_canvas_name(canvas, name, full_size_room);
+    if (box.width >= least_width || pf_canvas_measure(canvas, name) <= full_size_room)
         pf_canvas_text(canvas, name,
                        (struct pf_lettering){box.x + PADDING, floor(box.y + box.height / 2),
                                              .room = room, .is_small = true,

@@ -10,7 +10,7 @@ enum { LEAST_PITCH = 14, GROUP_PITCH = 36, GAP = 7, CAPTION_WIDTH = PF_LINE_HEIG
 /* What the labels say. */
 struct wording {
     size_t group_count; /* of those with lanes */
-    bool names_files, names_ranks, names_lanes;
+    bool names_files, names_ranks, names_devices, names_lanes;
 };
 
 /* One column of labels, set flush right. */
@@ -37,24 +37,78 @@ static void put_label(const struct pf_gutter *gutter, struct column *column, dou
                                              .room = column->room});
 }
 
+static const struct pf_lane *lane_at(const struct pf_gutter *gutter,
+                                     const struct pf_lane_group *group, size_t i)
+{
+    return &gutter->all->lanes.items[group->lanes[i]];
+}
+
+static bool is_thread(const struct pf_lane *lane)
+{
+    return lane->device == PF_HOST && !lane->has_ranges;
+}
+
+static bool has_several_processes(const struct pf_gutter *gutter, const struct pf_lane_group *group)
+{
+    const struct pf_lane *before = NULL;
+    for (size_t i = 0; i < group->lane_count; i++) {
+        const struct pf_lane *lane = lane_at(gutter, group, i);
+        if (is_thread(lane) && before && !pf_id_same(before->track->pid, lane->track->pid))
+            return true;
+        before = is_thread(lane) ? lane : before;
+    }
+    return false;
+}
+
 static void label_lanes(const struct pf_gutter *gutter, struct column *column,
                         const struct pf_lane_group *group)
 {
-    const struct pf_lane *lanes = gutter->all->lanes.items;
     double pitch = gutter->layout->height / (double)gutter->layout->lane_count;
     size_t stride = pitch >= LEAST_PITCH ? 1 : (size_t)pf_round_step(GROUP_PITCH / pitch);
-    bool has_one_process = pf_id_same(lanes[group->lanes[0]].track->pid,
-                                      lanes[group->lanes[group->lane_count - 1]].track->pid);
+    bool names_processes = has_several_processes(gutter, group);
     for (size_t i = 0; i < group->lane_count; i += stride) {
-        const struct pf_lane *lane = &lanes[group->lanes[i]];
+        const struct pf_lane *lane = lane_at(gutter, group, i);
         const struct pf_lane_place *place = &gutter->layout->places[group->lanes[i]];
-        if (!has_one_process) {
+        if (names_processes && is_thread(lane)) {
             pf_append_value(&column->text, pf_id_value(lane->track->pid));
             pf_append_string(&column->text, " · ");
         }
+        if (lane->device != PF_HOST && !lane->name && !lane->track->tid.word)
+            pf_append_string(&column->text, "stream ");
         pf_append_value(&column->text,
                         lane->name ? pf_text(lane->name) : pf_id_value(lane->track->tid));
+        while (pf_slice_ends(pf_buffer_slice(&column->text), " "))
+            column->text.size--;
+        pf_append_string(&column->text, lane->has_ranges ? " (ranges)" : "");
         put_label(gutter, column, place->top + place->height / 2);
+    }
+}
+
+/* Puts the column's text beside the lanes from `first` to `last`, and a line along them. */
+static void label_stretch(const struct pf_gutter *gutter, struct column *column, uint32_t first,
+                          uint32_t last, bool has_line)
+{
+    const struct pf_lane_place *places = gutter->layout->places;
+    double top = floor(places[first].top), bottom = floor(places[last].top + places[last].height);
+    put_label(gutter, column, (top + bottom) / 2);
+    if (column->plot && has_line)
+        pf_canvas_fill(gutter->canvas,
+                       (struct pf_box){column->right - 3, column->plot->y + top, 1, bottom - top},
+                       PF_FAINT_INK);
+}
+
+static void label_devices(const struct pf_gutter *gutter, struct column *column,
+                          const struct pf_lane_group *group)
+{
+    for (size_t first = 0, end = 0; first < group->lane_count; first = end) {
+        int64_t device = lane_at(gutter, group, first)->device;
+        while (end < group->lane_count && lane_at(gutter, group, end)->device == device)
+            end++;
+        if (device == PF_HOST)
+            pf_append_string(&column->text, "Host");
+        else
+            pf_append_format(&column->text, "GPU %" PRId64, device);
+        label_stretch(gutter, column, group->lanes[first], group->lanes[end - 1], true);
     }
 }
 
@@ -65,16 +119,10 @@ static void label_group(const struct pf_gutter *gutter, struct column *column,
         pf_append_format(&column->text, "%s%s", basename(group->file->bytes),
                          wording.names_ranks ? " · " : "");
     if (wording.names_ranks)
-        pf_append_format(&column->text, "%s%" PRId64, wording.names_lanes ? "rank " : "",
+        pf_append_format(&column->text, "%s%" PRId64, wording.names_lanes || wording.names_devices ? "rank " : "",
                          group->rank);
-    const struct pf_lane_place *places = gutter->layout->places;
-    const struct pf_lane_place *last = &places[group->lanes[group->lane_count - 1]];
-    double top = floor(places[group->lanes[0]].top), bottom = floor(last->top + last->height);
-    put_label(gutter, column, (top + bottom) / 2);
-    if (column->plot && wording.names_lanes)
-        pf_canvas_fill(gutter->canvas,
-                       (struct pf_box){column->right - 3, column->plot->y + top, 1, bottom - top},
-                       PF_FAINT_INK);
+    label_stretch(gutter, column, group->lanes[0], group->lanes[group->lane_count - 1],
+                  wording.names_lanes || wording.names_devices);
 }
 
 /* Ranks name the groups where they tell them apart. */
@@ -95,7 +143,15 @@ static struct wording choose_wording(const struct pf_gutter *gutter)
     wording.names_lanes =
         wording.group_count <= 1 ||
         (lanes > wording.group_count && gutter->layout->height >= LEAST_PITCH * (double)lanes);
+    wording.names_devices = gutter->all->stream_count &&
+        gutter->layout->height >= 2 * LEAST_PITCH * (double)wording.group_count;
     return wording;
+}
+
+static struct column column_beside(const struct column *inner, double room)
+{
+    return (struct column){inner->plot, inner->right - inner->width - (inner->width > 0 ? 3 : 0),
+                           .room = room};
 }
 
 /* Returns the width. */
@@ -104,13 +160,17 @@ static double label_all(const struct pf_gutter *gutter, const struct pf_box *plo
     struct pf_selection selection = gutter->selection;
     struct wording wording = choose_wording(gutter);
     bool names_groups = wording.group_count > 1;
-    struct column inner = {plot, plot ? plot->x : 0, .room = gutter->room / (1 + names_groups)};
+    struct column inner = {plot, plot ? plot->x : 0, .room = gutter->room / (1 + (names_groups || wording.names_devices))};
     for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++)
         if (group->lane_count && wording.names_lanes)
             label_lanes(gutter, &inner, group);
 
-    struct column outer = {plot, inner.right - inner.width - (wording.names_lanes ? 3 : 0),
-                           .room = gutter->room - inner.width};
+    struct column middle = column_beside(&inner, gutter->room - inner.width);
+    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++)
+        if (wording.names_devices)
+            label_devices(gutter, &middle, group);
+
+    struct column outer = column_beside(&middle, middle.room - middle.width);
     double pitch = gutter->layout->height / (double)PF_MAX(wording.group_count, 1);
     int64_t stride = pitch >= LEAST_PITCH ? 1 : (int64_t)pf_round_step(GROUP_PITCH / pitch);
     int64_t labelled = -1; /* the last stretch of `stride` groups that got a label */
@@ -122,8 +182,9 @@ static double label_all(const struct pf_gutter *gutter, const struct pf_box *plo
         }
     }
     free(inner.text.bytes);
+    free(middle.text.bytes);
     free(outer.text.bytes);
-    return CAPTION_WIDTH + inner.width + outer.width;
+    return CAPTION_WIDTH + inner.width + middle.width + outer.width;
 }
 
 double pf_gutter_width(const struct pf_gutter *gutter)
@@ -134,7 +195,7 @@ double pf_gutter_width(const struct pf_gutter *gutter)
 void pf_gutter_draw(const struct pf_gutter *gutter, struct pf_box plot)
 {
     struct wording wording = choose_wording(gutter);
-    const char *caption = wording.names_lanes ? "Thread" : wording.names_files ? "File" : "Rank";
+    const char *caption = wording.names_lanes ? (wording.names_devices ? "Thread or stream" : "Thread") : wording.names_files ? "File" : "Rank";
     pf_canvas_text(gutter->canvas, pf_slice_of(caption),
                    (struct pf_lettering){PF_MARGIN + PF_LINE_HEIGHT / 2.0, plot.y + plot.height / 2,
                                          PF_AT_MIDDLE, .runs_upward = true});

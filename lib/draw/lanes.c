@@ -5,12 +5,6 @@
 
 enum { MEMORY_SHARE = 16 };
 
-/* The latest span at one depth of the lane in hand. */
-struct pf_caller {
-    int64_t start, end;
-    pf_paint paint;
-};
-
 static uint32_t group_of(struct pf_lanes *all, const struct pf_text *file, int64_t rank)
 {
     uint64_t hash = pf_hash_mix(file->atom.hash, (uint64_t)rank);
@@ -24,12 +18,13 @@ static uint32_t group_of(struct pf_lanes *all, const struct pf_text *file, int64
     return (uint32_t)all->groups.count - 1;
 }
 
-static uint32_t find_lane(struct pf_lanes *all, const struct pf_track *track)
+static uint32_t find_lane(struct pf_lanes *all, const struct pf_track *track, bool is_for_ranges)
 {
     struct pf_track key = {.file = track->file,
                            .rank = track->rank,
                            .pid = track->pid,
                            .tid = track->tid,
+                           .origin = is_for_ranges, /* only to tell the keys apart */
                            .is_async = track->is_async};
     if (track->is_async)
         key.tid = (struct pf_id){.word = pf_pool_string(all->pool, "async")};
@@ -39,22 +34,30 @@ static uint32_t find_lane(struct pf_lanes *all, const struct pf_track *track)
         pf_fail("there are more threads than the limit of %d; choose some with pf-where",
                 PF_LANE_LIMIT);
     if (number == all->lanes.count)
-        PF_PUSH(all->lanes) = (struct pf_lane){.track = own,
-                                               .group = group_of(all, own->file, own->rank),
-                                               .least_depth = UINT32_MAX,
-                                               .first = PF_TIME_LIMIT,
-                                               .last = -PF_TIME_LIMIT};
+        PF_PUSH(all->lanes) = (struct pf_lane){
+            .track = own,
+            .device = PF_HOST,
+            .group = group_of(all, own->file, own->rank),
+            .least_depth = UINT32_MAX,
+            .first = PF_TIME_LIMIT,
+            .last = -PF_TIME_LIMIT,
+            .has_ranges = is_for_ranges};
     return (uint32_t)number;
 }
 
-/* The lane of a track that has something to show. */
-static uint32_t show_lane(struct pf_lanes *all, const struct pf_track *track)
+/* The lane of an event that has something to show. */
+static uint32_t show_lane(struct pf_lanes *all, const struct pf_record *event)
 {
-    struct pf_lane_memo *memo = &all->memos[track->atom.serial % PF_COUNT(all->memos)];
-    if (PF_UNLIKELY(memo->serial != track->atom.serial)) {
-        *memo = (struct pf_lane_memo){track->atom.serial, find_lane(all, track)};
+    const struct pf_track *track = event->track;
+    uint64_t key = track->atom.serial << 1 | (event->kind == PF_RANGE);
+    struct pf_lane_memo *memo = &all->memos[key % PF_COUNT(all->memos)];
+    if (PF_UNLIKELY(memo->key != key)) {
+        *memo = (struct pf_lane_memo){key, find_lane(all, track, event->kind == PF_RANGE)};
         struct pf_lane *lane = &all->lanes.items[memo->lane];
         struct pf_lane_group *group = &all->groups.items[lane->group];
+        struct pf_value device = pf_record_get(event, PF_DEVICE);
+        if (device.type == PF_INTEGER && device.integer >= 0)
+            lane->device = (int64_t)device.integer;
         lane->is_shown = group->is_shown = true;
         group->rank_is_place = track->rank_is_place;
         group->origin = track->origin;
@@ -63,24 +66,30 @@ static uint32_t show_lane(struct pf_lanes *all, const struct pf_track *track)
 }
 
 /* A parent counts only if it is drawn too: a filter may have dropped or moved it. */
-static pf_paint find_parent(struct pf_lanes *all, const struct pf_bar *bar)
+static pf_paint find_parent(struct pf_lanes *all, const struct pf_record *span, pf_paint paint)
 {
-    if (all->stack_lane != bar->lane)
-        all->stack.count = 0;
-    all->stack_lane = bar->lane;
-    while (all->stack.count < bar->depth)
-        PF_PUSH(all->stack) = (struct pf_caller){0, INT64_MIN, PF_NO_PARENT};
-    all->stack.count = bar->depth;
-    bool is_held = bar->depth && bar->start >= PF_LAST(all->stack).start &&
-                   bar->start < PF_LAST(all->stack).end;
-    pf_paint parent = is_held ? PF_LAST(all->stack).paint : PF_NO_PARENT;
-    PF_PUSH(all->stack) = (struct pf_caller){bar->start, bar->end, bar->paint};
+    size_t level = all->paints.count = pf_stack_push(&all->stack, span);
+    pf_paint parent = level && !pf_stack_gap(&all->stack) ? PF_LAST(all->paints) : PF_NO_PARENT;
+    PF_PUSH(all->paints) = paint;
     return parent;
 }
 
-static void take_span(struct pf_lanes *all, const struct pf_record *span)
+/* Ranges are not nested, so each takes the first row that is free, or else shares the last. */
+static uint32_t place_range(struct pf_lanes *all, const struct pf_bar *bar)
 {
-    struct pf_bar bar = {.lane = show_lane(all, span->track),
+    for (size_t i = 0; i < PF_RANGE_ROWS && all->range_lane != bar->lane; i++)
+        all->range_ends[i] = INT64_MIN;
+    all->range_lane = bar->lane;
+    uint32_t row = 0;
+    while (row + 1 < PF_RANGE_ROWS && all->range_ends[row] > bar->start)
+        row++;
+    all->range_ends[row] = bar->end;
+    return row;
+}
+
+static void take_bar(struct pf_lanes *all, const struct pf_record *span)
+{
+    struct pf_bar bar = {.lane = show_lane(all, span),
                          .parent = PF_NO_PARENT,
                          .start = span->ts,
                          .end = span->ts + span->dur,
@@ -88,17 +97,20 @@ static void take_span(struct pf_lanes *all, const struct pf_record *span)
     struct pf_lane *lane = &all->lanes.items[bar.lane];
     struct pf_lane_group *group = &all->groups.items[lane->group];
     int64_t limit = all->options.limit;
-    group->is_unnested |= !span->path;
+    bool is_work = span->kind == PF_SPAN;
+    group->is_unnested |= !span->track->is_nested;
     lane->first = PF_MIN(lane->first, bar.start);
     lane->last = PF_MAX(lane->last, bar.end);
-    all->span_count++;
-    if (limit && bar.start - lane->first >= limit)
+    all->span_count += is_work;
+    if (limit && is_work && bar.start - lane->first >= limit)
         return;
 
-    bar.paint = pf_names_add(&all->names, span->name, span->dur, span->self);
-    if (span->path && !group->has_step) {
+    bar.paint = pf_names_add(&all->names, span);
+    if (!is_work) {
+        bar.depth = place_range(all, &bar);
+    } else if (span->path && !group->has_step) {
         bar.depth = (uint32_t)span->path->depth;
-        bar.parent = find_parent(all, &bar);
+        bar.parent = find_parent(all, span, bar.paint);
     }
     lane->least_depth = PF_MIN(lane->least_depth, bar.depth);
     lane->greatest_depth = PF_MAX(lane->greatest_depth, bar.depth);
@@ -107,7 +119,7 @@ static void take_span(struct pf_lanes *all, const struct pf_record *span)
         bar.turn = (lane->roots - 1) % (uint32_t)all->options.expand;
     }
     /* No picture of this lane can show less time than this, so none has finer pixels. */
-    int64_t least_shown = limit ? limit : lane->last - lane->first;
+    int64_t least_shown = !is_work ? 0 : limit ? limit : lane->last - lane->first;
     pf_bars_add(&all->bars, &bar, group->rank, (uint64_t)least_shown / all->options.columns);
 }
 
@@ -117,12 +129,12 @@ static void take_metadata(struct pf_lanes *all, const struct pf_record *metadata
     struct pf_step step;
     struct pf_value name = pf_record_get(metadata, PF_ARGS "name");
     if (pf_read_step(metadata, &step)) {
-        uint32_t number = (was_dropped ? find_lane : show_lane)(all, metadata->track);
+        uint32_t number = was_dropped ? find_lane(all, metadata->track, false) : show_lane(all, metadata);
         struct pf_lane_group *group = &all->groups.items[all->lanes.items[number].group];
         group->has_step = true;
         group->step = step;
     } else if (pf_text_is(metadata->name, "thread_name") && name.type == PF_TEXT) {
-        uint32_t number = find_lane(all, metadata->track);
+        uint32_t number = find_lane(all, metadata->track, false);
         all->lanes.items[number].name = pf_adopt_text(all->pool, name.text);
     }
 }
@@ -140,11 +152,12 @@ static void check_nesting(struct pf_lanes *all)
 /* A rank whose file is empty still gets its picture. */
 static void take_file(struct pf_lanes *all, const struct pf_file_facts *facts)
 {
-    if (facts->is_nested && !facts->spans && strcmp(facts->format, "trace") == 0) {
+    if (facts->is_nested && !facts->spans && facts->holds == PF_HOLDS_CALLS) {
         uint32_t group = group_of(all, pf_pool_string(all->pool, facts->file), facts->rank);
         all->groups.items[group].is_shown = true;
     }
     check_nesting(all);
+    pf_stack_clear(&all->stack);
 }
 
 static void take_mark(struct pf_lanes *all, const struct pf_record *mark)
@@ -164,8 +177,8 @@ static void take(struct pf_consumer *input, const struct pf_record *record)
     struct pf_lanes *all = (struct pf_lanes *)input;
     if (pf_is_unpaired(record))
         pf_fail_unnested("a timeline");
-    else if (record->kind == PF_SPAN && (record->ts || record->dur))
-        take_span(all, record);
+    else if (pf_has_dur(record->kind) && (record->ts || record->dur))
+        take_bar(all, record);
     else if (record->kind == PF_META)
         take_metadata(all, record, false);
     else if (record->kind == PF_MARK)
@@ -177,8 +190,10 @@ static int compare_lanes(const void *a, const void *b, void *lanes)
     const struct pf_lane *x = (struct pf_lane *)lanes + *(const uint32_t *)a;
     const struct pf_lane *y = (struct pf_lane *)lanes + *(const uint32_t *)b;
     int order = PF_COMPARE(x->group, y->group);
+    order = order ? order : PF_COMPARE(x->device, y->device);
     order = order ? order : pf_id_compare(x->track->pid, y->track->pid);
     order = order ? order : pf_id_compare(x->track->tid, y->track->tid);
+    order = order ? order : y->has_ranges - x->has_ranges;
     return order ? order : PF_COMPARE(x, y);
 }
 
@@ -212,11 +227,25 @@ struct pf_selection pf_select_next_rank(struct pf_selection *rest)
     return taken;
 }
 
+/* A lane of ranges goes with the lane of its track's spans. */
+static void label_range_lanes(struct pf_lanes *all)
+{
+    for (size_t i = 0; i < all->lanes.count; i++) {
+        if (!all->lanes.items[i].has_ranges)
+            continue;
+        uint32_t number = find_lane(all, all->lanes.items[i].track, false);
+        struct pf_lane *lane = &all->lanes.items[i], *work = &all->lanes.items[number];
+        lane->name = work->name;
+        lane->device = PF_MAX(lane->device, work->device);
+    }
+}
+
 static void arrange(struct pf_consumer *input)
 {
     struct pf_lanes *all = (struct pf_lanes *)input;
     check_nesting(all);
     pf_names_set_apart(&all->names);
+    label_range_lanes(all);
     size_t count = 0;
     all->order = pf_allocate(all->lanes.count + 1, sizeof *all->order);
     for (uint32_t i = 0; i < all->lanes.count; i++)
@@ -230,11 +259,15 @@ static void arrange(struct pf_consumer *input)
         struct pf_lane_group *group = &all->groups.items[lane->group];
         if (!group->lane_count++) {
             group->lanes = &all->order[i];
-            group->first = group->has_step ? group->step.start : lane->first;
-            group->last = group->has_step ? group->step.end : lane->last;
+            group->first = group->has_step ? group->step.start : PF_TIME_LIMIT;
+            group->last = group->has_step ? group->step.end : -PF_TIME_LIMIT;
         }
-        group->first = PF_MIN(group->first, lane->first);
-        group->last = PF_MAX(group->last, lane->last);
+        if (!lane->has_ranges)
+            *(lane->device == PF_HOST ? &all->thread_count : &all->stream_count) += 1;
+        if (!lane->has_ranges || !all->span_count) {
+            group->first = PF_MIN(group->first, lane->first);
+            group->last = PF_MAX(group->last, lane->last);
+        }
     }
 
     size_t kept = 0;
@@ -251,6 +284,7 @@ struct pf_lanes *pf_lanes_new(const struct pf_lanes_options *options)
     struct pf_lanes *all = PF_NEW(struct pf_lanes);
     all->input = (struct pf_consumer){take, arrange};
     all->options = *options;
+    all->range_lane = UINT32_MAX;
     all->pool = pf_pool_new();
     all->names.pool = pf_pool_new();
     all->bars.spool = pf_spool_new(pf_spill_share(options->spill, MEMORY_SHARE));
@@ -266,6 +300,7 @@ void pf_lanes_free(struct pf_lanes *all)
     free(all->groups.items);
     free(all->group_index.slots);
     free(all->order);
-    free(all->stack.items);
+    pf_stack_release(&all->stack);
+    free(all->paints.items);
     free(all);
 }

@@ -1,19 +1,24 @@
-/* Gathers what a timeline shows: a lane for each thread, a group of lanes for each rank of each
- * file, and their spans as bars. */
+/* Gathers what a timeline shows: a lane for each thread or stream, another for its ranges, a group
+ * of lanes for each rank of each file, and their spans as bars. */
 #pragma once
 
 #include "draw/bars.h"
+#include "model/stack.h"
 #include "model/step.h"
 
 enum { PF_LANE_LIMIT = 1000000, PF_EXPAND_LIMIT = 100 }; /* stated in docs/limits.md */
 
+enum { PF_HOST = -1, PF_RANGE_ROWS = 4 };
+
 struct pf_lane {
     const struct pf_track *track; /* the async tracks of a process share one lane */
     const struct pf_text *name;   /* may be NULL */
+    int64_t device;               /* its number, or PF_HOST */
     uint32_t group, roots;        /* `group` holds until closing sorts the groups */
     uint32_t least_depth, greatest_depth;
     int64_t first, last; /* `first` is above `last` if it has no spans */
-    bool is_shown;       /* it has spans, or a step */
+    bool is_shown;       /* it has bars, or a step */
+    bool has_ranges; /* and no spans */
 };
 
 struct pf_lane_group {
@@ -25,7 +30,7 @@ struct pf_lane_group {
     int64_t origin;
 
     /* After closing. */
-    int64_t first, last;
+    int64_t first, last; /* of its spans or, if no group has any, of its ranges */
     const uint32_t *lanes; /* the numbers of those shown, in order */
     size_t lane_count;
 };
@@ -45,19 +50,21 @@ struct pf_lanes {
     struct pf_names names;
     struct pf_bars bars;
     uint64_t span_count;
-    size_t shown_count; /* of lanes, after closing */
+    size_t shown_count, thread_count, stream_count; /* of lanes, after closing */
 
     /* private */
     struct pf_pool *pool;
     struct pf_index group_index;
     struct pf_lane_memo {
-        uint64_t serial; /* of a track */
+        uint64_t key; /* a track's serial, and whether for its ranges */
         uint32_t lane;
     } memos[256];
     uint32_t *order;
     size_t checked_groups;
-    uint32_t stack_lane;
-    PF_LIST(struct pf_caller) stack;
+    struct pf_stack stack;
+    PF_LIST(pf_paint) paints; /* of the stack's frames */
+    uint32_t range_lane;
+    int64_t range_ends[PF_RANGE_ROWS]; /* in each row of that lane */
 };
 
 /* Takes nested spans, and un-nested ones if they have steps. */

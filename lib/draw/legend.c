@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/units.h"
+#include "model/short_name.h"
 
 #define NAMES_MEMORY (8 * PF_MEBIBYTE)
 
@@ -14,9 +15,9 @@ void pf_names_release(struct pf_names *names)
     free(names->list.items);
 }
 
-pf_paint pf_names_add(struct pf_names *names, const struct pf_text *text, int64_t time,
-                      int64_t self)
+pf_paint pf_names_add(struct pf_names *names, const struct pf_record *event)
 {
+    const struct pf_text *text = event->name;
     const struct pf_text *own = PF_LIKELY(pf_pool_size(names->pool) < NAMES_MEMORY)
                                     ? pf_adopt_text(names->pool, text)
                                     : pf_pool_find(names->pool, text);
@@ -26,9 +27,13 @@ pf_paint pf_names_add(struct pf_names *names, const struct pf_text *text, int64_
     }
     size_t number = pf_pool_number(names->pool, &own->atom);
     if (number == names->list.count)
-        PF_PUSH(names->list) = (struct pf_name){own, pf_colour_of_name(own), 0, 0};
-    names->list.items[number].time += (double)time;
-    names->list.items[number].self += (double)self;
+        PF_PUSH(names->list) = (struct pf_name){.text = own, .colour = pf_colour_of_name(own)};
+    if (event->kind == PF_SPAN) {
+        struct pf_name *name = &names->list.items[number];
+        name->time += (double)event->dur;
+        name->self += (double)event->self;
+        name->has_spans = true;
+    }
     return (pf_paint)number;
 }
 
@@ -82,13 +87,15 @@ static int by_time(const void *a, const void *b, void *by_self)
 struct pf_legend pf_legend_plan(struct pf_canvas *canvas, const struct pf_names *names,
                                 bool by_self, double width, double greatest_height)
 {
-    size_t count = names->list.count, columns = 1;
+    size_t count = 0, columns = 1;
     size_t most_rows = (size_t)fmax(greatest_height / PF_LINE_HEIGHT, 1);
-    if (!count)
-        return (struct pf_legend){0};
-    struct pf_legend legend = {.entries = pf_allocate(count, sizeof *legend.entries),
+    struct pf_legend legend = {.entries = pf_allocate(names->list.count + 1, sizeof *legend.entries),
                                .left_out_is_least = names->has_unlisted};
-    memcpy(legend.entries, names->list.items, count * sizeof *legend.entries);
+    for (size_t i = 0; i < names->list.count; i++)
+        if (names->list.items[i].has_spans)
+            legend.entries[count++] = names->list.items[i];
+    if (!count)
+        return legend;
     qsort_r(legend.entries, count, sizeof *legend.entries, by_time, &by_self);
 
     for (; legend.count < count; legend.count++) {
@@ -119,6 +126,19 @@ static struct pf_box place_of(const struct pf_legend *legend, size_t entry, doub
                            y + (double)row * PF_LINE_HEIGHT, legend->column_width, PF_LINE_HEIGHT};
 }
 
+/* Entries with one short name keep their whole names, whose ends may tell them apart. */
+static struct pf_slice label_of(struct pf_canvas *canvas, const struct pf_legend *legend,
+                                struct pf_slice name)
+{
+    struct pf_slice label = pf_canvas_name(canvas, name, WIDEST_NAME);
+    struct pf_buffer scratch = {0};
+    size_t alike = 0;
+    for (size_t i = 0; i < legend->count; i++)
+        alike += pf_slice_equal(label, pf_short_name(pf_text_slice(legend->entries[i].text), &scratch));
+    free(scratch.bytes);
+    return alike > 1 ? name : label;
+}
+
 void pf_legend_draw(struct pf_canvas *canvas, const struct pf_legend *legend, double x, double y)
 {
     enum { MIDDLE = PF_LINE_HEIGHT / 2, ABOVE_SWATCH = MIDDLE - SWATCH / 2 };
@@ -127,7 +147,7 @@ void pf_legend_draw(struct pf_canvas *canvas, const struct pf_legend *legend, do
         struct pf_slice name = pf_text_slice(legend->entries[i].text);
         pf_canvas_fill(canvas, (struct pf_box){at.x, at.y + ABOVE_SWATCH, SWATCH, SWATCH},
                        legend->entries[i].colour);
-        pf_canvas_text(canvas, name,
+        pf_canvas_text(canvas, label_of(canvas, legend, name),
                        (struct pf_lettering){at.x + INDENT, at.y + MIDDLE, .room = WIDEST_NAME});
         pf_canvas_tooltip(canvas, at, name, "");
     }

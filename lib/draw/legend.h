@@ -3,6 +3,7 @@
 
 #include "draw/canvas.h"
 #include "model/pool.h"
+#include "model/record.h"
 
 /* A name's number in a pf_names. A name that found no room there is PF_UNLISTED plus its colour. */
 typedef uint32_t pf_paint;
@@ -13,6 +14,7 @@ struct pf_name {
     const struct pf_text *text;
     pf_colour colour;
     double time, self;
+    bool has_spans; /* else only ranges, which have no colour */
 };
 
 /* Zeroed but for `pool`, it is empty. */
@@ -23,8 +25,7 @@ struct pf_names {
 };
 
 void pf_names_release(struct pf_names *names);
-pf_paint pf_names_add(struct pf_names *names, const struct pf_text *text, int64_t time,
-                      int64_t self);
+pf_paint pf_names_add(struct pf_names *names, const struct pf_record *event);
 
 /* Of two large names that look alike, hatches the lesser. Its colour stays that of other runs. */
 void pf_names_set_apart(struct pf_names *names);

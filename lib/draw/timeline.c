@@ -16,6 +16,7 @@ enum {
     /* Bars at least this large are drawn as shapes, up to a number that keeps the file small. */
     LEAST_SHAPE = 4,
     MOST_SHAPES = 8000,
+    RANGE_OUTLINE = 0xa0a0a0,
 };
 
 static int64_t zero_of(const struct pf_time_scale *scale, const struct pf_lane_group *group)
@@ -27,7 +28,7 @@ static struct pf_range range_of(struct pf_selection selection, const struct pf_t
 {
     struct pf_range range = {INFINITY, -INFINITY};
     for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++) {
-        if (group->lane_count) {
+        if (group->lane_count && group->first <= group->last) {
             range.from = fmin(range.from, (double)(group->first - zero_of(scale, group)));
             range.to = fmax(range.to, (double)(group->last - zero_of(scale, group)));
         }
@@ -81,6 +82,7 @@ struct shape {
     struct pf_box box;
     pf_paint paint;
     uint64_t duration;
+    bool is_range;
 };
 
 struct drawing {
@@ -126,9 +128,10 @@ static double pixel_of(const struct drawing *drawing, const struct pf_lane_group
     return ((double)(ts - zero_of(scale, group)) - scale->range.from) * drawing->pixels_per_ns;
 }
 
-/* A lane gets a tint, so that an idle one shows. */
-static void prepare_lane(struct drawing *drawing, const struct pf_lane_place *place)
+/* A lane of work gets a tint, so that an idle one shows. */
+static void prepare_lane(struct drawing *drawing, uint32_t lane)
 {
+    const struct pf_lane_place *place = &drawing->layout.places[lane];
     size_t count = place->levels * drawing->all->options.expand;
     struct rows whole = rows_of(drawing, place, 0), last = whole;
     for (size_t row = 0; row < count; row++) {
@@ -136,9 +139,26 @@ static void prepare_lane(struct drawing *drawing, const struct pf_lane_place *pl
         pf_raster_claim(&drawing->raster, last.top, last.height);
     }
     whole.height = last.top + last.height - whole.top;
-    if (drawing->layout.height >= LEAST_SHAPE * (double)drawing->layout.lane_count)
+    if (!drawing->all->lanes.items[lane].has_ranges &&
+        drawing->layout.height >= LEAST_SHAPE * (double)drawing->layout.lane_count)
         pf_canvas_fill(drawing->canvas, box_of(drawing, whole, 0, (double)drawing->raster.width),
                        PF_TINT);
+}
+
+/* A range does not set the window, so it may lie outside. Nor may it look like work where it is too
+ * small for a shape, or shares its pixels with other lanes. */
+static void paint_range(struct drawing *drawing, const struct pf_bar *bar, struct rows rows,
+                        double from, double to)
+{
+    from = fmax(from, 0);
+    to = fmin(to, (double)drawing->raster.width);
+    struct pf_box box = box_of(drawing, rows, from, to);
+    if (to < from || box.height < LEAST_SHAPE)
+        return;
+    if (to - from >= drawing->narrowest_shape && drawing->shapes.count < MOST_SHAPES)
+        PF_PUSH(drawing->shapes) = (struct shape){box, bar->paint, bar->busy, true};
+    else
+        pf_raster_paint(&drawing->raster, rows.top, from, to, to - from, RANGE_OUTLINE);
 }
 
 static void paint_bar(void *context, const struct pf_bar *bar)
@@ -152,6 +172,10 @@ static void paint_bar(void *context, const struct pf_bar *bar)
     struct rows rows = rows_of(drawing, place, bar->turn * place->levels + level);
     double from = pixel_of(drawing, place->group, bar->start);
     double to = pixel_of(drawing, place->group, bar->end);
+    if (lane->has_ranges) {
+        paint_range(drawing, bar, rows, from, to);
+        return;
+    }
 
     /* A shape would hide whatever shares its row. */
     bool has_own_row = !lane->track->is_async && !(place->is_folded && level == place->levels - 1);
@@ -159,7 +183,7 @@ static void paint_bar(void *context, const struct pf_bar *bar)
         drawing->shapes.count < MOST_SHAPES) {
         struct pf_box box = box_of(drawing, rows, from, fmin(to, (double)drawing->raster.width));
         if (box.height >= LEAST_SHAPE && box.width > 0) {
-            PF_PUSH(drawing->shapes) = (struct shape){box, bar->paint, bar->busy};
+            PF_PUSH(drawing->shapes) = (struct shape){box, bar->paint, bar->busy, false};
             return;
         }
     }
@@ -172,6 +196,11 @@ static void paint_bar(void *context, const struct pf_bar *bar)
                         pf_names_colour(names, bar->parent));
 }
 
+static struct pf_box inset(struct pf_box box)
+{
+    return (struct pf_box){box.x + 1, box.y + 1, box.width - 2, box.height - 2};
+}
+
 static void draw_shapes(struct drawing *drawing)
 {
     const double parting = 0.6; /* between neighbours of one colour */
@@ -181,11 +210,14 @@ static void draw_shapes(struct drawing *drawing)
         struct shape *shape = &drawing->shapes.items[i];
         struct pf_slice name = pf_names_text(names, shape->paint);
         shape->box.width -= fmin(parting, shape->box.width / 10);
-        pf_canvas_bar(drawing->canvas, shape->box, pf_names_colour(names, shape->paint), name,
-                      NAMED_SHAPE);
+        pf_colour colour = shape->is_range ? PF_PAPER : pf_names_colour(names, shape->paint);
+        pf_canvas_bar(drawing->canvas, shape->box, colour, name, NAMED_SHAPE);
+        if (shape->is_range)
+            pf_canvas_frame(drawing->canvas, inset(shape->box), RANGE_OUTLINE);
         detail.size = 0;
         pf_append_string(&detail, ": ");
         pf_append_duration(&detail, shape->duration);
+        pf_append_string(&detail, shape->is_range ? ", a range and no work" : "");
         pf_canvas_tooltip(drawing->canvas, shape->box, name, pf_buffer_string(&detail));
     }
     free(detail.bytes);
@@ -231,7 +263,7 @@ static void draw_plot(struct drawing *drawing)
         lowest_rank = PF_MIN(lowest_rank, group->rank);
         highest_rank = PF_MAX(highest_rank, group->rank);
         for (size_t i = 0; i < group->lane_count; i++)
-            prepare_lane(drawing, &drawing->layout.places[group->lanes[i]]);
+            prepare_lane(drawing, group->lanes[i]);
     }
     pf_draw_time_axis(drawing->canvas, drawing->plot, range, timeline->scale.caption);
     pf_bars_visit(&drawing->all->bars, lowest_rank, highest_rank, paint_bar, drawing);

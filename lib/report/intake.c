@@ -17,7 +17,7 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         needs_nesting = !record->track->is_nested;
     } else if (pf_read_file_mark(record, &facts)) {
         needs_nesting = !facts.is_nested;
-        if (needs_nesting && strcmp(facts.format, "trace") == 0)
+        if (needs_nesting && facts.holds == PF_HOLDS_CALLS)
             pf_fail_unnested("the report of a trace");
     } else if (pf_is_mark(record, PF_MARK_LOOSE)) {
         pf_put(intake->nester, record);

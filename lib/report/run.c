@@ -56,7 +56,7 @@ struct report {
 
 static void count_file(struct report *report, const struct pf_file_facts *facts)
 {
-    bool is_table = strcmp(facts->format, "table") == 0;
+    bool is_table = facts->holds == PF_HOLDS_ROWS;
     if (!report->files || (!is_table && report->files == report->tables_read)) {
         free(report->first_file);
         report->first_file = pf_copy_string(pf_slice_of(facts->file));
@@ -147,13 +147,16 @@ static void add_sections(struct report *report, struct pf_html_page *page)
 
 static void summarise(const struct report *report, struct pf_buffer *out)
 {
-    int64_t spans = (int64_t)report->lanes->span_count, lanes = (int64_t)report->lanes->shown_count;
+    int64_t spans = (int64_t)report->lanes->span_count, threads = (int64_t)report->lanes->thread_count;
+    int64_t streams = (int64_t)report->lanes->stream_count;
     int64_t other_rows = report->mosaic.other_rows;
     int64_t problems = (int64_t)report->tables[HEALTH].problems;
     pf_append_format(out, "%" PRId64 " file%s", report->files, pf_plural(report->files));
     if (spans)
         pf_append_format(out, ", with %" PRId64 " span%s on %" PRId64 " thread%s", spans,
-                         pf_plural(spans), lanes, pf_plural(lanes));
+                         pf_plural(spans), threads, pf_plural(threads));
+    if (streams)
+        pf_append_format(out, " and %" PRId64 " GPU stream%s", streams, pf_plural(streams));
     pf_append_string(out, ".");
     if (problems)
         pf_append_format(out, " <a class=problem href=\"#health\">%" PRId64 " problem%s found.</a>",

@@ -223,3 +223,16 @@ test_memory_does_not_follow_the_trace() {
     holds "$(peak_mb pf-timeline --tmp /nowhere --mem 64M -o t.png large.pf) <= \
            $(peak_mb pf-timeline -o t.png small.pf) + 3"
 }
+
+test_a_name_that_does_not_fit_is_shortened() {
+    local long="void ns::gemm<$(printf 'float, %.0s' {1..60})int>(float*, int)"
+    printf '{"ph":"X","pid":1,"name":"%s","ts":%d,"dur":10}\n' "$long" 1 'f<int>(int)' 11 |
+        pf-parse | pf-nest >in.pf
+    pf-timeline -o t.pdf in.pf
+    equal "$(words t.pdf | grep -o 'ns::gemm \|f<int>(int)\|float' | sort | xargs)" \
+        'f<int>(int) f<int>(int) ns::gemm ns::gemm'
+    pf-flame -o t.pdf in.pf
+    words t.pdf | has 'f<int>(int) ns::gemm '
+    pf-flame -o t.svg in.pf
+    box t.svg 'void ns::gemm&#60;float, '
+}
