@@ -16,7 +16,7 @@ static void look_at_mark(struct pf_run *run, const struct pf_record *mark)
     struct pf_file_facts facts;
     if (pf_read_file_mark(mark, &facts)) {
         has_files = true;
-        has_unnested |= !facts.is_nested && strcmp(facts.format, "trace") == 0;
+        has_unnested |= !facts.is_nested && facts.holds == PF_HOLDS_CALLS;
     }
 }
 

@@ -42,7 +42,7 @@ struct health {
 
 static bool is_trace(const struct entry *entry)
 {
-    return strcmp(entry->facts.format, "trace") == 0;
+    return entry->facts.holds == PF_HOLDS_CALLS;
 }
 
 static bool has_times(const struct entry *entry)
@@ -57,7 +57,7 @@ static void learn_world_size(struct health *health, int64_t size)
 }
 
 /* A name such as trace-3-of-8 tells the size, and trace-8-of-8 that the count starts at 1. */
-static void heed_name(struct health *health, const struct pf_file_facts *facts)
+static void read_size_in_name(struct health *health, const struct pf_file_facts *facts)
 {
     const char *name = basename(facts->file), *of = strcasestr(name, "-of-");
     int64_t size;
@@ -70,7 +70,7 @@ static void heed_name(struct health *health, const struct pf_file_facts *facts)
 
 static void add_file(struct health *health, struct pf_file_facts facts)
 {
-    heed_name(health, &facts);
+    read_size_in_name(health, &facts);
     learn_world_size(health, facts.world_size);
     facts.file = pf_pool_string(health->pool, facts.file)->bytes;
     facts.format = pf_pool_string(health->pool, facts.format)->bytes;
@@ -249,7 +249,7 @@ static void put_row(const struct health *health, const struct entry *entry, stru
         set_fact(row, "tracks", is_file, pf_integer(facts->tracks));
         set_fact(row, "spans", is_file, pf_integer(facts->spans));
         set_fact(row, "open", is_file, pf_integer(facts->open_spans));
-        set_fact(row, "overlaps", is_file, pf_integer(facts->overlaps));
+        set_fact(row, "overlaps", is_file, pf_integer((pf_int)facts->overlaps + facts->device_overlaps));
         set_fact(row, "unmatched", is_file, pf_integer(facts->unmatched_ends));
     }
     set_fact(row, "mended", is_file, pf_integer(facts->mended));

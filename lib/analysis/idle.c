@@ -2,15 +2,21 @@
 
 #include "analysis/usage.h"
 #include "base/number.h"
-#include "model/draft.h"
+#include "query/clip.h"
+#include "query/thinned.h"
+#include "store/order.h"
+
+#define PLACE ".place"
 
 struct idle {
-    struct pf_consumer consumer;
+    struct pf_consumer consumer, *out, *ordered;
     struct pf_idle_options options;
-    struct pf_consumer *out;
     struct pf_usage_meter *meter;
+    struct pf_pool *pool;
+    PF_LIST(struct pf_thread_usage) sums; /* of a rank's host or device, by the track's number */
     struct pf_draft draft;
-    bool saw_tally;
+    struct pf_buffer label;
+    bool saw_tally, saw_filter;
 };
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
@@ -18,24 +24,11 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     struct idle *idle = (struct idle *)consumer;
     pf_usage_meter_take(idle->meter, record);
     idle->saw_tally |= record->kind == PF_TALLY;
-    if (record->kind == PF_MARK)
-        pf_put(idle->out, record);
-}
-
-static int compare_ranks(const struct pf_track *a, const struct pf_track *b)
-{
-    return a->rank != b->rank ? PF_COMPARE(a->rank, b->rank)
-                              : strverscmp(a->file->bytes, b->file->bytes);
-}
-
-static int compare_threads(const void *first, const void *second)
-{
-    const struct pf_track *a = ((const struct pf_thread_usage *)first)->track;
-    const struct pf_track *b = ((const struct pf_thread_usage *)second)->track;
-    int order = compare_ranks(a, b);
-    if (!order)
-        order = pf_id_compare(a->pid, b->pid);
-    return order ? order : pf_id_compare(a->tid, b->tid);
+    if (record->kind != PF_MARK)
+        return;
+    idle->saw_filter |= pf_is_mark(record, PF_MARK_THINNED) &&
+                        strcmp(pf_loose_cause(record), PF_THINNED_BY_CLIP) != 0;
+    pf_put(idle->out, record);
 }
 
 static void set_times(struct pf_draft *draft, const struct pf_usage *usage)
@@ -58,13 +51,29 @@ static void set_gaps(struct pf_draft *draft, const struct pf_usage *usage)
     pf_draft_set(draft, "gap_max", pf_time(usage->gap_max));
 }
 
+static struct pf_value label_of(struct idle *idle, const struct pf_thread_usage *thread)
+{
+    if (thread->device == PF_HOST && idle->options.per_rank)
+        return pf_text(pf_pool_string(idle->draft.pool, "host"));
+    if (thread->device == PF_HOST)
+        return thread->name ? pf_text(thread->name) : pf_none();
+    idle->label.size = 0;
+    pf_append_format(&idle->label, "GPU %lld", (long long)thread->device);
+    if (thread->name) {
+        pf_append_byte(&idle->label, ' ');
+        pf_append(&idle->label, pf_text_slice(thread->name));
+    }
+    return pf_text(pf_pool_text(idle->draft.pool, pf_buffer_slice(&idle->label)));
+}
+
 static void put_row(struct idle *idle, const struct pf_thread_usage *thread)
 {
     struct pf_draft *draft = &idle->draft;
     struct pf_record row = {.kind = PF_ROW};
+    bool per_rank = idle->options.per_rank, has_devices = pf_usage_meter_has_devices(idle->meter);
     pf_draft_start(draft);
     pf_draft_set(draft, "rank", pf_integer(thread->track->rank));
-    if (idle->options.per_rank) {
+    if (per_rank) {
         pf_draft_set(draft, "threads", pf_integer(thread->usage.threads));
     } else {
         pf_draft_set(draft, "pid", pf_id_value(thread->track->pid));
@@ -73,62 +82,74 @@ static void put_row(struct idle *idle, const struct pf_thread_usage *thread)
     set_times(draft, &thread->usage);
     if (idle->options.with_gaps)
         set_gaps(draft, &thread->usage);
-    if (!idle->options.per_rank)
-        pf_draft_set(draft, "thread", thread->name ? pf_text(thread->name) : pf_none());
+    if (!per_rank || has_devices)
+        pf_draft_set(draft, per_rank ? "processor" : "thread", label_of(idle, thread));
     pf_draft_set(draft, "file", pf_text(thread->track->file));
+    if (has_devices)
+        pf_draft_set(draft, PF_DEVICE,
+                     thread->device == PF_HOST ? pf_none() : pf_integer(thread->device));
+    pf_draft_set(draft, PLACE, pf_integer(thread->place));
     pf_draft_finish(draft, &row);
-    pf_put(idle->out, &row);
+    pf_put(idle->ordered, &row);
     if (idle->options.row_count)
         ++*idle->options.row_count;
 }
 
-/* Takes the threads of one rank. Of those that a filter has left no spans, it may have meant to
- * drop the threads, or only their work: the latter if it has kept spans here, but no step. */
-static void put_rank(struct idle *idle, const struct pf_thread_usage *threads, size_t count)
+static void add_to_sum(struct idle *idle, const struct pf_thread_usage *thread)
 {
-    bool has_spans = false, has_selected = false;
-    for (size_t i = 0; i < count; i++) {
-        has_spans |= threads[i].usage.spans > 0;
-        has_selected |= threads[i].was_selected;
-    }
-    struct pf_thread_usage sum = {.track = threads->track};
-    for (const struct pf_thread_usage *thread = threads; thread < threads + count; thread++) {
-        if (!thread->usage.spans && !thread->was_selected &&
-            !(thread->has_step && has_spans && !has_selected))
-            continue;
-        pf_usage_add(&sum.usage, &thread->usage);
-        if (!idle->options.per_rank)
-            put_row(idle, thread);
-    }
-    if (idle->options.per_rank && sum.usage.threads)
-        put_row(idle, &sum);
+    struct pf_track key = {
+        .file = thread->track->file, .rank = thread->track->rank, .pid.number = thread->device};
+    const struct pf_track *track = pf_pool_track(idle->pool, &key);
+    size_t number = pf_pool_number(idle->pool, &track->atom);
+    if (number == idle->sums.count)
+        PF_PUSH(idle->sums) = (struct pf_thread_usage){
+            .track = track, .device = thread->device, .place = thread->place};
+    pf_usage_add(&idle->sums.items[number].usage, &thread->usage);
 }
 
 static void close_idle(struct pf_consumer *consumer)
 {
     struct idle *idle = (struct idle *)consumer;
-    size_t count;
-    struct pf_thread_usage *threads = pf_usage_meter_read(idle->meter, &count);
-    if (count)
-        qsort(threads, count, sizeof *threads, compare_threads);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && !compare_ranks(threads[first].track, threads[end].track))
-            end++;
-        put_rank(idle, threads + first, end - first);
+    struct pf_order order = {0};
+    pf_order_add(&order, pf_slice_of(PLACE), false);
+    if (!idle->options.per_rank) {
+        pf_order_add(&order, pf_slice_of("pid"), false);
+        pf_order_add(&order, pf_slice_of("tid"), false);
+    } else if (pf_usage_meter_has_devices(idle->meter)) {
+        pf_order_add(&order, pf_slice_of(PF_DEVICE), false);
     }
-    if (idle->saw_tally && count)
+    idle->ordered = pf_ordering_open(&order, idle->options.spill, idle->out);
+
+    bool has_threads = false;
+    for (const struct pf_thread_usage *thread; (thread = pf_usage_meter_next(idle->meter));) {
+        (idle->options.per_rank ? add_to_sum : put_row)(idle, thread);
+        has_threads = true;
+    }
+    for (size_t i = 0; i < idle->sums.count; i++)
+        if (idle->sums.items[i].usage.threads)
+            put_row(idle, &idle->sums.items[i]);
+    if (idle->saw_tally && has_threads)
         pf_note("calls that the trace only counts have no times, so they are taken as idle");
+    if (idle->saw_filter && has_threads)
+        pf_note("the spans that were dropped count as idle; to watch only a part of the time, use "
+                "pf-clip");
+
     pf_usage_meter_free(idle->meter);
+    pf_close(idle->ordered);
+    pf_order_release(&order);
     pf_draft_release(&idle->draft);
+    pf_pool_free(idle->pool);
+    free(idle->sums.items);
+    free(idle->label.bytes);
     free(idle);
 }
 
 struct pf_consumer *pf_idle_open(const struct pf_idle_options *options, struct pf_consumer *out)
 {
     struct idle *idle = PF_NEW(struct idle);
-    *idle = (struct idle){.consumer = {put, close_idle},
-                          .options = *options,
-                          .out = out,
-                          .meter = pf_usage_meter_new(options->spill)};
+    *idle = (struct idle){
+        .consumer = {put, close_idle}, .options = *options, .out = out, .pool = pf_pool_new()};
+    idle->options.spill = pf_spill_share(options->spill, 2); /* for measuring, and for ordering */
+    idle->meter = pf_usage_meter_new(options->per_rank, idle->options.spill);
     return &idle->consumer;
 }

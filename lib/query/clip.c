@@ -1,16 +1,20 @@
 #include "query/clip.h"
 
 #include "model/mark.h"
+#include "query/thinned.h"
 #include "store/sorter.h"
 #include "stream/pack.h"
+
+#define MARK_EXCLUDED "excluded"
 
 enum { ATOM_SHARE = 8 };
 
 struct clipper {
-    struct pf_consumer consumer, *trimmer;
+    struct pf_consumer consumer, *trimmer, *out;
     const struct pf_clip_options *options;
     struct pf_spool *spool;
     pf_windows windows;
+    struct pf_draft mark;
 
     /* With `during`, a file waits here: the calls may be on its last track. */
     struct pf_sorter *held;
@@ -18,6 +22,9 @@ struct clipper {
     struct pf_slice name;
     uint64_t file, count; /* the hash of its name, and its records */
     size_t most_calls;
+    enum pf_kind call_kind; /* ranges count only in a file that has no span of the name */
+    struct pf_buffer file_name;
+    int64_t origin;
 };
 
 static int compare_windows(const void *first, const void *second)
@@ -44,10 +51,53 @@ static void merge_calls(pf_windows *calls, size_t only)
     }
 }
 
+static void put_exclusions(struct clipper *clipper)
+{
+    struct pf_draft *mark = &clipper->mark;
+    for (size_t i = 1; i < clipper->windows.count; i++) {
+        const struct pf_window *after = &clipper->windows.items[i];
+        pf_mark_start(mark, MARK_EXCLUDED);
+        pf_draft_set(mark, "file",
+                     pf_text(pf_pool_text(mark->pool, pf_buffer_slice(&clipper->file_name))));
+        pf_draft_set(mark, "start", pf_time((pf_int)clipper->origin + after[-1].end));
+        pf_draft_set(mark, "end", pf_time((pf_int)clipper->origin + after->start));
+        pf_mark_put(mark, clipper->out);
+    }
+}
+
+bool pf_read_exclusion(const struct pf_record *mark, struct pf_exclusion *exclusion)
+{
+    if (!pf_is_mark(mark, MARK_EXCLUDED))
+        return false;
+    struct pf_value file = pf_record_get(mark, "file"), start = pf_record_get(mark, "start"),
+                    end = pf_record_get(mark, "end");
+    if (file.type != PF_TEXT || start.type != PF_TIME || end.type != PF_TIME ||
+        !pf_times_fit(start.integer, 0) || !pf_times_fit(end.integer, 0) ||
+        end.integer < start.integer)
+        return false;
+    *exclusion = (struct pf_exclusion){pf_text_slice(file.text), (int64_t)start.integer,
+                                       (int64_t)end.integer};
+    return true;
+}
+
+/* A window that only ends early leaves each call its place in the count. */
+static void put_thinned_mark(struct clipper *clipper)
+{
+    const struct pf_clip_options *options = clipper->options;
+    if (!options->during && options->window.start <= 0)
+        return;
+    pf_mark_start(&clipper->mark, PF_MARK_THINNED);
+    pf_draft_set_string(&clipper->mark, "cause", PF_THINNED_BY_CLIP);
+    if (options->during)
+        pf_draft_set_string(&clipper->mark, PF_THINNED_WITHIN, options->during);
+    pf_mark_put(&clipper->mark, clipper->out);
+}
+
 static void release_file(struct clipper *clipper)
 {
     clipper->most_calls = PF_MAX(clipper->most_calls, clipper->windows.count);
     merge_calls(&clipper->windows, clipper->options->call);
+    put_exclusions(clipper);
     pf_sorter_rewind(clipper->held, PF_READ_ONCE);
     for (const struct pf_item *item; (item = pf_sorter_next(clipper->held));
          pf_pack_tidy(clipper->pack)) {
@@ -64,6 +114,16 @@ static void release_file(struct clipper *clipper)
 static void add_call(struct clipper *clipper, const struct pf_record *span)
 {
     int64_t start = span->ts - span->track->origin;
+    if (span->kind == PF_SPAN && clipper->call_kind == PF_RANGE)
+        clipper->windows.count = 0;
+    if (!clipper->windows.count) {
+        clipper->call_kind = span->kind;
+        clipper->origin = span->track->origin;
+        clipper->file_name.size = 0;
+        pf_append(&clipper->file_name, pf_text_slice(span->track->file));
+    }
+    if (span->kind != clipper->call_kind)
+        return;
     if (clipper->windows.count == PF_WINDOW_LIMIT)
         pf_fail(
             "%s has more calls of '%s' than the limit of %d; cut it down with --start and --end "
@@ -78,7 +138,7 @@ static void hold(struct clipper *clipper, const struct pf_record *record)
         release_file(clipper); /* one that was cut short has no mark */
         clipper->file = record->track->file->atom.hash;
     }
-    if (record->kind == PF_SPAN && pf_slice_equal(pf_text_slice(record->name), clipper->name))
+    if (pf_has_dur(record->kind) && pf_slice_equal(pf_text_slice(record->name), clipper->name))
         add_call(clipper, record);
     pf_pack(clipper->pack, record, pf_sorter_begin(clipper->held));
     pf_sorter_add(clipper->held, (struct pf_key){.middle = clipper->count++});
@@ -114,6 +174,8 @@ static void close_clipper(struct pf_consumer *consumer)
     }
     pf_close(clipper->trimmer);
     pf_spool_free(clipper->spool);
+    pf_draft_release(&clipper->mark);
+    free(clipper->file_name.bytes);
     free(clipper->windows.items);
     free(clipper);
 }
@@ -125,7 +187,7 @@ struct pf_consumer *pf_clipper_open(const struct pf_clip_options *options, struc
     size_t atom_budget = spill.memory / ATOM_SHARE;
     spill.memory -= 2 * atom_budget;
     *clipper = (struct clipper){
-        .consumer = {put, close_clipper}, .options = options, .spool = pf_spool_new(spill)};
+        .consumer = {put, close_clipper}, .out = out, .options = options, .spool = pf_spool_new(spill)};
     clipper->trimmer = pf_trimmer_open(&clipper->windows, clipper->spool, atom_budget, out);
     if (options->during) {
         clipper->name = pf_slice_of(options->during);
@@ -134,5 +196,6 @@ struct pf_consumer *pf_clipper_open(const struct pf_clip_options *options, struc
     } else {
         PF_PUSH(clipper->windows) = options->window;
     }
+    put_thinned_mark(clipper);
     return &clipper->consumer;
 }

@@ -6,6 +6,7 @@
 #include "model/aside.h"
 #include "model/field.h"
 #include "model/mark.h"
+#include "model/stack.h"
 #include "model/step.h"
 #include "store/sorter.h"
 #include "stream/pack.h"
@@ -13,8 +14,8 @@
 /* A span that crosses an edge, and may yet get children. Its times are offsets. */
 struct crossing {
     int64_t start, end, whole_self;
-    size_t depth;
-    uint64_t number, path_hash;
+    size_t level; /* in the call stack */
+    uint64_t number;
     size_t packed; /* where its record is */
 
     int64_t reached;
@@ -30,7 +31,8 @@ struct trimmer {
     bool is_holding, has_origin, lacks_children;
     uint64_t track, count;
     int64_t origin;
-    PF_LIST(struct crossing) stack;
+    struct pf_stack calls;
+    PF_LIST(struct crossing) stack; /* those of `calls` that cross an edge */
     struct pf_buffer records;
     struct pf_draft draft;
 };
@@ -85,6 +87,7 @@ static void pop(struct trimmer *trimmer)
 
 static void end_track(struct trimmer *trimmer)
 {
+    pf_stack_clear(&trimmer->calls);
     if (!trimmer->is_holding)
         return;
     while (trimmer->stack.count)
@@ -105,12 +108,14 @@ static void end_track(struct trimmer *trimmer)
     trimmer->is_holding = false;
 }
 
-static void charge_parent(struct trimmer *trimmer, const struct pf_path *path, int64_t start,
+static void charge_parent(struct trimmer *trimmer, const struct pf_record *span, int64_t start,
                           int64_t end)
 {
-    while (trimmer->stack.count && PF_LAST(trimmer->stack).depth >= path->depth)
+    size_t level = pf_stack_push(&trimmer->calls, span);
+    while (trimmer->stack.count && PF_LAST(trimmer->stack).level >= level)
         pop(trimmer);
-    if (trimmer->stack.count && PF_LAST(trimmer->stack).path_hash == path->parent->atom.hash) {
+    if (trimmer->stack.count && PF_LAST(trimmer->stack).level == level - 1 &&
+        !pf_stack_gap(&trimmer->calls)) {
         advance(trimmer, start, true);
         advance(trimmer, end, false);
     }
@@ -130,11 +135,35 @@ static size_t window_after(const pf_windows *windows, int64_t time)
     return low;
 }
 
+static void start_crossing(struct trimmer *trimmer, const struct pf_record *event, int64_t start,
+                           size_t window)
+{
+    PF_PUSH(trimmer->stack) = (struct crossing){.start = start,
+                                                .end = start + event->dur,
+                                                .whole_self = event->self,
+                                                .level = trimmer->calls.frames.count - 1,
+                                                .number = trimmer->count++,
+                                                .packed = trimmer->records.size,
+                                                .reached = start,
+                                                .window = window};
+    struct pf_record piece = *event;
+    pf_draft_start(&trimmer->draft);
+    pf_draft_merge(&trimmer->draft, event);
+    pf_draft_set(&trimmer->draft, PF_TRIMMED, pf_integer(1));
+    pf_draft_finish(&trimmer->draft, &piece);
+    pf_pack(trimmer->pack, &piece, &trimmer->records);
+    trimmer->is_holding = true;
+    if (event->kind == PF_RANGE) { /* it has no children to wait for, and no self */
+        advance(trimmer, start + event->dur, false);
+        pop(trimmer);
+    }
+}
+
 static void put_event(struct trimmer *trimmer, const struct pf_record *event)
 {
     int64_t start = event->ts - trimmer->origin, end = start + event->dur;
     if (event->kind == PF_SPAN)
-        charge_parent(trimmer, event->path, start, end);
+        charge_parent(trimmer, event, start, end);
     size_t first = window_after(trimmer->windows, start);
     if (first == trimmer->windows->count)
         return;
@@ -146,17 +175,7 @@ static void put_event(struct trimmer *trimmer, const struct pf_record *event)
         pf_pack(trimmer->pack, event, start_holding(trimmer, event->dur, event->self));
         hold(trimmer, start, trimmer->count++);
     } else if (end > window.start) {
-        PF_PUSH(trimmer->stack) = (struct crossing){.start = start,
-                                                    .end = end,
-                                                    .whole_self = event->self,
-                                                    .depth = event->path->depth,
-                                                    .number = trimmer->count++,
-                                                    .path_hash = event->path->atom.hash,
-                                                    .packed = trimmer->records.size,
-                                                    .reached = start,
-                                                    .window = first};
-        pf_pack(trimmer->pack, event, &trimmer->records);
-        trimmer->is_holding = true;
+        start_crossing(trimmer, event, start, first);
     }
 }
 
@@ -235,6 +254,7 @@ static void close_trimmer(struct pf_consumer *consumer)
     pf_sorter_free(trimmer->sorter);
     pf_pack_free(trimmer->pack);
     pf_draft_release(&trimmer->draft);
+    pf_stack_release(&trimmer->calls);
     free(trimmer->stack.items);
     free(trimmer->records.bytes);
     free(trimmer);

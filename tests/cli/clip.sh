@@ -92,3 +92,13 @@ test_input_that_it_cannot_clip() {
     exits 2 'later than' 'pf-clip --start 5us --end 5us s.pf'
     exits 2 'either' 'pf-clip s.pf'
 }
+
+test_a_dropped_caller_is_not_taken_for_another_of_its_path() {
+    nested 'X f 0 10 "args":{"i":1}' 'X g 0 4 "args":{"i":1}' 'X f 20 10' 'X g 21 8 "args":{"i":1}' |
+        pf-where 'args.i == 1' | pf-clip --start 2us --end 25us >s.pf
+    prints 'rows <s.pf' <<'END'
+f|2.000|8.000|6.000
+f;g|2.000|2.000|2.000
+f;g|21.000|4.000|4.000
+END
+}

@@ -20,6 +20,7 @@ test_a_selection_keeps_the_window_of_its_file() {
     nested 'X main 0 100' 'X work 10 20' 'X work 60 10' 'b io 0 "id":1' 'e io 90 "id":1' >t.pf
     prints "pf-where 'name == \"work\"' t.pf | pf-idle | tail -n +2 | cut -f 5-9" \
         <<<'30.000|10.000|30.000|30.000|0.7'
+    exits 0 'dropped count as idle.*use pf-clip' "pf-where 'offset > 50us' t.pf | pf-idle"
     prints 'pf-idle t.pf | tail -n +2 | cut -f 4-9' <<<'3|100.000|0.000|0.000|0.000|0'
 }
 
@@ -47,4 +48,42 @@ test_a_selection_keeps_the_steps_and_the_idle_threads() {
     prints "pf-where 'rank == 1 && dur > 0' d.pf | pf-idle | tail -n +2 | cut -f 1,3,5,6" \
         <<<$'1|0|10.000|50.000\n1|1|0.000|200.000'
     prints "pf-where 'tid == 1' d.pf | pf-idle | tail -n +2 | cut -f 1,3,5" <<<$'0|1|20.000\n1|1|0.000'
+}
+
+test_time_that_was_clipped_away_is_not_idle() {
+    nested 'X main 0 100' 'X solve 10 10' 'X io 20 25' 'X solve 40 0 "tid":3' 'X solve 50 10' \
+        'X solve 80 10' 'X w 15 2 "tid":2' 'X w 54 28 "tid":2' >t.pf
+    times() { pf-idle --gaps | head -n 3 | tail -n 2 | cut -f 5-10; }
+    prints 'pf-clip --during solve t.pf | times' <<'EOF'
+30.000|0.000|0.000|0.000|0|0
+10.000|5.000|7.000|8.000|0.6666666666666666|1
+EOF
+    prints "pf-clip --during solve t.pf | pf-clip --start 18us --end 70us | pf-nest | times" <<'EOF'
+12.000|0.000|0.000|0.000|0|0
+6.000|6.000|0.000|0.000|0.5|0
+EOF
+    prints 'pf-clip --during solve t.pf | pf-clip --during w | times' <<'EOF'
+10.000|0.000|0.000|0.000|0|0
+10.000|0.000|0.000|0.000|0|0
+EOF
+    prints 'pf-clip --start 50us --end 60us t.pf | times' <<'EOF'
+10.000|0.000|0.000|0.000|0|0
+6.000|4.000|0.000|0.000|0.4|0
+EOF
+}
+
+test_each_file_has_its_own_windows() {
+    trace 'X solve 0 10' 'X solve 90 10' >rank-0.json
+    trace 'X solve 0 100' 'X w 0 25 "tid":2' >rank-1.json
+    prints 'pf-parse rank-* | pf-nest | pf-clip --during solve | pf-idle | tail -n +2 | cut -f 1,5,9' \
+        <<<$'0|20.000|0\n1|100.000|0\n1|25.000|0.75'
+}
+
+test_many_threads_stay_within_the_memory() {
+    awk 'BEGIN { print "["; for (i = 0; i < 400000; i++)
+        printf "{\"ph\":\"X\",\"name\":\"f\",\"pid\":1,\"tid\":%d,\"ts\":%d,\"dur\":1},\n", i % 200000, i }' |
+        pf-parse >t.pf
+    prints 'pf-idle --per-rank --mem 1M --tmp . t.pf | tail -n 1 | cut -f 2-4' <<<'200000|400000|400000.000'
+    pf-idle --mem 4M --tmp . t.pf | awk 'NR > 1 && ($3 != NR - 2 || $4 != 2) { exit 1 }'
+    [ "$VARIANT" = sanitize ] || [ "$(peak_mb pf-idle --mem 4M --tmp . t.pf)" -lt 32 ]
 }
