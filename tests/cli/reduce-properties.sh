@@ -74,7 +74,7 @@ test_real_traces() {
     local expected trace checked=0
     while read -r expected; do
         trace=${expected/\/expected\///} trace=${trace%.tsv}
-        { pf-parse "$trace" | pf-nest | pf-reduce --stats count,sum,total,self; } >got 2>messages ||
+        { pf-parse --raw "$trace" | pf-nest | pf-reduce --stats count,sum,total,self; } >got 2>messages ||
             [ $? = 3 ] || fail "$trace: $(cat messages)"
         awk -F '\t' -v trace="${trace#*/traces/}" '
             function differs(a, b) { return a "" != b "" }

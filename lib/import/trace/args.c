@@ -1,14 +1,32 @@
 #include "import/trace/args.h"
 
-static const struct {
-    size_t count;
-    const char *names[PF_LEAD_LIMIT];
-} leads[] = {
-    [PF_LEAD_ID] = {1, {"id"}},
-    [PF_LEAD_PHASE] = {1, {"phase"}},
-    [PF_LEAD_PHASE_AND_ID] = {2, {"phase", "id"}},
-    [PF_LEAD_TALLY] = {4, {"count", "sum", "min", "max"}},
+#include "model/dialect_fields.h"
+
+static const char *const own_names[PF_OWN_FIELDS] = {
+    [PF_OWN_PHASE] = "phase",
+    [PF_OWN_ID] = "id",
+    [PF_OWN_COUNT] = "count",
+    [PF_OWN_SUM] = "sum",
+    [PF_OWN_MIN] = "min",
+    [PF_OWN_MAX] = "max",
+    [PF_OWN_DEVICE] = PF_DEVICE,
+    [PF_OWN_CLASS] = PF_CLASS,
+    [PF_OWN_BYTES] = PF_BYTES,
+    [PF_OWN_COLLECTIVE] = PF_COLLECTIVE,
+    [PF_OWN_QUEUES] = PF_QUEUES,
+    [PF_OWN_GROUP] = PF_GROUP,
+    [PF_OWN_SEQUENCE] = PF_SEQUENCE,
+    [PF_OWN_CORRELATION] = PF_CORRELATION,
+    [PF_OWN_ID_SCOPE] = PF_ID_SCOPE,
+    [PF_OWN_BINDS_NEXT] = PF_BINDS_NEXT,
+    [PF_OWN_BIND_ID] = PF_BIND_ID,
+    [PF_OWN_FLOW_IN] = PF_FLOW_IN,
+    [PF_OWN_FLOW_OUT] = PF_FLOW_OUT,
+    [PF_OWN_FLOW_SCOPE] = PF_FLOW_SCOPE,
+    [PF_OWN_INSTANT_SCOPE] = PF_INSTANT_SCOPE,
 };
+
+enum { BEFORE_ARGS = (1 << PF_OWN_AFTER_ARGS) - 1 };
 
 struct planned_arg {
     const struct pf_arg *arg;
@@ -19,7 +37,7 @@ struct planned_arg {
 /* The args of one outline that are kept, and the shape that they had last. */
 struct pf_arg_plan {
     bool is_for_meta;
-    enum pf_lead lead;
+    uint32_t own_fields;
     uint64_t pool_base; /* of the shape */
     const struct pf_shape *shape;
     size_t count;
@@ -73,11 +91,24 @@ static void make_plan(const struct pf_args *args, const struct pf_event *event, 
     }
 }
 
-static void make_shape(struct pf_args *args, struct pf_arg_plan *plan, enum pf_lead lead)
+static void name_own_fields(struct pf_args *args, uint32_t fields)
+{
+    for (; fields; fields &= fields - 1)
+        PF_PUSH(args->names) = pf_pool_string(args->labels->pool, own_names[__builtin_ctz(fields)]);
+}
+
+PF_INLINE struct pf_value *copy_own_fields(struct pf_value *to, const struct pf_own_fields *own,
+                                           uint32_t fields)
+{
+    for (; fields; fields &= fields - 1)
+        *to++ = own->values[__builtin_ctz(fields)];
+    return to;
+}
+
+static void make_shape(struct pf_args *args, struct pf_arg_plan *plan, uint32_t own_fields)
 {
     args->names.count = 0;
-    for (size_t i = 0; i < leads[lead].count; i++)
-        PF_PUSH(args->names) = pf_pool_string(args->labels->pool, leads[lead].names[i]);
+    name_own_fields(args, own_fields & BEFORE_ARGS);
     for (const struct planned_arg *arg = plan->args; arg < plan->args + plan->count; arg++) {
         args->name.size = 0;
         pf_append_string(&args->name, PF_ARGS);
@@ -85,24 +116,23 @@ static void make_shape(struct pf_args *args, struct pf_arg_plan *plan, enum pf_l
                   arg->is_resolved ? pf_slice_of(arg->hashed->resolved_key) : arg->arg->key);
         PF_PUSH(args->names) = pf_pool_text(args->labels->pool, pf_buffer_slice(&args->name));
     }
+    name_own_fields(args, own_fields & ~(uint32_t)BEFORE_ARGS);
     plan->shape = pf_pool_shape(args->labels->pool, args->names.items, args->names.count);
-    plan->lead = lead;
+    plan->own_fields = own_fields;
     plan->pool_base = args->labels->pool->base;
 }
 
-void pf_args_fill(struct pf_args *args, const struct pf_event *event, enum pf_lead lead,
+void pf_args_fill(struct pf_args *args, const struct pf_event *event, const struct pf_own_fields *own,
                   struct pf_record *record)
 {
     bool is_meta = record->kind == PF_META;
     if (PF_UNLIKELY(!event->outline->plan || event->outline->plan->is_for_meta != is_meta))
         make_plan(args, event, is_meta);
     struct pf_arg_plan *plan = event->outline->plan;
-    bool shape_is_stale = plan->lead != lead || plan->pool_base != args->labels->pool->base;
+    bool shape_is_stale = plan->own_fields != own->present || plan->pool_base != args->labels->pool->base;
 
-    PF_RESERVE(args->values, PF_LEAD_LIMIT + plan->count);
-    struct pf_value *value = args->values.items;
-    for (size_t i = 0; i < leads[lead].count; i++)
-        *value++ = args->lead[i];
+    PF_RESERVE(args->values, PF_OWN_FIELDS + plan->count);
+    struct pf_value *value = copy_own_fields(args->values.items, own, own->present & BEFORE_ARGS);
     for (struct planned_arg *arg = plan->args, *end = arg + plan->count; arg < end;
          arg++, value++) {
         const struct pf_token *token = &event->tokens[arg->arg->place];
@@ -118,8 +148,9 @@ void pf_args_fill(struct pf_args *args, const struct pf_event *event, enum pf_le
         }
         read_value(args->labels, token, value);
     }
+    copy_own_fields(value, own, own->present & ~(uint32_t)BEFORE_ARGS);
     if (PF_UNLIKELY(shape_is_stale))
-        make_shape(args, plan, lead);
+        make_shape(args, plan, own->present);
     record->shape = plan->shape;
     record->values = args->values.items;
 }

@@ -2,25 +2,14 @@
 #pragma once
 
 #include "import/import.h"
+#include "import/trace/fields.h"
 #include "import/trace/hashes.h"
 #include "import/trace/labels.h"
-
-/* The fields that precede the args. */
-enum pf_lead {
-    PF_LEAD_NOTHING,
-    PF_LEAD_ID,
-    PF_LEAD_PHASE,
-    PF_LEAD_PHASE_AND_ID,
-    PF_LEAD_TALLY, /* count, sum, min, max */
-};
-
-enum { PF_LEAD_LIMIT = 4 };
 
 struct pf_args {
     const struct pf_import_options *options;
     struct pf_labels *labels;
     struct pf_hashes hashes;
-    struct pf_value lead[PF_LEAD_LIMIT]; /* the caller's to fill */
     /* private */
     PF_LIST(struct pf_value) values;
     PF_LIST(const struct pf_text *) names;
@@ -32,5 +21,5 @@ void pf_args_release(struct pf_args *args);
 struct pf_value pf_token_value(struct pf_labels *labels, const struct pf_token *token);
 
 /* Sets the record's shape and values, which last until the next call. --args spares metadata. */
-void pf_args_fill(struct pf_args *args, const struct pf_event *event, enum pf_lead lead,
+void pf_args_fill(struct pf_args *args, const struct pf_event *event, const struct pf_own_fields *own,
                   struct pf_record *record);

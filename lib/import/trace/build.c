@@ -1,6 +1,7 @@
 #include "import/trace/build.h"
 
 #include "base/units.h"
+#include "import/trace/dftracer.h"
 
 #define TEN_YEARS (INT64_C(3653) * 24 * 3600 * PF_SECOND)
 
@@ -47,7 +48,8 @@ static void start_document(struct pf_builder *builder)
 {
     builder->clock = pf_clock_start(builder->import->options);
     pf_labels_set_file(&builder->labels, pf_import_track(builder->import, builder->labels.pool));
-    builder->has_own_facts = false;
+    pf_interpreter_restart(&builder->interpreter);
+    builder->has_own_facts = builder->usage.is_off = false;
 }
 
 struct pf_builder *pf_builder_new(struct pf_import *import)
@@ -59,20 +61,25 @@ struct pf_builder *pf_builder_new(struct pf_import *import)
     builder->args = (struct pf_args){
         .options = import->options, .labels = &builder->labels, .hashes.scratch_folder = folder};
     builder->copies.scratch_folder = folder;
+    builder->usage.import = import;
+    builder->interpreter.labels = &builder->labels;
+    builder->interpreter.is_raw = import->options->raw;
     start_document(builder);
     return builder;
 }
 
 void pf_builder_free(struct pf_builder *builder)
 {
+    pf_usage_flush(&builder->usage);
+    pf_usage_release(&builder->usage);
+    pf_interpreter_release(&builder->interpreter);
     pf_args_release(&builder->args);
     pf_copies_release(&builder->copies);
     pf_labels_release(&builder->labels);
     free(builder);
 }
 
-/* Each of these returns what is wrong with the event, or NULL. */
-
+/* Without the clock's base. Returns what is wrong with the event, or NULL. */
 PF_INLINE const char *read_times(struct pf_builder *builder, const struct pf_event *event,
                                  struct pf_record *record)
 {
@@ -95,67 +102,57 @@ PF_INLINE const char *read_times(struct pf_builder *builder, const struct pf_eve
         record->is_open =
             record->kind == PF_END && pf_event_member(event, PF_ROLE_OPEN)->bytes[0] == 't';
     }
-    if (clock->base && !pf_is_void(record))
-        record->ts += clock->base;
-    return pf_span_fits(record->ts, (uint64_t)record->dur) ? NULL : "an impossible ts";
+    return pf_span_fits(record->ts + clock->base, (uint64_t)record->dur) ? NULL : "an impossible ts";
 }
 
-static const char *read_tally(struct pf_builder *builder, const struct pf_event *event)
+static void keep_member(struct pf_builder *builder, enum pf_own_field field,
+                        const struct pf_token *member)
 {
-    static const char *const keys[] = {"dur_sum", "dur_min", "dur_max"};
-    struct pf_value *lead = builder->args.lead;
-    int64_t count;
-    if (!pf_parse_integer(pf_token_slice(pf_event_arg(event, "dft_cnt")), &count) || count < 1)
-        return "no count in args.dft_cnt";
-    lead[0] = pf_integer(count);
-    /* Where the calls took equally long, there is only that time. */
-    bool are_equal = pf_token_is_null(pf_event_arg(event, keys[0]));
-    for (size_t i = 0; i < PF_COUNT(keys); i++) {
-        int64_t ns;
-        if (!pf_clock_read(&builder->clock, pf_event_arg(event, are_equal ? "dur" : keys[i]),
-                           &ns) ||
-            ns < 0)
-            return "neither args.dur nor all of args.dur_sum, dur_min and dur_max";
-        if (are_equal && i == 0 && __builtin_mul_overflow(ns, count, &ns))
-            return "an impossible args.dur";
-        lead[1 + i] = pf_time(ns);
-    }
-    return NULL;
+    if (!pf_token_is_null(member))
+        pf_own_set(&builder->own, field, pf_token_value(&builder->labels, member));
 }
 
-PF_APART enum pf_lead read_lead(struct pf_builder *builder, const struct pf_event *event,
-                                struct phase phase)
+/* The members that are fields of an event that is no plain call. */
+PF_APART void keep_members(struct pf_builder *builder, const struct pf_event *event,
+                           struct phase phase)
 {
-    struct pf_value *lead = builder->args.lead;
-    bool has_phase = phase.kind == PF_FLOW || phase.family == RARE;
-    bool has_id = (has_phase || phase.kind == PF_COUNTER) && pf_event_has(event, PF_ROLE_ID);
-    if (phase.kind == PF_TALLY)
-        return PF_LEAD_TALLY;
+    const struct pf_token *ph = pf_event_member(event, PF_ROLE_PH),
+                          *s = pf_event_member(event, PF_ROLE_S);
+    bool has_phase = phase.kind == PF_FLOW || phase.family == RARE, is_local;
+    struct pf_token id = pf_event_id(event, &is_local);
     if (has_phase)
-        *lead++ = pf_token_value(&builder->labels, pf_event_member(event, PF_ROLE_PH));
-    if (has_id)
-        *lead = pf_token_value(&builder->labels, pf_event_member(event, PF_ROLE_ID));
-    return (has_phase ? PF_LEAD_PHASE : 0) + (has_id ? PF_LEAD_ID : 0);
+        pf_own_set(&builder->own, PF_OWN_PHASE, pf_token_value(&builder->labels, ph));
+    if (has_phase || phase.kind == PF_COUNTER)
+        keep_member(builder, PF_OWN_ID, &id);
+    if (is_local)
+        pf_own_set(&builder->own, PF_OWN_ID_SCOPE,
+                   pf_text(pf_pool_string(builder->labels.pool, "process")));
+    if (phase.kind == PF_INSTANT && !pf_slice_is(pf_token_slice(s), "t"))
+        keep_member(builder, PF_OWN_INSTANT_SCOPE, s);
+    if (phase.kind != PF_FLOW)
+        return;
+    keep_member(builder, PF_OWN_FLOW_SCOPE, pf_event_member(event, PF_ROLE_SCOPE));
+    if (ph->bytes[0] == 'f' && !pf_slice_is(pf_member_text(event, PF_ROLE_BP), "e"))
+        pf_own_set(&builder->own, PF_OWN_BINDS_NEXT, pf_integer(1));
 }
 
-/* DFTracer never writes the object form. There, this is the trace of a converter, whose times are
- * microseconds whatever the events that it copied may say. */
-PF_APART void heed_unit(struct pf_builder *builder, const struct pf_event *event,
-                        const struct pf_text *name)
+PF_APART void keep_binding(struct pf_builder *builder, const struct pf_event *event)
 {
-    static const char key[] = "\"time_metric\":\"";
-    if (builder->is_in_object || !(pf_text_is(name, "CM") || pf_text_is(name, "end")))
-        return;
-    struct pf_slice cfg = pf_token_slice(pf_event_arg(event, "cfg"));
-    const char *unit = memmem(cfg.bytes, cfg.size, key, strlen(key));
-    if (pf_text_is(name, "CM") &&
-        pf_slice_is(pf_token_slice(pf_event_arg(event, "name")), "time_metric"))
-        pf_clock_state_unit(&builder->clock, builder->import,
-                            pf_token_slice(pf_event_arg(event, "value")));
-    else if (pf_text_is(name, "end") && unit)
-        pf_clock_state_unit(
-            &builder->clock, builder->import,
-            (struct pf_slice){unit + strlen(key), strcspn(unit + strlen(key), "\"")});
+    keep_member(builder, PF_OWN_BIND_ID, pf_event_member(event, PF_ROLE_BIND_ID));
+    keep_member(builder, PF_OWN_FLOW_IN, pf_event_member(event, PF_ROLE_FLOW_IN));
+    keep_member(builder, PF_OWN_FLOW_OUT, pf_event_member(event, PF_ROLE_FLOW_OUT));
+}
+
+/* What one of DFTracer's events says of the others. It never writes the object form: that is a
+ * converter's trace, whose times are microseconds whatever the events that it copied may say. */
+PF_APART void read_dftracer_settings(struct pf_builder *builder, const struct pf_event *event,
+                                     enum pf_kind kind)
+{
+    struct pf_slice unit = pf_dftracer_unit(event);
+    if (unit.size && !builder->is_in_object)
+        pf_clock_state_unit(&builder->clock, builder->import, unit);
+    if (kind == PF_META)
+        pf_hashes_learn(&builder->args.hashes, event);
 }
 
 PF_APART bool is_copy(struct pf_builder *builder, const struct pf_event *event,
@@ -169,19 +166,18 @@ PF_APART bool is_copy(struct pf_builder *builder, const struct pf_event *event,
 }
 
 /* Counts or tells what it refuses. */
-PF_APART bool admit(struct pf_builder *builder, const struct pf_event *event,
+PF_APART bool admit(struct pf_builder *builder, const struct pf_event *event, struct phase phase,
                     const struct pf_record *record, const char *fault)
 {
     struct pf_import *import = builder->import;
-    if (phase_of(pf_event_member(event, PF_ROLE_PH)).family != OF_THREAD ||
-        record->kind == PF_FLOW) {
+    if (phase.family != OF_THREAD || record->kind == PF_FLOW) {
         /* PerfFlowAspect's C runtime leaves such a time unset, and that may read as 0. */
-        bool is_impossible = fault || (!record->ts && import->facts.last > TEN_YEARS);
+        bool is_impossible = fault || (!record->ts && !builder->clock.base && import->facts.last > TEN_YEARS);
         import->facts.impossible_times += is_impossible;
         return !is_impossible;
     }
     if (!fault && record->kind == PF_TALLY)
-        fault = read_tally(builder, event);
+        fault = pf_dftracer_read_tally(event, &builder->clock, &builder->own);
     if (!fault)
         return true;
     unsigned long long offset = builder->offset + (size_t)(event->text.bytes - builder->text);
@@ -191,12 +187,29 @@ PF_APART bool admit(struct pf_builder *builder, const struct pf_event *event,
     return false;
 }
 
+/* A span that was given no time sets neither the file's first nor its last, on any clock base. */
+PF_APART void put_void(struct pf_import *import, const struct pf_record *span)
+{
+    import->facts.records++;
+    pf_put(import->out, span);
+}
+
+/* Waits a while for the records that are held back, since their labels end here too. */
+PF_APART void clear_labels(struct pf_builder *builder)
+{
+    if (builder->usage.calls.count && builder->labels.pool->arena.size < 2 * POOL_BUDGET)
+        return;
+    pf_usage_flush(&builder->usage);
+    pf_labels_clear(&builder->labels);
+    pf_interpreter_forget_labels(&builder->interpreter);
+}
+
 PF_INLINE void build(struct pf_builder *builder, const struct pf_event *event)
 {
     struct pf_import *import = builder->import;
     struct pf_labels *labels = &builder->labels;
     if (PF_UNLIKELY(labels->pool->arena.size > POOL_BUDGET))
-        pf_labels_clear(labels);
+        clear_labels(builder);
     struct phase phase = phase_of(pf_event_member(event, PF_ROLE_PH));
     struct pf_record record = {.kind = phase.kind,
                                .track = PF_UNLIKELY(phase.family == ASYNC)
@@ -205,23 +218,41 @@ PF_INLINE void build(struct pf_builder *builder, const struct pf_event *event)
                                .name = pf_label_text(labels, pf_member_text(event, PF_ROLE_NAME)),
                                .cat = pf_label_text(labels, pf_member_text(event, PF_ROLE_CAT)),
                                .shape = &pf_no_fields};
-    if (PF_UNLIKELY(record.kind == PF_META))
-        pf_hashes_learn(&builder->args.hashes, event);
-    if (PF_UNLIKELY(record.name->size <= strlen("end")) && event->outline->arg_count)
-        heed_unit(builder, event, record.name);
+    struct pf_reading reading = pf_interpreter_look_up(&builder->interpreter, event, &record);
+    const struct pf_dialect *dialect = builder->interpreter.dialect;
+    if (dialect == &pf_dftracer && (record.kind != PF_SPAN || pf_text_is(record.name, "end"))) {
+        read_dftracer_settings(builder, event, record.kind);
+        if ((phase.kind == PF_COUNTER || phase.family == RARE) && pf_dftracer_is_tally(event))
+            phase = (struct phase){OF_THREAD, record.kind = PF_TALLY};
+    }
 
+    builder->own.present = 0;
     const char *fault = record.kind == PF_META ? NULL : read_times(builder, event, &record);
     bool is_plain_call = phase.family == OF_THREAD && record.kind <= PF_END;
-    if (PF_UNLIKELY(fault || !is_plain_call) && !admit(builder, event, &record, fault))
+    if (PF_UNLIKELY(fault || !is_plain_call) && !admit(builder, event, phase, &record, fault))
         return;
-    if (pf_event_has(event, PF_ROLE_ID) && is_copy(builder, event, &record)) {
+    if (dialect == &pf_dftracer && is_copy(builder, event, &record)) {
         import->facts.copies++;
         return;
     }
-    enum pf_lead lead = record.kind <= PF_END ? PF_LEAD_NOTHING : read_lead(builder, event, phase);
-    if (lead || event->outline->arg_count)
-        pf_args_fill(&builder->args, event, lead, &record);
-    pf_import_put(import, &record);
+    if (!reading.label->is_plain)
+        pf_interpreter_apply(&builder->interpreter, reading, event, &record, &builder->own);
+    bool is_void = pf_is_void(&record);
+    if (pf_is_timed(&record))
+        record.ts += builder->clock.base;
+    if (PF_UNLIKELY(!is_plain_call))
+        keep_members(builder, event, phase);
+    if (PF_UNLIKELY(pf_event_has(event, PF_ROLE_BIND_ID)))
+        keep_binding(builder, event);
+    if (builder->own.present || event->outline->arg_count)
+        pf_args_fill(&builder->args, event, &builder->own, &record);
+    if (PF_UNLIKELY(is_void))
+        put_void(import, &record);
+    else if (dialect == &pf_perfflow && !import->options->raw &&
+        (record.kind > PF_SPAN || builder->usage.calls.count))
+        pf_usage_join(&builder->usage, event, &record);
+    else
+        pf_import_put(import, &record);
 }
 
 void pf_build(struct pf_builder *builder, const struct pf_event *events, size_t count,
@@ -269,6 +300,7 @@ void pf_build_document(struct pf_builder *builder)
 {
     if (!builder->has_own_facts)
         return;
+    pf_usage_flush(&builder->usage);
     pf_import_next_part(builder->import);
     start_document(builder);
 }

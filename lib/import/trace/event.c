@@ -13,14 +13,30 @@ const struct pf_token *pf_event_arg(const struct pf_event *event, const char *ke
     return &pf_null_token;
 }
 
+struct pf_token pf_event_id(const struct pf_event *event, bool *is_local)
+{
+    const struct pf_token *id2 = pf_event_member(event, PF_ROLE_ID2);
+    struct pf_slice text = pf_token_slice(id2);
+    bool is_object = id2->type == PF_TOKEN_JSON && text.bytes[0] == '{';
+    *is_local = is_object && pf_slice_starts(text, "{\"local\":");
+    if (!*is_local && !(is_object && pf_slice_starts(text, "{\"global\":")))
+        return pf_token_is_null(id2) ? *pf_event_member(event, PF_ROLE_ID) : *id2;
+    const char *start = strchr(text.bytes, ':') + 1;
+    uint32_t size = (uint32_t)(text.bytes + text.size - 1 - start);
+    if (*start == '"')
+        return (struct pf_token){start + 1, size - 2, PF_TOKEN_STRING, 0};
+    return (struct pf_token){start, size, pf_number_size(start) ? PF_TOKEN_NUMBER : PF_TOKEN_STRING,
+                             0};
+}
+
 enum pf_role pf_role_of(struct pf_slice key)
 {
-    static const char *const keys[PF_ROLES] = {"ph", "name", "cat", "pid",   "tid",
-                                               "ts", "dur",  "id",  "scope", "open"};
+    static const char *const keys[PF_ROLES] = {"ph", "name", "cat", "pid", "tid", "ts", "dur", "id",
+        "scope", "open", "id2", "bp", "s", "bind_id", "flow_in", "flow_out"};
     enum pf_role role = 0;
     while (role < PF_ROLES && !pf_slice_is(key, keys[role]))
         role++;
-    return pf_slice_is(key, "id2") ? PF_ROLE_ID : role;
+    return role;
 }
 
 void pf_append_key(struct pf_buffer *keys, struct pf_slice key, bool is_arg)

@@ -15,7 +15,14 @@ enum pf_role {
     PF_ROLE_ID,
     PF_ROLE_SCOPE,
     PF_ROLE_OPEN, /* pf's own export has it on the end that it gave to an open span */
-    PF_ROLES,     /* a member that pf does not use */
+    PF_ROLE_ID2,
+    /* These are only kept, for an export. */
+    PF_ROLE_BP,
+    PF_ROLE_S,
+    PF_ROLE_BIND_ID,
+    PF_ROLE_FLOW_IN,
+    PF_ROLE_FLOW_OUT,
+    PF_ROLES, /* a member that pf does not use */
 };
 
 struct pf_arg {
@@ -33,6 +40,7 @@ struct pf_outline {
     size_t arg_count;
     struct pf_arena *arena;   /* where it lives */
     struct pf_arg_plan *plan; /* what args.c has worked out from it */
+    uint64_t epoch;           /* in which interpreter.c last tried to tell a dialect by it */
 };
 
 struct pf_event {
@@ -55,6 +63,9 @@ static inline const struct pf_token *pf_event_member(const struct pf_event *even
 }
 
 const struct pf_token *pf_event_arg(const struct pf_event *event, const char *key);
+
+/* The id, which may come as "id2":{"local":ID} or "id2":{"global":ID}. Null if there is none. */
+struct pf_token pf_event_id(const struct pf_event *event, bool *is_local);
 
 enum pf_role pf_role_of(struct pf_slice key);
 

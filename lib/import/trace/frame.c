@@ -134,7 +134,7 @@ static size_t among_events(struct pf_framer *framer, struct pf_slice rest)
 static bool is_kept(struct pf_slice key)
 {
     return pf_slice_is(key, "otherData") || pf_slice_is(key, "metadata") ||
-           pf_slice_is(key, "distributedInfo") || pf_slice_is(key, "baseTimeNanoseconds");
+           pf_slice_is(key, "distributedInfo") || pf_slice_is(key, "deviceProperties") || pf_slice_is(key, "baseTimeNanoseconds");
 }
 
 /* As the metadata event that says the same. */

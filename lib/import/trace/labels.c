@@ -52,10 +52,12 @@ const struct pf_track *pf_async_track(struct pf_labels *labels, const struct pf_
     struct pf_track track = labels->file_track;
     struct pf_buffer *word = &labels->word;
     struct pf_slice scope = pf_member_text(event, PF_ROLE_SCOPE);
+    struct pf_token id = pf_event_id(event, &track.is_local);
     word->size = 0;
     pf_append(word, pf_member_text(event, PF_ROLE_CAT));
     pf_append_byte(word, ':');
-    pf_append(word, pf_member_text(event, PF_ROLE_ID));
+    if (!pf_token_is_null(&id))
+        pf_append(word, pf_token_slice(&id));
     pf_append_string(word, scope.size ? ":" : "");
     pf_append(word, scope);
     track.is_async = true;
