@@ -1,13 +1,11 @@
 #include "query/awk.h"
 
-#include <float.h>
-
 #include "base/sink.h"
 #include "base/text.h"
+#include "model/dialect_field.h"
 #include "model/field.h"
 #include "model/mark.h"
 #include "model/speller.h"
-#include "query/arithmetic.h"
 #include "query/awk_text.h"
 #include "query/child.h"
 #include "query/expression.h"
@@ -26,8 +24,6 @@ struct pf_awk {
     const struct pf_awk_options *options;
     struct pf_awk_text text;
     PF_LIST(struct column) columns;
-    struct column *guarded; /* what the text's guard compares, if records may be held back */
-    size_t found_columns;
     struct pf_child child;
     bool has_started, has_stopped;
     struct pf_buffer lines;
@@ -63,7 +59,7 @@ static struct column *add_column(struct pf_awk *awk, struct pf_slice name)
     return column;
 }
 
-/* Those of --to tsv, less the args. */
+/* The standard columns of --to tsv. */
 static void add_whole_line(struct pf_awk *awk, const struct pf_record *first)
 {
     if (pf_is_event(first)) {
@@ -82,6 +78,10 @@ static bool is_field(const struct pf_awk_name *variable, const struct pf_record 
 {
     if (!variable->uses || variable->uses & PF_AWK_OWNS)
         return !variable->uses;
+    /* These are natural names for a program's own variables, so it may take them. */
+    const struct pf_text *name = variable->name;
+    if (pf_is_event(first) && (pf_is_dialect_field(name) || pf_text_is(name, PF_SHORT_NAME)))
+        return variable->uses == PF_AWK_BORROWS;
     struct pf_field field;
     pf_field_init(&field, pf_text_slice(variable->name));
     bool is_standard = pf_is_event(first) && field.builtin != PF_FIELD_OTHER;
@@ -126,7 +126,6 @@ static void append_rule(struct pf_awk *awk, struct pf_buffer *rule, const struct
         variable->is_field = is_arg || is_field(variable, first);
         if (!variable->is_field || (is_arg && text->needs_all_args))
             continue;
-        text->has_guard &= !variable->is_read_in_end && !variable->is_set_in_end;
         struct column *column = is_arg ? add_arg_column(awk, name) : add_column(awk, name);
         column->is_variable = true;
         column->is_required = !variable->uses;
@@ -140,10 +139,19 @@ static void append_rule(struct pf_awk *awk, struct pf_buffer *rule, const struct
         pf_append_format(rule, "for (_pf = %zu; _pf < NF; _pf += 2) args[$_pf] = $(_pf + 1) ",
                          awk->columns.count + 1);
     pf_append_string(rule, "} ");
-    const struct pf_awk_name *guarded =
-        text->has_guard ? &text->names.items[text->guard.name] : NULL;
-    if (guarded && guarded->column)
-        awk->guarded = &awk->columns.items[guarded->column - 1];
+}
+
+/* mawk reads numbers by the locale, and under a decimal comma would take 2.5 for a word. */
+static void use_decimal_point(void)
+{
+    static const char *const others[] = {"LANG",    "LC_CTYPE",    "LC_COLLATE",
+                                         "LC_TIME", "LC_MESSAGES", "LC_MONETARY"};
+    const char *all = getenv("LC_ALL");
+    bool is_set = true;
+    for (size_t i = 0; all && *all && i < PF_COUNT(others); i++)
+        is_set &= setenv(others[i], all, true) == 0;
+    if (!is_set || unsetenv("LC_ALL") != 0 || setenv("LC_NUMERIC", "C", true) != 0)
+        pf_fail("out of memory");
 }
 
 /* `first` is NULL if there are no records. */
@@ -171,6 +179,7 @@ static void start(struct pf_awk *awk, const struct pf_record *first)
     }
     PF_PUSH(argv) = pf_buffer_string(&program);
     PF_PUSH(argv) = NULL;
+    use_decimal_point();
     awk->child = pf_child_start((char *const *)argv.items, options->output);
     awk->has_started = true;
     for (size_t i = 0; i < options->variable_count; i++)
@@ -206,32 +215,11 @@ static void flush(struct pf_awk *awk)
     awk->lines.size = 0;
 }
 
-/* awk takes several times as long to turn a record down. But one may yet show that a field exists.
- */
-PF_INLINE bool is_of_no_effect(struct pf_awk *awk, const struct pf_record *record)
-{
-    const struct pf_awk_guard *guard = &awk->text.guard;
-    struct pf_value value = pf_field_search(&awk->guarded->field, record);
-    if ((value.type != PF_INTEGER && value.type != PF_TIME) || value.integer >> DBL_MANT_DIG)
-        return false;
-    for (; PF_UNLIKELY(awk->found_columns < awk->columns.count); awk->found_columns++) {
-        const struct column *column = &awk->columns.items[awk->found_columns];
-        if (column->is_required && !column->field.was_found)
-            return false;
-    }
-    double number = pf_plain_real(value);
-    return !(number < guard->bound   ? guard->passes_less
-             : number > guard->bound ? guard->passes_greater
-                                     : guard->passes_equal);
-}
-
 bool pf_awk_put(struct pf_awk *awk, const struct pf_record *record)
 {
     struct pf_buffer *lines = &awk->lines;
     if (PF_UNLIKELY(!awk->has_started))
         start(awk, record);
-    if (awk->guarded && is_of_no_effect(awk, record))
-        return true;
     size_t line_start = lines->size;
     for (size_t i = 0; i < awk->columns.count; i++) {
         struct pf_value value = value_of(&awk->columns.items[i], record);

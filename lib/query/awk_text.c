@@ -22,13 +22,14 @@
 struct scan {
     struct pf_awk_text *text;
     PF_LIST(struct pf_slice) tokens;
-    PF_LIST(struct pf_slice) brackets; /* of each that is open, the token before it */
+    PF_LIST(struct bracket {
+        struct pf_slice opener; /* the token before it */
+        size_t commas;
+    })
+    brackets; /* those that are open */
     size_t braces;
-    bool is_in_begin, is_in_end, is_in_print;
-    bool needs_every_record;
-    size_t settled;         /* the mentions before the last ? or statement */
-    size_t head, head_size; /* the first and the count of tokens outside actions, BEGIN and END */
-    size_t parameters, parameters_end; /* the tokens that name those of the function in hand */
+    bool is_in_begin, is_in_end;
+    size_t parameters, parameters_end; /* the tokens that name those of the current function */
 };
 
 static bool is_among(struct pf_slice token, const char *words)
@@ -108,15 +109,6 @@ size_t pf_awk_text_add_name(struct pf_awk_text *text, struct pf_slice name, unsi
     return number;
 }
 
-static bool is_lesser(const struct scan *scan, size_t first, size_t last)
-{
-    if (is_at(scan, last + 1, " < <= "))
-        return is_at(scan, first - 1, STATEMENT_ENDS "{ ( , && || ? : = += print ");
-    bool is_redirection = scan->is_in_print && !scan->brackets.count;
-    return is_at(scan, first - 1, " > >= ") && !is_redirection &&
-           is_at(scan, last + 1, STATEMENT_ENDS "{ ) , && || ");
-}
-
 static void mention(struct scan *scan, size_t first, size_t last, struct pf_slice name,
                     unsigned uses)
 {
@@ -127,15 +119,16 @@ static void mention(struct scan *scan, size_t first, size_t last, struct pf_slic
     size_t number = pf_awk_text_add_name(scan->text, name, uses);
     scan->text->names.items[number].is_read_in_end |= scan->is_in_end && !uses;
     scan->text->names.items[number].is_set_in_end |= scan->is_in_end && uses;
-    PF_PUSH(scan->text->mentions) =
-        (struct pf_awk_mention){whole, number, is_lesser(scan, first, last)};
+    PF_PUSH(scan->text->mentions) = (struct pf_awk_mention){whole, number};
 }
 
 static unsigned uses_at(const struct scan *scan, size_t i)
 {
     struct pf_slice word = token_at(scan, i);
-    struct pf_slice opener = scan->brackets.count ? PF_LAST(scan->brackets) : pf_slice_of("");
-    if (word.bytes[word.size] == '(' || is_at(scan, i + 1, " [ ") ||
+    struct bracket bracket = scan->brackets.count ? PF_LAST(scan->brackets) : (struct bracket){0};
+    struct pf_slice opener = bracket.opener;
+    bool is_split_into = is_among(opener, " split patsplit ") && bracket.commas == 1;
+    if (word.bytes[word.size] == '(' || is_at(scan, i + 1, " [ ") || is_split_into ||
         is_at(scan, i - 1, " in delete function func "))
         return PF_AWK_OWNS;
     if (is_at(scan, i - 1, " $ "))
@@ -159,7 +152,7 @@ static bool is_parameter(const struct scan *scan, struct pf_slice word)
 }
 
 /* The token is args, or args.key. */
-static void heed_args(struct scan *scan, size_t i)
+static void scan_args(struct scan *scan, size_t i)
 {
     struct pf_slice word = token_at(scan, i), key = token_at(scan, i + 2);
     struct pf_buffer element = {0};
@@ -176,7 +169,7 @@ static void heed_args(struct scan *scan, size_t i)
     free(element.bytes);
 }
 
-static void heed_word(struct scan *scan, size_t i)
+static void scan_word(struct scan *scan, size_t i)
 {
     struct pf_slice word = token_at(scan, i);
     if (is_at(scan, i, " function func ")) {
@@ -187,7 +180,7 @@ static void heed_word(struct scan *scan, size_t i)
     } else if (is_parameter(scan, word) || is_among(word, KEYWORDS) || is_among(word, READERS)) {
         return;
     } else if (pf_slice_starts(word, PF_ARGS) || pf_slice_is(word, "args")) {
-        heed_args(scan, i);
+        scan_args(scan, i);
     } else if (!is_among(word, SPECIALS)) {
         mention(scan, i, i, word, uses_at(scan, i));
     } else if (is_among(word, " FS RS ") && uses_at(scan, i) & PF_AWK_ASSIGNS) {
@@ -207,34 +200,21 @@ static bool uses_line(const struct scan *scan, size_t i)
     bool is_bare_regex =
         *token.bytes == '/' && token.size > 2 && !is_at(scan, i - 1, " ~ !~ ") &&
         !(is_at(scan, i - 1, " ( , ") && scan->brackets.count &&
-          is_among(PF_LAST(scan->brackets), " sub gsub gensub match split patsplit "));
+          is_among(PF_LAST(scan->brackets).opener, " sub gsub gensub match split patsplit "));
     return is_bare_regex || is_at(scan, i, " $ NF ") ||
            (is_at(scan, i, " print ") && is_at(scan, i + 1, STATEMENT_ENDS "> | ")) ||
            (is_at(scan, i, " length ") && !is_at(scan, i + 1, " ( ")) ||
            is_pattern_without_action(scan, i);
 }
 
-/* `most = most > dur ? most : dur` counts on an empty value being small. */
-static void spare_choices(struct scan *scan, size_t i)
-{
-    struct pf_awk_text *text = scan->text;
-    if (is_at(scan, i, STATEMENT_ENDS "{ "))
-        scan->settled = text->mentions.count;
-    while (is_at(scan, i, " ? ") && scan->settled < text->mentions.count)
-        text->mentions.items[scan->settled++].is_lesser = false;
-}
-
 static void follow_structure(struct scan *scan, size_t i)
 {
     scan->is_in_begin |= is_at(scan, i, " BEGIN ");
     scan->is_in_end |= is_at(scan, i, " END ");
-    scan->is_in_print |= is_at(scan, i, " print printf ");
-    scan->is_in_print &= !is_at(scan, i, STATEMENT_ENDS);
-    if (!scan->braces && !scan->is_in_begin && !scan->is_in_end && !is_at(scan, i, " \n ; ") &&
-        !scan->head_size++)
-        scan->head = i;
     if (is_at(scan, i, " ( [ ")) {
-        PF_PUSH(scan->brackets) = token_at(scan, is_at(scan, i, " ( ") ? i - 1 : i);
+        PF_PUSH(scan->brackets) = (struct bracket){token_at(scan, i - is_at(scan, i, " ( ")), 0};
+    } else if (is_at(scan, i, " , ") && scan->brackets.count) {
+        PF_LAST(scan->brackets).commas++;
     } else if (is_at(scan, i, " ) ] ") && scan->brackets.count) {
         scan->brackets.count--;
     } else if (is_at(scan, i, " { ")) {
@@ -245,41 +225,16 @@ static void follow_structure(struct scan *scan, size_t i)
     }
 }
 
-/* Only a program of one rule has a guard, as in `depth == 1 && … { … }`. */
-static void find_guard(const struct scan *scan)
+/* A bare 0 is a duration too, but it may be a rank or a key. */
+static bool parse_time(struct pf_slice text, int64_t *ns)
 {
-    struct pf_awk_text *text = scan->text;
-    size_t head = scan->head, end = head + scan->head_size;
-    struct pf_slice bound = token_at(scan, head + 2);
-    int64_t ns;
-    if (scan->needs_every_record || text->needs_all_args || scan->head_size < 4 ||
-        !is_at(scan, head + 1, " < <= == >= > ") || !is_at(scan, head + 3, " { && ") ||
-        !is_at(scan, end - 1, " { "))
-        return;
-    for (size_t i = head; i < end - 1; i++)
-        if (is_at(scan, i, " || ? , { \n ; "))
-            return;
-    if (pf_parse_duration(bound, 0, &ns))
-        text->guard.bound = (double)ns / PF_MICROSECOND;
-    else if ((*bound.bytes == '0' && pf_is_digit(bound.bytes[1])) || /* gawk's octal */
-             !pf_is_digit(*bound.bytes) || !pf_parse_real(bound, &text->guard.bound))
-        return;
-    text->guard.passes_less = is_at(scan, head + 1, " < <= ");
-    text->guard.passes_equal = is_at(scan, head + 1, " <= == >= ");
-    text->guard.passes_greater = is_at(scan, head + 1, " >= > ");
-    for (size_t i = 0; i < text->mentions.count; i++) {
-        const struct pf_awk_mention *mention = &text->mentions.items[i];
-        if (mention->text.bytes == token_at(scan, head).bytes && mention->name != PF_AWK_TIME) {
-            text->guard.name = mention->name;
-            text->has_guard = true;
-        }
-    }
+    return pf_parse_duration(text, 0, ns) && !pf_is_digit(text.bytes[text.size - 1]);
 }
 
 void pf_append_for_awk(struct pf_buffer *out, struct pf_slice value)
 {
     int64_t ns;
-    if (pf_parse_duration(value, 0, &ns))
+    if (parse_time(value, &ns))
         pf_append_microseconds(out, ns);
     else
         pf_append(out, value);
@@ -288,18 +243,11 @@ void pf_append_for_awk(struct pf_buffer *out, struct pf_slice value)
 static void append_mention(const struct pf_awk_name *name, const struct pf_awk_mention *mention,
                            struct pf_buffer *out)
 {
-    struct pf_buffer spelling = {0};
     if (name->column)
-        pf_append_format(&spelling, "$%zu", name->column);
+        pf_append_format(out, "$%zu", name->column);
     else
-        pf_append(&spelling, pf_slice_starts(mention->text, PF_ARGS) ? pf_text_slice(name->name)
-                                                                     : mention->text);
-    const char *value = pf_buffer_string(&spelling);
-    if (name->is_field && mention->is_lesser)
-        pf_append_format(out, "(%s == \"\" ? 9e307 : %s)", value, value);
-    else
-        pf_append_string(out, value);
-    free(spelling.bytes);
+        pf_append(out, pf_slice_starts(mention->text, PF_ARGS) ? pf_text_slice(name->name)
+                                                               : mention->text);
 }
 
 void pf_awk_text_rewrite(const struct pf_awk_text *text, struct pf_buffer *out)
@@ -324,18 +272,14 @@ void pf_awk_text_scan(struct pf_awk_text *text, const char *program)
     split(&scan, program);
     for (size_t i = 0; i < scan.tokens.count; i++) {
         follow_structure(&scan, i);
-        spare_choices(&scan, i);
         struct pf_slice token = scan.tokens.items[i];
         if (is_word(token))
-            heed_word(&scan, i);
-        else if (pf_parse_duration(token, 0, &(int64_t){0}))
-            PF_PUSH(text->mentions) = (struct pf_awk_mention){token, PF_AWK_TIME, false};
-        scan.needs_every_record |=
-            is_at(&scan, i, " NR FNR getline SYMTAB ") || (scan.is_in_end && uses_line(&scan, i));
+            scan_word(&scan, i);
+        else if (parse_time(token, &(int64_t){0}))
+            PF_PUSH(text->mentions) = (struct pf_awk_mention){token, PF_AWK_TIME};
         text->needs_line |= uses_line(&scan, i);
         text->may_change_line |= is_at(&scan, i, " $ NF getline sub gsub ");
     }
-    find_guard(&scan);
     free(scan.tokens.items);
     free(scan.brackets.items);
 }

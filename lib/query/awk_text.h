@@ -24,27 +24,17 @@ struct pf_awk_name {
     size_t column; /* for the caller to set: if not 0, the name is rewritten as that $column */
 };
 
-/* A comparison, such as depth == 1, that a record must pass to make any difference. */
-struct pf_awk_guard {
-    size_t name; /* its place in `names` */
-    bool passes_less, passes_equal, passes_greater;
-    double bound;
-};
-
 /* Zeroed is empty. */
 struct pf_awk_text {
     PF_LIST(struct pf_awk_name) names;
     bool needs_line;      /* it uses $0 or a $column, if only by a bare print */
     bool may_change_line; /* so a $column may not keep its value */
     bool needs_all_args;  /* it uses args other than by a constant key */
-    bool has_guard;
-    struct pf_awk_guard guard;
     /* private */
     const char *program;
     PF_LIST(struct pf_awk_mention {
         struct pf_slice text;
-        size_t name;    /* PF_AWK_TIME for a time with its unit */
-        bool is_lesser; /* it is the whole of the a in a < b or b > a */
+        size_t name; /* PF_AWK_TIME for a time with its unit */
     })
     mentions;
     struct pf_pool *pool;
@@ -57,7 +47,7 @@ size_t pf_awk_text_add_name(struct pf_awk_text *text, struct pf_slice name, unsi
 void pf_awk_text_release(struct pf_awk_text *text);
 
 /* Appends the program with its columns put in, any other args.key spelled args["key"], and times in
- * microseconds. An empty field is made to fail a < b, as it fails a > b. */
+ * microseconds. */
 void pf_awk_text_rewrite(const struct pf_awk_text *text, struct pf_buffer *out);
 
 /* Appends a value. awk would read 5ms as 5, so a time with its unit becomes microseconds. */

@@ -35,41 +35,40 @@ test_times_take_units() {
     says 'dur > least { print name, label }' 'main 5 g 5' -v least=5ms -v label=5
 }
 
-test_a_missing_value_is_not_small() {
-    nested 'X f 1 2 "args":{"n":7}' 'X g 4 30' 'i mark 5' 'M thread_name 0 "args":{"name":"t"}' >s.pf
-    says 'dur < 5 { print name }' f
-    says '{ if (5 >= dur) a++; if (args.n <= 10) b++; c += dur < 100 } END { print a, b, c }' '1 1 2'
-    says '{ for (key in args) keys++ } args.n < 10 { print name }' f
-    says '{ most = (most > dur) ? most : dur; print dur < 5 } END { print most }' '0 1 0 0 30.000'
-    says 'dur && 10 - dur < 0 { print name }' g
-    says 'dur == 2 { print dur > name; close(name); system("cat f") }' 2.000
+test_a_bare_zero_is_no_time() {
+    sample
+    says '{ t[rank] += depth } END { print t[r], "out" r ".txt", 0 "", zero }' '3 out0.txt 0 0.000' -v r=0 -v zero=0ms
+}
+
+test_a_missing_value_is_empty_however_it_is_written() {
+    nested 'X f 1 2 "args":{"n":7}' 'X g 4 30' 'X h 5 1 "args":{"n":3}' >s.pf
+    local condition
+    for condition in 'args.n < 5' '(args.n) < 5' '5 > args["n"]' '!(args.n >= 5)' 'args.n + 0 < 5'; do
+        says "$condition { print name }" 'g h'
+    done
+    says 'args.n != "" && args.n < 5 { print name }' h
+    says '{ most = (most > args.n) ? most : args.n } END { print most }' 7
     exits 0 "no record has the field 'args.size'" "pf-awk '{ n += args.size }' s.pf"
 }
 
-# `1 &&` hides the comparison, so that awk gets every record.
-test_holding_records_back_changes_nothing() {
-    make-trace --shape kineto --spans 1500 | pf-parse | pf-nest >s.pf
-    local program
-    while read -r program; do
-        equal "$program: $(pf-awk "$program" s.pf | cksum)" "$program: $(pf-awk "1 && $program" s.pf | cksum)"
-    done <<'END'
-depth == 1 { n++; sum += self } END { print n, sum }
-depth <= 1 && dur > 20 { print name }
-dur >= 0.02ms { print }
-depth == 010 { print name }
-depth > 2 && 1 || dur > 50 { print name }
-depth > 2 && 1 ? 0 : 1 { print name }
-depth == 1 && 1, depth == 0 { print name }
-depth == 1 { print NR }
-depth == 1 { a++ } { b++ } END { print a, b }
-depth == 1 { a++ } END { print name }
-depth == 1 { a++ } END { print }
-depth == 1 { a++ } function last() { return name } END { print last() }
-END
-    printf '#!/bin/sh\nwc -l\n' >count
-    chmod +x count
-    nested 'X a 0 9' 'X b 1 1' 'X c 2 3' 'X d 3 1' >s.pf
-    prints "pf-awk --awk ./count 'depth == 1 { print name }' s.pf" <<<3 # the first shows the fields
+test_a_decimal_comma_changes_nothing() {
+    mkdir locales
+    localedef -i de_DE -f ISO-8859-1 locales/de_DE || skip 'no de_DE'
+    nested 'X a 0 100000.5' 'X b 1 6000.25' >s.pf
+    local variable
+    for variable in LC_ALL LC_NUMERIC LANG; do
+        prints "env -u LC_ALL LOCPATH=$PWD/locales $variable=de_DE pf-awk --awk mawk \
+            'dur > 50ms { print name } { sum += dur } END { print sum }' s.pf" <<<$'a\n106000.75'
+    done
+}
+
+test_a_program_may_take_the_names_of_the_newer_fields() {
+    nested 'X idle 0 1' 'X void\u0020f<int>(int) 1 2' |
+        pf-where --set 'class=dur > 1 ? "io" : parent' --set 'bytes=dur > 1 ? 8 : parent' --set device=0 >s.pf
+    says 'bytes { print short_name, class, bytes, device }' 'f io 8 0'
+    says '{ t[class] += bytes } END { for (class in t) if (class) print class, t[class] }' 'io 8'
+    says '{ bytes += dur; class = "x" class } END { print bytes, class, device }' '3 xx 7' -v device=7
+    says '{ n += split(name, class, "l"); short_name++ } END { print n, short_name }' '3 2'
 }
 
 test_the_whole_line() {
@@ -82,7 +81,8 @@ test_the_whole_line() {
 
 test_rows_have_fields_too() {
     sample
-    pf-reduce -b s.pf -o s.pf
+    pf-reduce -b s.pf -o rows.pf
+    mv rows.pf s.pf
     says 'count > 1 { print name, total / count }' 'f 2.5'
     exits 2 "'total' is a field" "pf-awk '{ total += self }' s.pf"
 }

@@ -1,4 +1,5 @@
 /* Any text as an awk program to scan. One that has no args or times must come back as it was. */
+#include "base/number.h"
 #include "fuzz.h"
 #include "query/awk_text.h"
 
@@ -9,8 +10,8 @@ static void scan(void *program)
     pf_awk_text_scan(&text, program);
     pf_awk_text_rewrite(&text, &rewritten);
     bool may_change = strstr(program, "args");
-    for (size_t i = 0; i < text.mentions.count; i++)
-        may_change |= text.mentions.items[i].name == PF_AWK_TIME;
+    for (const char *at = program; *at; at++) /* a digit, and the start of a unit */
+        may_change |= pf_is_digit(at[0]) && at[1] && strchr("nNuUmMsShH\xc2", at[1]);
     if (!may_change && strcmp(program, pf_buffer_string(&rewritten)) != 0)
         abort();
     pf_awk_text_release(&text);
