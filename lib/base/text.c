@@ -1,6 +1,9 @@
 #include "base/text.h"
 
+#include <locale.h>
+#include <pthread.h>
 #include <strings.h>
+#include <wchar.h>
 
 #include "base/vector.h"
 
@@ -96,11 +99,40 @@ void pf_append_json(struct pf_buffer *buffer, struct pf_slice text)
     pf_append_byte(buffer, '"');
 }
 
-size_t pf_text_width(struct pf_slice text)
+size_t pf_character_count(struct pf_slice text)
 {
-    size_t width = 0;
+    size_t count = 0;
     for (size_t i = 0; i < text.size; i++)
-        width += (text.bytes[i] & 0xc0) != 0x80;
+        count += (text.bytes[i] & 0xc0) != 0x80;
+    return count;
+}
+
+/* Texts are UTF-8, whatever the user's locale is. NULL if the system has no such locale. */
+static locale_t utf8_locale;
+
+static void load_utf8_locale(void)
+{
+    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    if (!utf8_locale)
+        utf8_locale = newlocale(LC_CTYPE_MASK, "en_US.UTF-8", NULL);
+}
+
+size_t pf_display_width(struct pf_slice text)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    size_t count = pf_character_count(text), width = 0;
+    if (count == text.size || pthread_once(&once, load_utf8_locale) != 0 || !utf8_locale)
+        return count;
+    locale_t previous = uselocale(utf8_locale);
+    while (text.size) {
+        wchar_t character;
+        size_t size = mbrtowc(&character, text.bytes, text.size, &(mbstate_t){0});
+        bool is_valid = size && size <= text.size;
+        int columns = is_valid ? wcwidth(character) : 1;
+        width += columns < 0 ? 1 : (size_t)columns;
+        text = pf_slice_from(text, is_valid ? size : 1);
+    }
+    uselocale(previous);
     return width;
 }
 

@@ -19,7 +19,10 @@ void pf_append_tsv(struct pf_buffer *buffer, struct pf_slice text);
 void pf_append_json(struct pf_buffer *buffer, struct pf_slice text);
 
 /* Characters in valid UTF-8. */
-size_t pf_text_width(struct pf_slice text);
+size_t pf_character_count(struct pf_slice text);
+
+/* The columns that printable text takes on a terminal: two for 漢, none for a combining accent. */
+size_t pf_display_width(struct pf_slice text);
 
 /* Whether `word` is one of `words`, which spaces part, in any letter case. */
 bool pf_is_among(struct pf_slice word, const char *words);

@@ -1,6 +1,7 @@
 #include "export/jsonl.h"
 
 #include "base/text.h"
+#include "model/dialect_field.h"
 #include "model/field.h"
 #include "model/mark.h"
 
@@ -100,6 +101,19 @@ static bool is_no_arg(const void *context, const struct pf_text *name)
     return !pf_is_arg(name);
 }
 
+/* Those that come before an event's args, or those that come after. */
+static void append_own_fields(struct jsonl *jsonl, const struct pf_record *record, bool after_args)
+{
+    bool is_event = pf_is_event(record);
+    for (size_t i = 0; i < record->shape->count; i++) {
+        const struct pf_text *name = record->shape->names[i];
+        if (!(is_event && pf_is_arg(name)) && !pf_is_hidden(pf_text_slice(name)) &&
+            after_args == (is_event && pf_is_dialect_field(name)))
+            append_member(&jsonl->json, &jsonl->keys, &jsonl->sink->buffer, name,
+                          &record->values[i]);
+    }
+}
+
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct jsonl *jsonl = (struct jsonl *)consumer;
@@ -112,13 +126,13 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         struct pf_value value = pf_builtin_get(builtin, record);
         append_member(&jsonl->json, &jsonl->keys, out, jsonl->builtin_names[builtin], &value);
     }
-    for (size_t i = 0; i < record->shape->count; i++) {
-        const struct pf_text *name = record->shape->names[i];
-        if (!(is_event && pf_is_arg(name)) && !pf_is_hidden(pf_text_slice(name)))
-            append_member(&jsonl->json, &jsonl->keys, out, name, &record->values[i]);
-    }
-    if (is_event)
+    append_own_fields(jsonl, record, false);
+    if (is_event) {
         pf_append_args(&jsonl->json, out, "\"args\":", record, is_no_arg, NULL);
+        if (out->bytes[out->size - 1] == '}')
+            pf_append_byte(out, ',');
+        append_own_fields(jsonl, record, true);
+    }
     close_object(out);
     pf_append_byte(out, '\n');
     pf_sink_wrote(jsonl->sink);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "export/jsonl.h"
+#include "model/dialect_field.h"
 #include "model/field.h"
 #include "model/mark.h"
 #include "stream/pack.h"
@@ -14,6 +15,7 @@ enum { HELD_RECORDS = 1024, HELD_BYTES = 1 << 20, WIDEST_PADDING = 60, GAP = 2 }
 struct column {
     struct pf_field field;
     bool is_time, has_text;
+    bool is_args; /* the JSON object of an event's fields that have no column */
     size_t width;
 };
 
@@ -23,7 +25,7 @@ struct table {
     enum pf_table_style style;
     PF_LIST(struct column) columns;
     struct pf_pool *names; /* of the columns */
-    bool has_args, has_arg_columns, has_nested_columns;
+    bool has_args, has_arg_columns, has_nested_columns, has_dialect_fields;
     bool has_events; /* since the last file ended */
 
     struct pf_pack *pack; /* NULL once the header is out */
@@ -70,11 +72,9 @@ static void append_printable_csv(struct pf_buffer *buffer, struct pf_slice text)
     free(printable.bytes);
 }
 
-/* Makes `cell` a value of an aligned table. */
-static void spell_readably(struct table *table, const struct column *column, struct pf_value value)
+static void append_readable(struct table *table, const struct column *column, struct pf_value value)
 {
     struct pf_buffer *cell = &table->cell;
-    cell->size = 0;
     if (value.type == PF_NONE)
         pf_append_byte(cell, '-');
     else if (value.type == PF_REAL)
@@ -128,25 +128,56 @@ static void add_columns(struct table *table, const struct pf_record *record)
         return;
     for (size_t i = 0; i < record->shape->count; i++) {
         const struct pf_text *name = record->shape->names[i];
-        if (!pf_is_hidden(pf_text_slice(name)) && !(pf_is_event(record) && pf_is_arg(name)))
+        if (pf_is_event(record) && pf_is_dialect_field(name))
+            table->has_dialect_fields = true;
+        else if (!pf_is_hidden(pf_text_slice(name)) && !(pf_is_event(record) && pf_is_arg(name)))
             add_column(table, name);
     }
     if (!pf_is_event(record))
         table->fitting_shape = record->shape->atom.serial;
 }
 
+/* Device work and messages often start late in a trace, so a long one always gets their columns. */
+static void add_last_columns(struct table *table, bool is_long)
+{
+    struct column *args = &PF_PUSH(table->columns);
+    *args = (struct column){.is_args = true, .has_text = true};
+    pf_field_init_exact(&args->field, pf_slice_of("args"));
+    for (size_t i = 0; (table->has_dialect_fields || is_long) && i < PF_COUNT(pf_dialect_fields);
+         i++)
+        add_column(table, pf_pool_string(table->pack->decoder.spelled, pf_dialect_fields[i]));
+}
+
+static void append_args(struct table *table, struct pf_buffer *out, const struct pf_record *record)
+{
+    table->scratch.size = 0;
+    pf_append_args(&table->json, &table->scratch, "", record, has_column, table);
+    if (table->scratch.size)
+        table->speller.escape(out, pf_buffer_slice(&table->scratch));
+}
+
+/* Makes `cell` that of an aligned table. */
+static void fill_cell(struct table *table, struct column *column, const struct pf_record *record)
+{
+    table->cell.size = 0;
+    if (column->is_args)
+        append_args(table, &table->cell, record);
+    else
+        append_readable(table, column, value_of(column, record));
+}
+
 static void measure(struct table *table, const struct pf_record *record)
 {
     for (size_t i = 0; i < table->columns.count; i++) {
         struct column *column = &table->columns.items[i];
-        struct pf_value value = value_of(column, record);
+        struct pf_value value = column->is_args ? pf_none() : value_of(column, record);
         column->is_time |= value.type == PF_TIME ||
                            (value.type == PF_NONE && pf_builtin_is_time(column->field.builtin));
         column->has_text |= value.type >= PF_TEXT;
         if (table->style != PF_TABLE_ALIGNED)
             continue;
-        spell_readably(table, column, value);
-        size_t width = pf_text_width(pf_buffer_slice(&table->cell));
+        fill_cell(table, column, record);
+        size_t width = pf_display_width(pf_buffer_slice(&table->cell));
         column->width = PF_MAX(column->width, PF_MIN(width, WIDEST_PADDING));
     }
 }
@@ -156,27 +187,24 @@ static char separator_of(const struct table *table)
     return (char)(table->style == PF_TABLE_TSV ? '\t' : table->style == PF_TABLE_CSV ? ',' : ' ');
 }
 
-/* Copies `cell` to the output, with what parts it from the next. */
+/* Copies `cell` to the output, with what separates it from the next. */
 static void write_cell(struct table *table, const struct column *column)
 {
     struct pf_buffer *out = &table->sink->buffer;
     struct pf_slice cell = pf_buffer_slice(&table->cell);
     bool is_aligned = table->style == PF_TABLE_ALIGNED;
-    size_t padding = is_aligned ? column->width - PF_MIN(column->width, pf_text_width(cell)) : 0;
+    size_t padding = is_aligned ? column->width - PF_MIN(column->width, pf_display_width(cell)) : 0;
     pf_append_repeated(out, ' ', column->has_text ? 0 : padding);
     pf_append(out, cell);
-    table->trailing = is_aligned ? GAP + (column->has_text ? padding : 0) : 1;
-    pf_append_repeated(out, separator_of(table), table->trailing);
+    size_t gap = is_aligned ? GAP + (column->has_text ? padding : 0) : 1;
+    pf_append_repeated(out, separator_of(table), gap);
+    table->trailing = gap + (column->is_args && !cell.size ? table->trailing : 0);
 }
 
-/* `args` is the last cell, in a table that has that column. */
-static void end_line(struct table *table, struct pf_slice args, const char *ending)
+static void end_line(struct table *table, const char *ending)
 {
     struct pf_buffer *out = &table->sink->buffer;
-    if (args.size)
-        table->speller.escape(out, args);
-    else if (!table->has_args || table->style == PF_TABLE_ALIGNED)
-        out->size -= table->trailing;
+    out->size -= table->trailing;
     for (; *ending; ending++)
         pf_append_byte(out, *ending);
     pf_sink_wrote(table->sink);
@@ -195,10 +223,10 @@ static void write_header(struct table *table)
             (table->style != PF_TABLE_ALIGNED || column->field.builtin == PF_FIELD_TS))
             pf_append_string(&table->scratch, "_us");
         table->speller.escape(&table->cell, pf_buffer_slice(&table->scratch));
-        column->width = PF_MAX(column->width, pf_text_width(pf_buffer_slice(&table->cell)));
+        column->width = PF_MAX(column->width, pf_display_width(pf_buffer_slice(&table->cell)));
         write_cell(table, column);
     }
-    end_line(table, pf_slice_of(table->has_args ? "args" : ""), is_bold ? "\033[0m\n" : "\n");
+    end_line(table, is_bold ? "\033[0m\n" : "\n");
 }
 
 static _Noreturn void fail_unplaced(const char *field)
@@ -224,24 +252,24 @@ PF_INLINE void require_columns(struct table *table, const struct pf_record *reco
 
 static void write_row(struct table *table, const struct pf_record *record)
 {
-    struct pf_buffer *out = &table->sink->buffer, *args = &table->scratch;
+    struct pf_buffer *out = &table->sink->buffer;
     struct column *column = table->columns.items;
     char separator = separator_of(table);
     require_columns(table, record);
     for (size_t left = table->columns.count; left; left--, column++) {
         if (table->style == PF_TABLE_ALIGNED) {
-            spell_readably(table, column, value_of(column, record));
+            fill_cell(table, column, record);
             write_cell(table, column);
+        } else if (column->is_args) {
+            append_args(table, out, record);
+            pf_append_byte(out, separator);
         } else {
             struct pf_value value = value_of(column, record);
             pf_spell(&table->speller, out, &value);
             pf_append_byte(out, separator);
         }
     }
-    args->size = 0;
-    if (table->has_args)
-        pf_append_args(&table->json, args, "", record, has_column, table);
-    end_line(table, pf_buffer_slice(args), "\n");
+    end_line(table, "\n");
 }
 
 static void for_each_held(struct table *table, void visit(struct table *, const struct pf_record *))
@@ -254,9 +282,11 @@ static void for_each_held(struct table *table, void visit(struct table *, const 
     }
 }
 
-static void write_held(struct table *table)
+static void write_held(struct table *table, bool may_be_more)
 {
     for_each_held(table, add_columns);
+    if (table->has_args)
+        add_last_columns(table, may_be_more);
     for_each_held(table, measure);
     if (table->held_count)
         write_header(table);
@@ -276,14 +306,14 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     }
     pf_pack(table->pack, record, &table->held);
     if (++table->held_count == HELD_RECORDS || table->held.size > HELD_BYTES)
-        write_held(table);
+        write_held(table, true);
 }
 
 static void close_table(struct pf_consumer *consumer)
 {
     struct table *table = (struct table *)consumer;
     if (table->pack)
-        write_held(table);
+        write_held(table, false);
     for (size_t i = 0; i < table->columns.count; i++)
         pf_field_release(&table->columns.items[i].field);
     pf_speller_release(&table->speller);

@@ -51,7 +51,7 @@ static struct pf_value replace_all(const struct pf_call *call)
 
 static struct pf_value length(const struct pf_call *call)
 {
-    return pf_integer(pf_text_width(text_argument(call, 0)));
+    return pf_integer(pf_character_count(text_argument(call, 0)));
 }
 
 static struct pf_value place_in(const struct pf_call *call)
@@ -59,7 +59,7 @@ static struct pf_value place_in(const struct pf_call *call)
     struct pf_slice text = text_argument(call, 0), part = text_argument(call, 1);
     const char *found = memmem(text.bytes, text.size, part.bytes, part.size);
     text.size = found ? (size_t)(found - text.bytes) : 0;
-    return pf_integer(found ? pf_text_width(text) + 1 : 0);
+    return pf_integer(found ? pf_character_count(text) + 1 : 0);
 }
 
 static struct pf_value substring(const struct pf_call *call)

@@ -18,7 +18,7 @@ void pf_syntax_error(const struct pf_tokens *tokens, const char *at, const char 
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     struct pf_slice before = {tokens->source, (size_t)(at - tokens->source)};
-    pf_misuse("syntax error at column %zu of '%.*s': %s", pf_text_width(before) + 1,
+    pf_misuse("syntax error at column %zu of '%.*s': %s", pf_character_count(before) + 1,
               PF_SHOW(pf_slice_of(tokens->source)), cause);
 }
 

@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+
+test_wide_characters_line_up() {
+    nested 'X 漢字漢 0 1' 'X abcd 1 1' 'X e\u0301 2 1' >s.pf
+    prints 'LC_ALL=C pf-cat -f name,depth --to table s.pf' <<END
+name    depth
+漢字漢      0
+abcd        0
+$(printf 'e\314\201')           0
+END
+    prints "pf-where -s 'n=length(name)' /漢/ s.pf | pf-cat -f n --to tsv" <<<$'n\n3'
+}
+
+test_the_fields_of_dialects_come_after_the_args() {
+    trace 'X a 0 1 "args":{"n":4}' 'X b 1 1' | pf-parse | pf-where -s bytes=1 -s 'class="io"' -s own=2 |
+        pf-where -s bytes=args.n >s.pf
+    prints 'pf-cat --to tsv s.pf | cut -f 9-' <<'END'
+dur_us|own|args|device|class|bytes
+1.000|2|{"n":4}||io|4
+1.000|2|||io|
+END
+    prints 'pf-cat --to csv s.pf | cut -d , -f 10-' <<<$'own,args,device,class,bytes\n2,"{""n"":4}",,io,4\n2,,,io,'
+    prints "pf-cat --to table s.pf | sed -E 's/.*(own|us    2)  //'" <<'END'
+args     device  class  bytes
+{"n":4}       -  io         4
+              -  io         -
+END
+    prints "pf-cat --to jsonl s.pf | sed 's/.*\"own\"//'" <<'END'
+:2,"args":{"n":4},"bytes":4,"class":"io"}
+:2,"class":"io"}
+END
+}
+
+test_a_device_that_starts_late_has_its_column() {
+    make-trace --spans 2000 | pf-parse >early.pf
+    trace 'X kernel 0 1' | pf-parse | pf-where -s device=3 >late.pf
+    prints 'pf-cat --to tsv early.pf late.pf | sed -n "1p;\$p" | cut -f 2,10-' <<<$'name|args|device|class|bytes\nkernel||3||'
+}
