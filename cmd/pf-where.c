@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "cli/tool.h"
 #include "query/where.h"
 
@@ -7,8 +5,9 @@ static pf_strings settings;
 
 static void begin(struct pf_run *run)
 {
-    bool only_sets = settings.count && (!run->operand_count || strcmp(*run->operands, "-") == 0 ||
-                                        access(*run->operands, F_OK) == 0);
+    bool only_sets = settings.count &&
+                     !(run->operand_count &&
+                       pf_looks_like_condition(*run->operands, settings.items, settings.count));
     struct pf_where_options options = {
         .condition = only_sets ? NULL : pf_run_take_operand(run, "the expression"),
         .settings = settings.items,

@@ -107,6 +107,25 @@ static void close_where(struct pf_consumer *consumer)
     free(where);
 }
 
+bool pf_looks_like_condition(const char *operand, const char *const *settings, size_t setting_count)
+{
+    struct pf_slice text = pf_slice_of(operand);
+    if (pf_slice_ends(text, ".pf") || pf_slice_ends(text, ".zst") || pf_slice_ends(text, ".gz") ||
+        pf_slice_starts(text, "./"))
+        return false;
+    if (strpbrk(operand, "<>!~&|()\"'% ") || strstr(operand, "==") ||
+        pf_slice_starts(text, PF_ARGS) || (pf_slice_starts(text, "/") && pf_slice_ends(text, "/")))
+        return true;
+    for (size_t i = 0; i < setting_count; i++)
+        if (pf_slice_starts(pf_slice_of(settings[i]), operand) &&
+            pf_word_end(settings[i], true) == settings[i] + text.size)
+            return true;
+    for (enum pf_builtin builtin = 0; builtin < PF_FIELD_OTHER; builtin++)
+        if (pf_slice_is(text, pf_builtin_name(builtin)))
+            return true;
+    return pf_is_among(text, "0 1 " PF_DEVICE " " PF_CLASS " " PF_BYTES);
+}
+
 static struct setting *add_setting(struct where *where, const char *source)
 {
     struct pf_slice name = {source, (size_t)(pf_word_end(source, true) - source)};

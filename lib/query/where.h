@@ -10,6 +10,11 @@ struct pf_where_options {
     bool keeps_pairs; /* see pf_expression */
 };
 
+/* With settings the condition is optional, so the first operand may be a file. Its text alone
+ * decides, so that a command means the same in every folder. */
+bool pf_looks_like_condition(const char *operand, const char *const *settings,
+                             size_t setting_count);
+
 /* Each track stays in order, so `total` stays true of the spans that are kept. `relies_on` gets the
  * pf_late_fact bits that would change the result. */
 struct pf_consumer *pf_where_open(const struct pf_where_options *options, struct pf_consumer *out,

@@ -87,6 +87,18 @@ step#1|5
 END
 }
 
+test_the_text_of_an_operand_tells_a_condition_from_a_file() {
+    sample
+    touch slow 'dur > 5ms'
+    cp s.pf data
+    cp s.pf 'n=4 (new).pf'
+    equal "$(pf-where -s 'slow=dur > 5ms' slow <s.pf | wc -l)" 3
+    equal "$(pf-where -s y=1 'dur > 5ms' <s.pf | wc -l)" 3
+    equal "$(pf-where -s 'y=1' /tmp/ --to jsonl <s.pf)" ''
+    equal "$(pf-where -s y=1 data 'n=4 (new).pf' | wc -l) $(pf-where -s y=1 'n=4 (new).pf' | wc -l)" '12 6'
+    exits 1 'missing.pf: No such file' 'pf-where -s y=1 missing.pf <s.pf'
+}
+
 test_setting_a_standard_field() {
     trace 'X call 0 10 "args":{"detail":"f"}' 'X g 1 2' | pf-parse >s.pf
     prints "pf-where --set name=args.detail s.pf | pf-nest | pf-cat -f path --to tsv" <<<$'path\nf\nf;g'
