@@ -6,7 +6,7 @@ PKG_CONFIG ?= pkg-config
 # Debian's names. `make deps` installs the first list, and `make deps test` both.
 BUILD_PACKAGES := gcc libc6-dev pkg-config libyajl-dev libcsv-dev libzstd-dev libisal-dev \
 	libpcre2-dev libcairo2-dev fonts-dejavu-core lowdown
-TEST_PACKAGES := zstd gzip xz-utils mawk gawk jq time graphviz parallel openmpi-bin libopenmpi-dev \
+TEST_PACKAGES := zstd gzip xz-utils acl locales mawk gawk jq time graphviz parallel openmpi-bin libopenmpi-dev \
 	chromium chromium-driver curl poppler-utils libxml2-utils man-db git dpkg-dev \
 	clang libclang-rt-dev clang-format clang-tidy shellcheck
 

@@ -8,25 +8,28 @@
 enum { PROGRAM_LIMIT = 100 * 1024 }; /* Linux takes 128 KiB in one argument */
 
 static struct pf_awk_options options = {.command = "awk", .output = STDOUT_FILENO};
-static pf_strings variables;
+static pf_strings variables, program_files;
 static struct pf_buffer program;
 static struct pf_pending_file *output;
 static struct pf_awk *awk;
 
-static void add_program_file(const struct pf_option *option, const char *path)
+static void read_program_file(const char *path)
 {
-    struct pf_source *source = pf_source_open(path);
+    struct pf_source *source = pf_source_open_protected(path);
     pf_source_append(source, &program, PROGRAM_LIMIT);
     if (pf_source_problem(source))
         pf_fail("%s: %s", path, pf_source_problem(source));
     if (program.size >= PROGRAM_LIMIT)
-        pf_reject(option, path, "a program of under 100 KiB");
+        pf_misuse("--file takes a program of under 100 KiB, not '%s'", path);
     pf_append_byte(&program, '\n');
     pf_source_close(source);
 }
 
 static void begin(struct pf_run *run)
 {
+    for (size_t i = 0; i < program_files.count; i++)
+        read_program_file(program_files.items[i]);
+    free(program_files.items);
     options.program =
         program.size ? pf_buffer_string(&program) : pf_run_take_operand(run, "the program");
     options.variables = variables.items;
@@ -64,7 +67,8 @@ static void take_record(struct pf_run *run, const struct pf_record *record)
 
 static const struct pf_option option_table[] = {
     {'v', "assign", "NAME=VALUE", pf_add_string, &variables, "set a variable before BEGIN"},
-    {'f', "file", "FILE", add_program_file, NULL, "read the program from FILE; may be repeated"},
+    {'f', "file", "FILE", pf_add_string, &program_files,
+     "read the program from FILE; may be repeated"},
     {0, "awk", "COMMAND", pf_set_string, &options.command, "the awk to run, such as mawk (awk)"},
     {0},
 };

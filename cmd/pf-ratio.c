@@ -19,7 +19,7 @@ static void add_sizes(const struct pf_option *option, const char *text)
 static void begin(struct pf_run *run)
 {
     if (map) {
-        struct pf_source *source = pf_source_open(map);
+        struct pf_source *source = pf_source_open_protected(map);
         PF_PUSH(options.placements) = pf_placement_read(source);
         pf_source_close(source);
     }

@@ -6,6 +6,11 @@
 /* Writes all of `bytes`. On failure returns false, with errno set. */
 bool pf_write_all(int fd, struct pf_slice bytes);
 
+/* Call after each write, with the totals before and after it. A wider pipe saves switches between
+ * processes, but once a user's pipes hold 64 MiB, Linux shrinks all new ones to two pages. So only
+ * one that has carried a few megabytes is widened. */
+void pf_widen_pipe_if_due(int fd, uint64_t written_before, uint64_t written);
+
 /* An unlinked file in `folder`, made at the first write. Set `folder`; the rest starts zeroed. */
 struct pf_scratch {
     const char *folder;
@@ -20,7 +25,13 @@ void pf_scratch_read(const struct pf_scratch *scratch, uint64_t offset, void *to
 /* Drops the content. The scratch may be used again. */
 void pf_scratch_close(struct pf_scratch *scratch);
 
-/* A file to write through `fd`, which takes its name only when it is committed. */
+/* Names the program's output, before any input is read. `path` must last. */
+void pf_declare_output(const char *path);
+/* A misuse if `path`, or standard input for "-", is that output under any name. */
+void pf_protect_input(const char *path);
+
+/* A file to write through `fd`, which takes its name only when it is committed. It gets the
+ * permissions that the shell's > would give it. */
 struct pf_pending_file {
     int fd;
     char *path;      /* NULL for a device or pipe, which is written directly */

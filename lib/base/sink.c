@@ -1,13 +1,12 @@
 #include "base/sink.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 #include <zstd.h>
 
 #include "base/file.h"
 
-enum { PAGE = 4096, WIDE_PIPE = 1024 * 1024 };
+enum { PAGE = 4096 };
 
 struct pf_sink *pf_sink_open_fd(int fd, const char *name)
 {
@@ -55,8 +54,6 @@ struct pf_sink *pf_sink_open(const char *path, bool compress)
     }
     if (compress)
         start_compressing(sink);
-    /* Fewer switches between stages. It fails on anything but a pipe, which does no harm. */
-    (void)fcntl(sink->fd, F_SETPIPE_SZ, WIDE_PIPE);
     return sink;
 }
 
@@ -94,6 +91,7 @@ static void write_front(struct pf_sink *sink, size_t size, ZSTD_EndDirective how
     else
         write_raw(sink, front);
     pf_buffer_drop(&sink->buffer, size);
+    pf_widen_pipe_if_due(sink->fd, sink->offset, sink->offset + size);
     sink->offset += size;
 }
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/prefetch.h"
 #include "base/unpack.h"
 
@@ -159,6 +160,12 @@ struct pf_source *pf_source_open(const char *path)
     source->is_file = S_ISREG(status.st_mode);
     choose_unpacker(source);
     return source;
+}
+
+struct pf_source *pf_source_open_protected(const char *path)
+{
+    pf_protect_input(path);
+    return pf_source_open(path);
 }
 
 struct pf_source *pf_source_open_memory(const char *name, struct pf_slice bytes)

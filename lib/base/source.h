@@ -7,6 +7,8 @@ struct pf_source;
 
 /* "-" is standard input. Never fails: what cannot be read gives no bytes and a problem. */
 struct pf_source *pf_source_open(const char *path);
+/* The same, for a list, map or program that the user named. It is a misuse if -o names it too. */
+struct pf_source *pf_source_open_protected(const char *path);
 /* Reads `bytes`, which must outlive the source. */
 struct pf_source *pf_source_open_memory(const char *name, struct pf_slice bytes);
 void pf_source_close(struct pf_source *source);

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "cli/terminal.h"
 #include "model/field.h"
 #include "stream/reader.h"
@@ -10,6 +11,7 @@ static void heed_mark(struct pf_run *run, const struct pf_record *mark)
 {
     struct pf_file_facts facts;
     if (pf_read_file_mark(mark, &facts)) {
+        pf_protect_input(facts.file); /* even if an earlier stage read it */
         /* Loose marks do not follow their files' events. */
         pf_refuse_late_facts(&facts, run->has_events || run->is_loose ? run->relies_on : 0);
         run->has_events = false;
@@ -99,6 +101,7 @@ void pf_run_read_all(struct pf_run *run, char *const *paths, size_t count)
 {
     size_t left_out = 0;
     for (size_t i = 0; i < count; i++) {
+        pf_protect_input(paths[i]);
         if (is_file_of_type(paths[i], S_IFDIR))
             pf_fail("%s is a folder; put pf-parse in front, or name the saved records in it",
                     paths[i]);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/units.h"
 #include "cli/input.h"
 #include "cli/manual.h"
@@ -128,7 +129,10 @@ char **pf_run_inputs(struct pf_run *run, size_t *count)
     *count = PF_MAX(run->operand_count, 1);
     if (!run->operand_count && isatty(STDIN_FILENO))
         pf_misuse("no input: name a file or pipe one in; see --help");
-    return run->operand_count ? run->operands : standard_input;
+    char **paths = run->operand_count ? run->operands : standard_input;
+    for (size_t i = 0; i < *count; i++)
+        pf_protect_input(paths[i]);
+    return paths;
 }
 
 const char *pf_run_take_operand(struct pf_run *run, const char *what)
@@ -176,6 +180,8 @@ int pf_main(const struct pf_tool *tool, int argc, char **argv)
     pf_terminal_start(tool->name);
     if (!read_command_line(&run, argc, argv))
         return PF_FINE;
+    if (run.output_path)
+        pf_declare_output(run.output_path);
     if (tool->prepare)
         tool->prepare(&run);
     if (tool->output <= PF_SUMMARY)

@@ -65,7 +65,7 @@ void pf_inputs_add(struct pf_inputs *inputs, const char *path,
 void pf_inputs_add_listed(struct pf_inputs *inputs, const char *list,
                           const struct pf_import_options *options)
 {
-    struct pf_source *source = pf_source_open(list);
+    struct pf_source *source = pf_source_open_protected(list);
     struct pf_buffer names = {0};
     size_t before = inputs->count;
     pf_peek_past_bom(source);

@@ -12,7 +12,7 @@
 #include "base/report.h"
 
 enum { READ_END, WRITE_END };
-enum { WIDE_PIPE = 1024 * 1024, SIGNALLED = 128 };
+enum { SIGNALLED = 128 };
 
 static pid_t checked_fork(void)
 {
@@ -56,7 +56,6 @@ struct pf_child pf_child_start(char *const *argv, int output)
     int data[2], consent[2];
     if (pipe2(data, O_CLOEXEC) != 0 || pipe2(consent, O_CLOEXEC) != 0)
         pf_fail("cannot make a pipe: %s", strerror(errno));
-    (void)fcntl(data[WRITE_END], F_SETPIPE_SZ, WIDE_PIPE);
     signal(SIGCHLD, SIG_DFL); /* if it were ignored, there would be no status */
     pid_t keeper = checked_fork();
     if (!keeper) {
@@ -66,14 +65,16 @@ struct pf_child pf_child_start(char *const *argv, int output)
     close(data[READ_END]);
     close(consent[READ_END]);
     signal(SIGPIPE, SIG_IGN);
-    return (struct pf_child){keeper, data[WRITE_END], consent[WRITE_END]};
+    return (struct pf_child){keeper, data[WRITE_END], consent[WRITE_END], 0};
 }
 
-bool pf_child_feed(const struct pf_child *child, struct pf_slice bytes)
+bool pf_child_feed(struct pf_child *child, struct pf_slice bytes)
 {
     bool is_written = pf_write_all(child->input, bytes);
     if (!is_written && errno != EPIPE)
         pf_fail("cannot write to a pipe: %s", strerror(errno));
+    pf_widen_pipe_if_due(child->input, child->fed, child->fed + bytes.size);
+    child->fed += bytes.size;
     return is_written;
 }
 

@@ -6,9 +6,9 @@
 
 struct pf_pattern;
 
-/* Returns NULL and sets `pattern`; or what is wrong with `source`, which lasts until the next
+/* Returns NULL and sets `compiled`; or what is wrong with `source`, which lasts until the next
  * call. Fails in a build without PCRE2. */
-const char *pf_pattern_compile(struct pf_pattern **pattern, const char *source);
+const char *pf_pattern_compile(struct pf_pattern **compiled, const char *source);
 /* Takes NULL too. */
 void pf_pattern_free(struct pf_pattern *pattern);
 

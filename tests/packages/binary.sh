@@ -23,3 +23,14 @@ test_the_bundle_runs_from_any_folder() {
     grep -q libcairo libraries
     equal "$(grep -v "^$PWD/bin and more/" libraries | grep -vf <(ldd "$(command -v readlink)" | grep -o '/[^ ]*') || true)" ''
 }
+
+test_the_bundle_serves_a_preloaded_library() {
+    tar xf "$ROOT/build/pf-$VERSION-$(uname -m).tar.gz"
+    local library bundle=("$PWD"/pf-*)
+    cc -shared -o site.so -x c /dev/null -Wl,--no-as-needed -l:libdl.so.2 -l:libpthread.so.0 -l:librt.so.1
+    LD_PRELOAD=$PWD/site.so LD_DEBUG=libs "${bundle[0]}/bin/pf-nest" --version 2>loading
+    for library in libdl.so.2 libpthread.so.0 librt.so.1; do
+        grep -q "calling init: ${bundle[0]}/lib/pf/$library" loading
+    done
+    equal "$("${bundle[0]}/bin/pf-time" --log steps.log step -- printenv LOCPATH || true)" ''
+}

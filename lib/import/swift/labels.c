@@ -48,7 +48,7 @@ static bool take_label(const struct pf_text **names, struct pf_slice line, struc
 
 static void read_labels(const struct pf_text **names, const char *path, struct pf_pool *pool)
 {
-    struct pf_source *source = pf_source_open(path);
+    struct pf_source *source = pf_source_open_protected(path);
     struct pf_lines lines = pf_lines_of(source);
     for (struct pf_slice line; pf_lines_next(&lines, &line);)
         if (!take_label(names, line, pool))
