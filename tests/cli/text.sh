@@ -34,5 +34,5 @@ END
 test_a_device_that_starts_late_has_its_column() {
     make-trace --spans 2000 | pf-parse >early.pf
     trace 'X kernel 0 1' | pf-parse | pf-where -s device=3 >late.pf
-    prints 'pf-cat --to tsv early.pf late.pf | sed -n "1p;\$p" | cut -f 2,10-' <<<$'name|args|device|class|bytes\nkernel||3||'
+    prints 'pf-cat --to tsv early.pf late.pf | sed -n 1p\;/^span.kernel/p | cut -f 2,10-' <<<$'name|args|device|class|bytes\nkernel||3||'
 }
