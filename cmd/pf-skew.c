@@ -1,5 +1,3 @@
-#include <locale.h>
-
 #include "analysis/skew.h"
 #include "cli/tool.h"
 
@@ -12,18 +10,17 @@ static void begin(struct pf_run *run)
         options.rows = strcmp(by, "name") == 0 ? PF_SKEW_BY_NAME : PF_SKEW_BY_CALL;
     if (last)
         options.last = strcmp(last, "shortest") == 0 ? PF_LAST_SHORTEST : PF_LAST_LONGEST;
-    setlocale(LC_CTYPE, "C.UTF-8"); /* for --match: names are UTF-8 */
     run->relies_on = PF_LATE_RANK | PF_LATE_UNIT;
     run->into = pf_skew_open(&options, run->spill, run->out);
 }
 
 static const struct pf_option option_table[] = {
     {'m', "match", "REGEX", pf_set_string, &options.match,
-     "the names to line up (the synchronising MPI and NCCL collectives)"},
+     "the names to line up (the synchronising collectives of MPI and of GPUs)"},
     {0, "by", "rank|name|call", pf_set_string, &by, "what a row stands for (rank)"},
     {0, "last", "shortest|longest", pf_set_string, &last,
-     "which span of a call is the last rank's (longest if the name holds step, iter or epoch; else "
-     "shortest)"},
+     "which span of a call is the last rank's (longest if the name has a word like step or "
+     "epoch; else shortest)"},
     {0, "top", "N", pf_set_count, &options.top, "keep only the first N rows"},
     {0},
 };

@@ -1,72 +1,73 @@
 #include "analysis/collective.h"
 
-#include "query/pattern.h"
+#include <ctype.h>
 
-/* Rooted collectives are not here: a rank may leave a broadcast before others have come. */
-#define SYNCHRONISING "(all_?reduce|all_?gather|all_?to_?all|reduce_?scatter|barrier)"
-#define NCCL_KERNEL "^nccl(Dev)?Kernel"
-#define DEFAULT_NAMES "^MPI_" SYNCHRONISING "([vw]|_block)?(_c|_)?($|[^a-z_])|" NCCL_KERNEL
-#define STEP_NAMES "step|iter|epoch"
+#include "base/text.h"
 
-static void compile_own(regex_t *regex, const char *pattern)
+/* The MPI standard fixes these names, so they need no dialect. */
+#define MPI_COLLECTIVES \
+    "^MPI_(allreduce|allgather|alltoall|reduce_scatter|barrier)([vw]|_block)?(_c|_)?($|[^a-z_])"
+
+static const char *const operation_names[] = {"",         "allreduce",     "allgather",
+                                              "alltoall", "reducescatter", "barrier"};
+
+enum pf_operation pf_operation_of(struct pf_value word)
 {
-    if (regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB | REG_ICASE) != 0)
-        pf_fail("out of memory");
+    for (size_t i = 1; word.type == PF_TEXT && i < PF_COUNT(operation_names); i++)
+        if (pf_text_is(word.text, operation_names[i]))
+            return (enum pf_operation)i;
+    return PF_NOT_SYNCHRONISING;
 }
 
-static bool finds(const regex_t *regex, const char *text)
+const char *pf_operation_name(enum pf_operation operation)
 {
-    return regexec(regex, text, 0, NULL, 0) == 0;
+    return operation_names[operation];
 }
 
 void pf_call_matcher_init(struct pf_call_matcher *matcher, const char *pattern)
 {
-    *matcher = (struct pf_call_matcher){.is_default = !pattern};
+    *matcher = (struct pf_call_matcher){0};
     const char *problem = pattern ? pf_pattern_compile(&matcher->pattern, pattern) : NULL;
     if (problem)
         pf_misuse("--match takes a regular expression, not '%s': %s", pattern, problem);
-    compile_own(&matcher->name, DEFAULT_NAMES);
-    compile_own(&matcher->collective, SYNCHRONISING);
-    compile_own(&matcher->step, STEP_NAMES);
-    pf_field_init_exact(&matcher->collective_field, pf_slice_of(PF_ARGS "Collective name"));
+    if (regcomp(&matcher->mpi, MPI_COLLECTIVES, REG_EXTENDED | REG_NOSUB | REG_ICASE) != 0)
+        pf_fail("out of memory");
 }
 
 void pf_call_matcher_release(struct pf_call_matcher *matcher)
 {
     pf_pattern_free(matcher->pattern);
-    regfree(&matcher->name);
-    regfree(&matcher->collective);
-    regfree(&matcher->step);
-    pf_field_release(&matcher->collective_field);
-    free(matcher->near_miss);
+    regfree(&matcher->mpi);
 }
 
-bool pf_call_matches(struct pf_call_matcher *matcher, const struct pf_record *event)
+struct pf_name_match pf_match_name(struct pf_call_matcher *matcher, const struct pf_text *name)
 {
-    uint64_t serial = event->name->atom.serial;
-    struct pf_match_memo *memo = &matcher->memos[serial % PF_MATCHER_MEMOS];
-    if (memo->serial != serial) {
-        const char *name = event->name->bytes;
-        *memo = (struct pf_match_memo){
-            serial, matcher->pattern
-                        ? pf_pattern_matches(matcher->pattern, pf_text_slice(event->name))
-                        : finds(&matcher->name, name)};
-        if (!memo->matches && !matcher->near_miss && pf_slice_starts(pf_slice_of(name), "nccl:"))
-            matcher->near_miss = pf_copy_string(pf_text_slice(event->name));
+    struct pf_name_match *memo = &matcher->memos[name->atom.serial % PF_MATCHER_MEMOS];
+    if (memo->serial != name->atom.serial)
+        *memo = (struct pf_name_match){
+            name->atom.serial,
+            matcher->pattern && pf_pattern_matches(matcher->pattern, pf_text_slice(name)),
+            regexec(&matcher->mpi, name->bytes, 0, NULL, 0) == 0};
+    return *memo;
+}
+
+/* A word is a run of letters. A capital after a small letter starts a new one: ProfilerStep. */
+static bool has_word(struct pf_slice name, const char *words)
+{
+    const unsigned char *text = (const unsigned char *)name.bytes;
+    for (size_t start = 0, end; start < name.size; start = PF_MAX(end, start + 1)) {
+        end = start;
+        while (end < name.size && isalpha(text[end]) &&
+               !(end > start && isupper(text[end]) && islower(text[end - 1])))
+            end++;
+        if (end > start && pf_is_among((struct pf_slice){name.bytes + start, end - start}, words))
+            return true;
     }
-    /* Kineto repeats annotations on the GPU's track, and they would count twice. */
-    if (!memo->matches || pf_text_is(event->cat, "gpu_user_annotation"))
-        return false;
-    if (!matcher->is_default)
-        return true;
-    /* One NCCL kernel serves several collectives, so the arg is the better witness. */
-    struct pf_value stated = pf_field_get(&matcher->collective_field, event);
-    return finds(&matcher->collective, (stated.type == PF_TEXT ? stated.text : event->name)->bytes);
+    return false;
 }
 
-enum pf_call_kind pf_kind_of_call(const struct pf_call_matcher *matcher, const char *name)
+bool pf_is_named_like_a_step(struct pf_slice name)
 {
-    if (matcher->is_default || finds(&matcher->collective, name))
-        return PF_CALL_COLLECTIVE;
-    return finds(&matcher->step, name) ? PF_CALL_STEP : PF_CALL_UNKNOWN;
+    return has_word(name, "step timestep iter iteration epoch") &&
+           !has_word(name, "barrier reduce allreduce gather allgather alltoall");
 }

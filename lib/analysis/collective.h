@@ -1,31 +1,41 @@
-/* Picks the spans in which ranks meet. */
+/* Tells the spans in which ranks meet. */
 #pragma once
 
 #include <regex.h>
 
 #include "model/field.h"
+#include "query/pattern.h"
+
+/* The operations that no rank leaves before all have come. A broadcast is none: its root may. */
+enum pf_operation {
+    PF_NOT_SYNCHRONISING, /* or not known to be */
+    PF_ALLREDUCE,
+    PF_ALLGATHER,
+    PF_ALLTOALL,
+    PF_REDUCESCATTER,
+    PF_BARRIER,
+};
+
+/* To and from the words of the fields .collective and .queues. */
+enum pf_operation pf_operation_of(struct pf_value word);
+const char *pf_operation_name(enum pf_operation operation);
 
 enum { PF_MATCHER_MEMOS = 1024 };
 
 struct pf_call_matcher {
     struct pf_pattern *pattern; /* the user's, or NULL */
-    regex_t name, collective, step;
-    bool is_default;
-    char *near_miss; /* the first of PyTorch's nccl: names that did not match, or NULL */
-    struct pf_field collective_field;
-    struct pf_match_memo {
+    regex_t mpi;
+    struct pf_name_match {
         uint64_t serial;
-        bool matches;
+        bool matches_pattern, is_mpi_collective;
     } memos[PF_MATCHER_MEMOS];
 };
 
-/* `pattern` is for names; NULL picks the collectives that no rank leaves before all have come. */
+/* `pattern` may be NULL. */
 void pf_call_matcher_init(struct pf_call_matcher *matcher, const char *pattern);
 void pf_call_matcher_release(struct pf_call_matcher *matcher);
 
-bool pf_call_matches(struct pf_call_matcher *matcher, const struct pf_record *event);
+struct pf_name_match pf_match_name(struct pf_call_matcher *matcher, const struct pf_text *name);
 
-enum pf_call_kind { PF_CALL_COLLECTIVE, PF_CALL_STEP, PF_CALL_UNKNOWN };
-
-/* What the name of a call that matches makes it look like. */
-enum pf_call_kind pf_kind_of_call(const struct pf_call_matcher *matcher, const char *name);
+/* Whether a name has a word such as step or epoch, and none such as barrier. */
+bool pf_is_named_like_a_step(struct pf_slice name);

@@ -1,8 +1,9 @@
 #include "analysis/skew.h"
 
-#include "analysis/collective.h"
 #include "analysis/lineup.h"
-#include "model/draft.h"
+#include "base/units.h"
+#include "model/mark.h"
+#include "model/short_name.h"
 #include "store/order.h"
 
 struct blame {
@@ -22,14 +23,15 @@ struct skew {
     struct pf_consumer consumer, *out, *ordered;
     struct pf_skew_options options;
     struct pf_spill spill; /* half of the memory: the lineup has the rest */
-    struct pf_call_matcher matcher;
     struct pf_lineup *lineup;
     struct pf_pool *pool;
     PF_LIST(struct member) members;
     struct pf_index by_rank;
     PF_LIST(size_t) blamed; /* the members that have been last in this series */
-    bool names_files, has_guessed;
-    size_t matched, compared, disagreements;
+    bool names_files;
+    bool has_assumed[2]; /* a collective, and a step */
+    size_t compared, disagreements, queuing_series;
+    int64_t world_size;
     struct pf_draft row;
 };
 
@@ -56,15 +58,13 @@ static size_t member_of(struct skew *skew, const struct pf_track *track)
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct skew *skew = (struct skew *)consumer;
-    if (record->kind > PF_END)
-        return;
-    size_t member = member_of(skew, record->track);
-    if (!pf_call_matches(&skew->matcher, record))
-        return;
-    if (record->kind != PF_SPAN)
-        pf_fail_unnested("lining up begin and end events");
-    pf_lineup_add(skew->lineup, record, member);
-    skew->matched++;
+    struct pf_file_facts facts;
+    if (record->kind <= PF_END)
+        pf_lineup_add(skew->lineup, record, member_of(skew, record->track));
+    else if (pf_read_file_mark(record, &facts))
+        skew->world_size = PF_MAX(skew->world_size, facts.world_size);
+    else if (record->kind == PF_MARK)
+        pf_lineup_take_mark(skew->lineup, record);
 }
 
 static void set_member(struct skew *skew, const struct member *member)
@@ -97,6 +97,14 @@ static void put_row(struct skew *skew)
     struct pf_record record = {.kind = PF_ROW};
     pf_draft_finish(&skew->row, &record);
     pf_put(skew->ordered, &record);
+}
+
+/* One kernel may serve several operations, and then its name does not tell the rows apart. */
+static void put_series_row(struct skew *skew, const struct pf_series *series)
+{
+    if (pf_lineup_coverage(skew->lineup)->has_kernels)
+        pf_draft_set_string(&skew->row, "operation", pf_operation_name(series->operation));
+    put_row(skew);
 }
 
 /* Returns the last rank's member, or NULL if all took equally long. */
@@ -153,7 +161,7 @@ static void end_series(struct skew *skew, const struct pf_series *series,
     set_totals(skew, series->ranks, totals);
     set_member(skew, worst.in_series.last ? &worst : NULL);
     pf_draft_set(&skew->row, "last", pf_integer(worst.in_series.last));
-    put_row(skew);
+    put_series_row(skew, series);
 }
 
 /* A group need not hold every rank. */
@@ -175,32 +183,36 @@ static void check_counts(struct skew *skew, const struct pf_series *series)
                 PF_SHOW(series->name), series->ranks, skew->members.count);
 }
 
-/* A wrong guess blames the quickest rank, so the first guess is told. */
+/* A wrong guess blames the quickest rank, so the first guess of each kind is told. */
 static bool is_longest_last(struct skew *skew, const struct pf_series *series)
 {
     if (skew->options.last != PF_LAST_BY_NAME)
         return skew->options.last == PF_LAST_LONGEST;
-    char *name = pf_copy_string(series->name);
-    enum pf_call_kind kind = pf_kind_of_call(&skew->matcher, name);
-    free(name);
-    if (kind == PF_CALL_UNKNOWN && !skew->has_guessed)
-        pf_note(
-            "%.*s is taken for a collective, in which the last rank spends least; if it is work "
-            "that the others wait for, add --last longest",
-            PF_SHOW(series->name));
-    skew->has_guessed |= kind == PF_CALL_UNKNOWN;
-    return kind == PF_CALL_STEP;
+    if (series->is_communication)
+        return false;
+    bool is_step = pf_is_named_like_a_step(series->name);
+    if (is_step && !skew->has_assumed[is_step])
+        pf_note("%.*s is taken for a step, in which the last rank spends most; if the ranks wait "
+                "for each other in it, add --last shortest",
+                PF_SHOW(series->name));
+    else if (!skew->has_assumed[is_step])
+        pf_note("%.*s is taken for a collective, in which the last rank spends least; if it is "
+                "work that the others wait for, add --last longest",
+                PF_SHOW(series->name));
+    skew->has_assumed[is_step] = true;
+    return is_step;
 }
 
 static void judge_series(struct skew *skew, const struct pf_series *series)
 {
     bool longest_is_last = is_longest_last(skew, series);
     check_counts(skew, series);
+    if (series->only_queues && !skew->queuing_series++)
+        pf_note("%.*s only queues the work, so its time shows no waiting; match its kernels",
+                PF_SHOW(series->name));
 
     struct totals sum = {0}, one;
     for (const struct pf_call *call; (call = pf_lineup_next_call(skew->lineup));) {
-        if (call->count < 2)
-            continue;
         const struct member *last = judge_call(skew, call, longest_is_last, &one);
         sum = (struct totals){sum.calls + 1, sum.shortest + one.shortest, sum.longest + one.longest,
                               sum.cost + one.cost, sum.delay + one.delay};
@@ -210,7 +222,7 @@ static void judge_series(struct skew *skew, const struct pf_series *series)
             pf_draft_set(&skew->row, "call", pf_integer(call->number));
             set_totals(skew, call->count, &one);
             set_member(skew, last);
-            put_row(skew);
+            put_series_row(skew, series);
         }
     }
     end_series(skew, series, &sum);
@@ -231,21 +243,52 @@ static void put_member_row(struct skew *skew, const struct member *member)
 
 static _Noreturn void fail_empty(const struct skew *skew)
 {
-    if (skew->matched)
-        pf_fail("no call that matches was finished by two ranks; read the files of several, and "
-                "see that pf-info gives each a rank of its own");
+    const struct pf_coverage *coverage = pf_lineup_coverage(skew->lineup);
     if (!skew->members.count)
         pf_fail("the input has no spans; a saved profile keeps no single calls, so give the spans "
                 "themselves");
+    if (skew->members.count == 1)
+        pf_fail("it takes two ranks to compare, and the input has only rank %lld; read the files "
+                "of several, and see that pf-info gives each a rank of its own",
+                (long long)skew->members.items->rank);
+    if (coverage->picked)
+        pf_fail("no call that matches was finished by two ranks of one group; see that pf-info "
+                "finds the run whole");
     if (skew->options.match)
         pf_fail("no span has a name that matches '%s'; pf-reduce lists the names",
                 skew->options.match);
-    if (skew->matcher.near_miss)
-        pf_fail(
-            "no span is a synchronising MPI or NCCL collective: %s only queues the work, and no "
-            "kernel says that it is one; name the calls with --match, such as '^nccl.*Kernel'",
-            skew->matcher.near_miss);
-    pf_fail("no span is a synchronising MPI or NCCL collective; name the calls with --match");
+    if (coverage->left_out)
+        pf_fail("no communication, such as %.*s, is known to be a synchronising collective; name "
+                "the calls with --match",
+                PF_SHOW(pf_buffer_slice(&coverage->longest_name)));
+    if (coverage->has_queuing_calls)
+        pf_fail("the host's calls only queue the collectives, and their kernels are not here; "
+                "record the GPU's activity too");
+    pf_fail("no span is known to be communication; name the calls with --match, or parse the traces "
+            "again if these records come from pf 0.1.0 or --raw");
+}
+
+/* The rank that is blamed is only the worst of those read, in the calls that were compared. */
+static void tell_coverage(const struct skew *skew)
+{
+    const struct pf_coverage *coverage = pf_lineup_coverage(skew->lineup);
+    if (skew->world_size > (int64_t)skew->members.count)
+        pf_note("only %zu of the run's %lld ranks are here; they may all be waiting for another",
+                skew->members.count, (long long)skew->world_size);
+    if (!coverage->left_out)
+        return;
+    struct pf_buffer amount = {0}, scratch = {0};
+    pf_append_duration(&amount, coverage->time_left_out);
+    pf_append_string(&amount, " of ");
+    pf_append_duration(&amount, coverage->time);
+    struct pf_slice name = pf_short_name(pf_buffer_slice(&coverage->longest_name), &scratch);
+    pf_note("left out %s %s: %lld span%s, such as %.*s, %s", pf_buffer_string(&amount),
+            skew->options.match ? "in the spans that match" : "of communication",
+            (long long)coverage->left_out, pf_plural(coverage->left_out), PF_SHOW(name),
+            skew->options.match ? "with no counterpart on another rank"
+                                : "not known to synchronise or with no counterpart");
+    free(amount.bytes);
+    free(scratch.bytes);
 }
 
 static void close_skew(struct pf_consumer *consumer)
@@ -262,6 +305,7 @@ static void close_skew(struct pf_consumer *consumer)
         judge_series(skew, series);
     if (!skew->compared)
         fail_empty(skew);
+    tell_coverage(skew);
     if (skew->disagreements > 1)
         pf_note("they disagree on %zu more name%s", skew->disagreements - 1,
                 pf_plural((int64_t)skew->disagreements - 1));
@@ -273,7 +317,6 @@ static void close_skew(struct pf_consumer *consumer)
     pf_order_release(&order);
     pf_draft_release(&skew->row);
     pf_lineup_free(skew->lineup);
-    pf_call_matcher_release(&skew->matcher);
     pf_pool_free(skew->pool);
     free(skew->members.items);
     free(skew->by_rank.slots);
@@ -290,7 +333,6 @@ struct pf_consumer *pf_skew_open(const struct pf_skew_options *options, struct p
                           .options = *options,
                           .spill = pf_spill_share(spill, 2),
                           .pool = pf_pool_new(),
-                          .lineup = pf_lineup_new(pf_spill_share(spill, 2))};
-    pf_call_matcher_init(&skew->matcher, options->match);
+                          .lineup = pf_lineup_new(options->match, pf_spill_share(spill, 2))};
     return &skew->consumer;
 }

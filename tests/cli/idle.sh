@@ -87,3 +87,36 @@ test_many_threads_stay_within_the_memory() {
     pf-idle --mem 4M --tmp . t.pf | awk 'NR > 1 && ($3 != NR - 2 || $4 != 2) { exit 1 }'
     [ "$VARIANT" = sanitize ] || [ "$(peak_mb pf-idle --mem 4M --tmp . t.pf)" -lt 32 ]
 }
+
+on_gpu() {
+    echo "X $1 $2 $3 \"cat\":\"$4\",\"pid\":$5,\"tid\":$6"
+}
+
+test_a_gpu_is_busy_when_any_stream_is_and_ranges_are_no_work() {
+    nested 'X forward 0 100 "cat":"cpu_op","pid":9' "$(on_gpu a 10 20 kernel 0 7)" \
+        "$(on_gpu b 20 20 kernel 0 8)" "$(on_gpu c 60 10 gpu_memcpy 0 7)" "$(on_gpu d 0 5 kernel 1 7)" \
+        "$(on_gpu layer 10 60 gpu_user_annotation 0 7)" "$(on_gpu Profiler 0 400 Trace 5 5)" \
+        'M thread_name 0 "pid":5,"tid":5,"args":{"name":"remarks"}' \
+        'M thread_name 0 "pid":0,"tid":7,"args":{"name":"stream 7"}' >t.pf
+    prints 'pf-idle --per-rank t.pf | cut -f 2-9,11' <<'EOF'
+threads|spans|busy_us|before_us|between_us|after_us|idle|processor|device
+2|3|40.000|10.000|20.000|30.000|0.6|GPU 0|0
+1|1|5.000|0.000|0.000|95.000|0.95|GPU 1|1
+1|1|100.000|0.000|0.000|0.000|0|host|
+EOF
+    prints 'pf-idle t.pf | sed -n 2p | cut -f 5,10' <<<'30.000|GPU 0 stream 7'
+    prints 'pf-clip --start 45us --end 55us t.pf | pf-idle --per-rank | cut -f 8,9' \
+        <<<$'idle|processor\n1|GPU 0\n0|host'
+}
+
+test_real_gpus_have_their_known_span_and_idle_time() {
+    needs_shared
+    local name path
+    cd "$SHARED/gpu"
+    while read -r name path _; do
+        # shellcheck disable=SC2086 # the path may be a pattern
+        diff <(pf-parse $path | pf-nest | pf-idle --per-rank |
+            awk -F '\t' '$9 ~ /^GPU/ { printf "%s %s %s %.3f %s\n", $1, $11, $3, $4 + $6, $6 }') \
+            <(awk -v name="$name" '$1 == name { print $2, $3, $4, $5, $9 }' expected/exact_device.tsv)
+    done < <(tail -n +2 expected/traces.tsv)
+}

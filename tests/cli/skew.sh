@@ -33,14 +33,26 @@ test_the_longest_in_a_step_came_last() {
     prints 'pf-skew --match step --last shortest --top 1 run.pf | tail -n 1' <<<'2|2|1|40.000|10.000|6.000'
 }
 
+# gpu NAME TS DUR [ARGS]
+gpu() {
+    echo "X $1 $2 $3 \"cat\":\"kernel\",\"pid\":0,\"tid\":7,\"args\":{${4-}}"
+}
+
 test_the_default_takes_only_synchronising_collectives() {
     local name events=()
     for name in MPI_Allreduce MPI_Barrier MPI_Alltoallv MPI_Reduce_scatter_block mpi_allgather_ \
-        'ncclKernel_AllReduce_RING(int)' MPI_Bcast MPI_Reduce MPI_Iallreduce MPI_Barrier_init \
-        PMPI_Barrier ncclKernel_Broadcast ncclDevKernel_SendRecv nccl:all_reduce; do
+        MPI_Bcast MPI_Reduce MPI_Iallreduce MPI_Barrier_init \
+        PMPI_Barrier nccl:all_reduce; do
         events+=("X $name 1 5")
     done
-    events+=('X ncclDevKernel_Generic 1 5 "args":{"Collective name":"all_to_all"}')
+    for name in 'ncclKernel_AllReduce_RING(int)' ncclKernel_Broadcast ncclDevKernel_SendRecv \
+        'vllm::cross_device_reduce_1stage<half>()' gemm; do
+        events+=("$(gpu "$name" 1 5)")
+    done
+    for name in ncclDevKernel_Generic rcclGenericKernel ncclSymkDevKernel; do
+        events+=("$(gpu $name 1 5 '"Collective name":"all_to_all"')")
+    done
+    events+=("$(gpu ncclKernel_AllReduce_Tree 1 5 '"Collective name":"broadcast"')")
     trace "${events[@]}" | tee r0.json >r1.json
     prints 'pf-parse r?.json | pf-skew --by name | tail -n +2 | cut -f 1 | LC_ALL=C sort' <<'END'
 MPI_Allreduce
@@ -50,11 +62,14 @@ MPI_Reduce_scatter_block
 mpi_allgather_
 ncclDevKernel_Generic
 ncclKernel_AllReduce_RING(int)
+ncclSymkDevKernel
+rcclGenericKernel
+vllm::cross_device_reduce_1stage<half>()
 END
 }
 
 kernel() {
-    echo "X ncclDevKernel_AllReduce $1 $2 \"args\":{\"Process Group Name\":\"$3\",\"Seq\":$4}"
+    gpu ncclDevKernel_AllReduce "$1" "$2" "\"Process Group Name\":\"$3\",\"Seq\":$4"
 }
 
 test_groups_and_sequence_numbers_line_calls_up() {
@@ -120,9 +135,113 @@ test_a_guess_at_who_is_last_is_told() {
 }
 
 test_patterns_are_those_of_pf_where() {
-    trace 'X step7 0 10' 'X nccl:all_reduce 1 1' >node4.json
+    trace 'X step7 0 10' >node4.json
     trace 'X step7 0 30' >node5.json
     pf-parse --rank-from 'node(\d+)' node?.json >in.pf
     equal "$(pf-skew --match 'step\d' --top 1 in.pf | cut -f 1 | xargs)" 'rank 5'
-    exits 1 'nccl:all_reduce only queues the work' 'pf-skew in.pf'
+}
+
+blamed() {
+    pf-skew "$@" | sed -n 2p | cut -f 1,4
+}
+
+# launch CALL TS CORRELATION: a call of the host, and the launch inside it.
+launch() {
+    events+=("X cudaLaunchKernel $(($2 + 1)) 1 \"cat\":\"cuda_runtime\",\"args\":{\"correlation\":$3}"
+        "X $1 $2 3 \"cat\":\"user_annotation\"")
+}
+
+test_the_call_around_a_launch_tells_an_all_to_all_from_a_send() {
+    local rank events
+    for rank in 0 1; do
+        events=()
+        launch nccl:all_to_all 0 $((rank + 5))
+        launch nccl:send 10 $((rank + 6))
+        launch nccl:all_reduce 20 $((rank + 7))
+        trace "$(gpu ncclKernel_SendRecv 100 $((rank ? 10 : 90)) "\"correlation\":$((rank + 5))")" \
+            "$(gpu ncclKernel_SendRecv 200 $((rank ? 500 : 5)) "\"correlation\":$((rank + 6))")" \
+            "$(gpu ncclKernel_SendRecv 800 $((rank ? 7 : 5)) "\"correlation\":$((rank + 7))")" \
+            "${events[@]}" >rank-$rank.json
+    done
+    prints 'pf-parse rank-* | pf-skew --by name | cut -f 7,9,11' <<'END'
+cost_us|rank|operation
+80.000|1|alltoall
+2.000|0|allreduce
+END
+    pf-parse rank-* | pf-nest >run.pf
+    exits 0 'left out 505 us of 617 us of communication: 2 spans, such as ncclKernel_SendRecv' 'pf-skew run.pf'
+    exits 1 'such as ncclKernel_SendRecv, is known to be' "pf-where 'device == 0' run.pf | pf-skew"
+    exits 1 'only queue the collectives' "pf-where 'cat != \"kernel\"' run.pf | pf-skew"
+    exits 0 'only queues the work' 'pf-skew --match nccl:send run.pf'
+    exits 1 'parse the traces again' 'pf-parse --raw rank-* | pf-skew'
+    prints "pf-parse --raw rank-* | blamed --match SendRecv" <<<'0|497.000'
+}
+
+test_kernels_launched_before_the_trace_are_not_counted() {
+    local events=()
+    launch nccl:all_reduce 0 9
+    trace "${events[@]}" "$(gpu ncclKernel_AllReduce 0 1 '"correlation":8')" \
+        "$(gpu ncclKernel_AllReduce 50 40 '"correlation":9')" >rank-0.json
+    trace "${events[@]}" "$(gpu ncclKernel_AllReduce 80 10 '"correlation":9')" >rank-1.json
+    prints 'pf-parse rank-* | blamed' <<<'1|30.000'
+}
+
+test_communicators_are_kept_apart() {
+    local rank
+    for rank in 0 1 2 3; do
+        trace "X MPI_Allreduce 1 $((rank < 2 ? 10 : 1000)) \"args\":{\"comm\":$((rank / 2))}" >rank-$rank.json
+    done
+    prints 'pf-parse rank-* | blamed' <<<'0|0.000'
+}
+
+test_calls_cannot_be_counted_once_some_were_dropped() {
+    three_ranks MPI_Barrier
+    local filter
+    for filter in "pf-where 'dur > 15us'" 'pf-clip --start 25us' 'pf-sort -k dur --top 5'; do
+        exits 1 "${filter%% *}.* may have dropped some calls of MPI_Barrier" "$filter run.pf | pf-skew"
+    done
+    for filter in "pf-where 'name ~ /MPI_/ && rank < 9'" "pf-where 'dur > 0'" 'pf-sort -k dur' 'pf-clip --end 1s'; do
+        prints "$filter run.pf | blamed" <<<'2|40.000'
+    done
+    trace "$(kernel 0 1 a 1)" "$(kernel 20 8 a 2)" >r0.json
+    trace "$(kernel 0 9 a 1)" "$(kernel 20 5 a 2)" >r1.json
+    prints "pf-parse r?.json | pf-where 'dur > 2us' | blamed" <<<'1|3.000'
+}
+
+test_a_clip_keeps_the_calls_inside_its_span_and_no_trimmed_one() {
+    trace 'X MPI_Barrier 0 5' 'X solve 10 50' 'X MPI_Barrier 20 30' 'X MPI_Barrier 90 20' >rank-0.json
+    trace 'X MPI_Barrier 0 9' 'X solve 10 50' 'X MPI_Barrier 40 10' 'X MPI_Barrier 70 19' >rank-1.json
+    pf-parse rank-* | pf-nest >run.pf
+    prints 'pf-clip --during solve run.pf | blamed' <<<'1|20.000'
+    prints 'pf-clip --end 91us run.pf | pf-skew | cut -f 1,2,4' <<<$'rank|calls|cost_us\n1|2|20.000\n0|2|4.000'
+    trace 'X solve 0 9' 'X MPI_Barrier 1 2 "tid":2' | tee rank-0.json >rank-1.json
+    exits 1 'pf-clip may have dropped' 'pf-parse rank-* | pf-nest | pf-clip --during solve | pf-skew'
+}
+
+test_a_step_is_known_by_a_whole_word() {
+    local name
+    for name in sync_writers literal footsteps step_barrier ProfilerStep#3 iter7 train.epoch; do
+        trace "X $name 1 10" >rank-0.json
+        trace "X $name 1 30" >rank-1.json
+        pf-parse rank-* | pf-skew --match . 2>&1 >/dev/null | grep -o 'taken for a [a-z]*'
+        pf-parse rank-* | blamed --match . 2>/dev/null | cut -f 1
+    done | xargs -n 5 | uniq -c | xargs >got
+    equal "$(cat got)" '4 taken for a collective 0 3 taken for a step 1'
+}
+
+test_ranks_that_were_not_read_are_told() {
+    local rank
+    for rank in 0 1; do
+        echo "{\"distributedInfo\":{\"rank\":$rank,\"world_size\":8},\"traceEvents\":
+            [{\"ph\":\"X\",\"name\":\"MPI_Barrier\",\"ts\":1,\"dur\":5}]}" >$rank.json
+    done
+    exits 0 "only 2 of the run's 8 ranks" 'pf-parse ?.json | pf-skew'
+}
+
+test_a_real_run_of_eight_gpus() {
+    needs_shared
+    pf-parse "$SHARED/gpu/traces/dlrm_8rank" | pf-nest >run.pf
+    prints 'blamed run.pf | cut -f 1' <<<7
+    diff <(pf-skew --by call run.pf | tail -n +2 | cut -f 5-7,9 | sort) \
+        <(grep ^dlrm_8rank "$SHARED/gpu/expected/exact_collectives.tsv" | cut -f 4-7 | sort)
 }
