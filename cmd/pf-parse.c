@@ -35,7 +35,8 @@ static void list_inputs(struct pf_run *run)
     if (files_from)
         pf_inputs_add_listed(&inputs, files_from, &options);
     pf_inputs_settle(&inputs);
-    pf_rank_inputs(&inputs, rank_from, &options);
+    pf_survey_inputs(&inputs, &options);
+    pf_rank_inputs(&inputs, rank_from);
     if (shard.count)
         pf_take_share(&inputs, &shard);
 }
@@ -93,7 +94,9 @@ int main(int argc, char **argv)
             "TSV tables, SWIFT task dumps, MindData profiles and timer reports: plain, zstd or "
             "gzip. Files are read one at a time, in the natural order of their names.\n\n"
             "A file's rank is what --rank-from captures, else what the file states, else the "
-            "number in a name like rank-3, r3 or trace-3-of-8, else its place in the list.\n\n"
+            "number in a name like rank-3, r3 or trace-3-of-8, if no two share one, else its place "
+            "among "
+            "the traces. A folder that holds traces or task dumps yields only those.\n\n"
             "What cannot be read is skipped and told, and the status is then 3.",
         .example = "pf-parse run/ | pf-nest | pf-reduce",
         .options = option_table,

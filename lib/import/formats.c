@@ -3,7 +3,9 @@
 #include <ctype.h>
 
 #include "base/lines.h"
+#include "base/text.h"
 #include "import/timers/timers.h"
+#include "import/trace/head.h"
 #include "stream/reader.h"
 
 /* The particular before the general: MindData's files are JSON and text, and a log may start
@@ -35,16 +37,38 @@ static bool is_utf16(struct pf_slice start)
             !start.bytes[0] == !start.bytes[2] && !start.bytes[1] == !start.bytes[3]);
 }
 
+static bool is_tar(struct pf_slice start)
+{
+    enum { MAGIC_OFFSET = 257, HEADER_SIZE = 512 };
+    return start.size >= HEADER_SIZE && start.bytes[HEADER_SIZE - 1] == 0 &&
+           pf_slice_starts(pf_slice_from(start, MAGIC_OFFSET), "ustar");
+}
+
+/* Why no format can read this, whatever text it may hold; else NULL. */
+static const char *obstacle(struct pf_slice start)
+{
+    if (!start.size)
+        return "it is empty";
+    if (pf_is_stream(start))
+        return "it holds records already; leave pf-parse out";
+    if (is_tar(start))
+        return "it is a tar archive; unpack it with tar -xf, and name the folder";
+    if (pf_slice_starts(start, "PK\3\4"))
+        return "it is a zip archive or a workbook; unzip it, or save the sheet as CSV";
+    if (is_utf16(start))
+        return "it is UTF-16 text; convert it with iconv -f UTF-16 -t UTF-8";
+    return NULL;
+}
+
 static bool is_text(struct pf_slice start)
 {
-    return start.size && !memchr(start.bytes, 0, start.size) && !pf_is_stream(start) &&
-           !is_utf16(start);
+    return !obstacle(start) && !memchr(start.bytes, 0, start.size);
 }
 
 static const struct pf_format *format_of(const char *path, struct pf_slice start,
                                          const char *wanted)
 {
-    if (!start.size || pf_is_stream(start) || is_utf16(start))
+    if (obstacle(start))
         return NULL;
     for (size_t i = 0; i < PF_COUNT(formats); i++)
         if (wanted ? strcmp(wanted, formats[i]->name) == 0 : formats[i]->recognises(path, start))
@@ -54,12 +78,8 @@ static const struct pf_format *format_of(const char *path, struct pf_slice start
 
 static const char *why_unknown(struct pf_slice start)
 {
-    if (!start.size)
-        return "it is empty";
-    if (pf_is_stream(start))
-        return "it holds records already; leave pf-parse out";
-    if (is_utf16(start))
-        return "it is UTF-16 text; convert it with iconv -f UTF-16 -t UTF-8";
+    if (obstacle(start))
+        return obstacle(start);
     while (start.size && isspace((unsigned char)start.bytes[0]))
         start = pf_slice_from(start, 1);
     if (pf_slice_starts(start, "[") || pf_slice_starts(start, "{"))
@@ -67,29 +87,39 @@ static const char *why_unknown(struct pf_slice start)
     return "it is in no format that pf-parse knows; --format names one";
 }
 
-/* Whether a file in no known format is a loss, or only shares a folder with the data. A crash
- * leaves a rank's file empty or full of zeros, but config.json was never a trace. */
-static bool is_loss(const struct pf_input *input, const struct pf_source *source,
-                    struct pf_slice start)
+enum pf_contents pf_contents_by_name(const char *path)
 {
-    static const char *const extensions[] = {".pfw", ".json", ".jsonl", ".csv", ".tsv", ".dat"};
-    const char *name = basename(input->path);
-    bool is_data = false;
-    for (size_t i = 0; i < PF_COUNT(extensions); i++)
-        is_data |= strcasestr(name, extensions[i]) != NULL;
-    bool is_unreadable = !start.size || !start.bytes[0] || is_utf16(start);
-    return input->was_named || pf_source_problem(source) || strcasestr(name, ".pfw") ||
-           (is_data && is_unreadable);
+    struct pf_slice name = pf_unpacked_name(path);
+    const char *dot = memrchr(name.bytes, '.', name.size);
+    struct pf_slice extension = pf_slice_from(name, dot ? (size_t)(dot - path) : name.size);
+    if (pf_is_among(extension, ".pfw .json .jsonl"))
+        return PF_HOLDS_CALLS;
+    if (pf_is_among(extension, ".csv .tsv"))
+        return PF_HOLDS_ROWS;
+    return pf_is_among(extension, ".dat") ? PF_HOLDS_TASKS : PF_HOLDS_UNKNOWN;
 }
 
-bool pf_seems_stranger(const struct pf_input *input, const struct pf_import_options *options)
+/* Whether a file in no known format is a loss, or only shares a folder with the data. A crash
+ * leaves a rank's file empty or full of zeros, but config.json was never a trace. */
+static bool is_loss(const char *path, const struct pf_source *source, struct pf_slice start)
 {
-    struct pf_source *source = pf_source_open(input->path);
+    bool is_unreadable = !start.size || !start.bytes[0] || is_utf16(start);
+    return pf_source_problem(source) || pf_slice_ends(pf_unpacked_name(path), ".pfw") ||
+           (is_unreadable && pf_contents_by_name(path));
+}
+
+struct pf_survey pf_survey_file(const char *path, const struct pf_import_options *options)
+{
+    struct pf_source *source = pf_source_open(path);
     struct pf_slice start = pf_peek_past_bom(source);
-    bool is_stranger =
-        !format_of(input->path, start, options->format) && !is_loss(input, source, start);
+    const struct pf_format *format = format_of(path, start, options->format);
+    struct pf_survey survey = {.holds = format ? format->holds : PF_HOLDS_UNKNOWN};
+    if (format == &pf_trace_format)
+        pf_survey_trace(source, &survey);
+    else if (!format && is_loss(path, source, start))
+        survey = (struct pf_survey){.holds = pf_contents_by_name(path), .is_unreadable = true};
     pf_source_close(source);
-    return is_stranger;
+    return survey;
 }
 
 static void count(struct pf_occurrences *occurrences, int64_t more, const struct pf_input *input)
@@ -99,7 +129,7 @@ static void count(struct pf_occurrences *occurrences, int64_t more, const struct
     occurrences->count += more;
 }
 
-/* False if the file gave nothing, being damaged or a stranger. */
+/* False if the file gave nothing, being damaged or in no known format. */
 static bool import_file(struct pf_import *import, bool is_alone, struct pf_import_tally *tally)
 {
     const struct pf_input *input = import->input;
@@ -107,7 +137,7 @@ static bool import_file(struct pf_import *import, bool is_alone, struct pf_impor
     struct pf_slice start = pf_peek_past_bom(import->source);
     const struct pf_format *format = format_of(input->path, start, import->options->format);
     const char *problem = format ? NULL : why_unknown(start);
-    bool is_stranger = !format && !is_loss(input, import->source, start);
+    bool is_wanted = format || input->was_named || is_loss(input->path, import->source, start);
     if (format) {
         facts->format = format->name;
         facts->holds = format->holds;
@@ -116,25 +146,31 @@ static bool import_file(struct pf_import *import, bool is_alone, struct pf_impor
         facts->format = pf_timers_format.name;
         facts->holds = pf_timers_format.holds;
         problem = NULL;
-    } else if (is_stranger) {
-        count(&tally->strangers, 1, input);
+    } else if (!is_wanted && is_alone) {
+        pf_fail("%s: %s", facts->file, problem);
+    } else if (!is_wanted) {
+        count(&tally->unknown, 1, input);
         return false;
     }
 
     if (pf_source_problem(import->source))
         problem = pf_source_problem(import->source);
-    if (problem && is_alone && !facts->records)
+    if (problem && is_alone && !facts->records && !import->earlier.records)
         pf_fail("%s: %s", facts->file, problem);
     if (problem)
         pf_note("%s: %s", facts->file, problem);
-    if (facts->skipped > 1)
-        pf_note("%s: %lld more like that were skipped", facts->file, (long long)facts->skipped - 1);
     facts->is_cut |= problem != NULL;
-    count(&tally->mended, facts->mended, input);
-    count(&tally->copies, facts->copies, input);
-    count(&tally->impossible_times, facts->impossible_times, input);
-    pf_put_file_mark(import->out, facts);
-    return facts->records || !pf_file_is_damaged(facts);
+    bool is_sound = !pf_file_is_damaged(facts);
+    count(&tally->placed, input->has_clashing_name && facts->rank_is_place, input);
+    pf_import_next_part(import);
+
+    const struct pf_file_facts *sums = &import->earlier;
+    if (sums->skipped > 1)
+        pf_note("%s: %lld more like that were skipped", facts->file, (long long)sums->skipped - 1);
+    count(&tally->mended, sums->mended, input);
+    count(&tally->copies, sums->copies, input);
+    count(&tally->impossible_times, sums->impossible_times, input);
+    return sums->records || is_sound;
 }
 
 struct pf_import_tally pf_import_all(const struct pf_inputs *inputs,
@@ -145,7 +181,8 @@ struct pf_import_tally pf_import_all(const struct pf_inputs *inputs,
     bool has_read = false;
     for (size_t i = 0; i < inputs->count; i++) {
         const struct pf_input *input = &inputs->items[i].input;
-        struct pf_import import = {options, input, pf_source_open(input->path), out, {0}};
+        struct pf_import import = {
+            .options = options, .input = input, .source = pf_source_open(input->path), .out = out};
         import.facts = pf_import_first_facts(&import);
         has_read |= import_file(&import, inputs->total == 1, &tally);
         pf_source_close(import.source);
@@ -167,7 +204,9 @@ static void tell(struct pf_occurrences occurrences, const char *verb, const char
 
 void pf_tell_import_tally(const struct pf_import_tally *tally)
 {
-    tell(tally->strangers, "left out", "file", "in no known format");
+    tell(tally->unknown, "left out", "file", "in no known format");
+    tell(tally->placed, "ranked", "file",
+         "by place, as the numbers in the names repeat (--rank-from can choose one)");
     tell(tally->mended, "mended", "event", "in broken JSON");
     tell(tally->copies, "left out", "event", "that DFTracer wrote again after a fork");
     tell(tally->impossible_times, "left out", "flow or async event", "with an impossible time");

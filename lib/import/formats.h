@@ -14,15 +14,17 @@ struct pf_slice pf_peek_past_bom(struct pf_source *source);
 /* Whether some format leaves this file of a folder out. */
 bool pf_is_passed_over(const char *path, const struct pf_import_options *options);
 
-/* Whether this file of a folder starts in no known format, and its name does not promise one. */
-bool pf_seems_stranger(const struct pf_input *input, const struct pf_import_options *options);
+/* What a file of this name would hold; PF_HOLDS_UNKNOWN if the name promises nothing. */
+enum pf_contents pf_contents_by_name(const char *path);
+
+struct pf_survey pf_survey_file(const char *path, const struct pf_import_options *options);
 
 /* What is no damage, but worth one note for all files. The names are borrowed from the inputs. */
 struct pf_import_tally {
     struct pf_occurrences {
         int64_t count;
         const char *first_file;
-    } strangers, mended, copies, impossible_times;
+    } unknown, placed, mended, copies, impossible_times;
 };
 
 /* Puts each file's records, and then its mark. Fails if no file could be read. */

@@ -47,7 +47,7 @@ void pf_import_skip(struct pf_import *import, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    if (import->facts.skipped++ == 0)
+    if (import->facts.skipped++ + import->earlier.skipped == 0)
         tell(import, format, arguments);
     va_end(arguments);
 }
@@ -83,6 +83,12 @@ struct pf_file_facts pf_import_first_facts(const struct pf_import *import)
 
 void pf_import_next_part(struct pf_import *import)
 {
+    struct pf_file_facts *sums = &import->earlier;
+    sums->records += import->facts.records;
+    sums->skipped += import->facts.skipped;
+    sums->mended += import->facts.mended;
+    sums->copies += import->facts.copies;
+    sums->impossible_times += import->facts.impossible_times;
     pf_put_file_mark(import->out, &import->facts);
     import->facts = pf_import_first_facts(import);
 }

@@ -32,7 +32,8 @@ struct pf_input {
     char *path;
     int64_t rank;
     enum pf_rank_origin rank_origin;
-    bool was_named; /* as opposed to found in a folder */
+    bool was_named;         /* as opposed to found in a folder */
+    bool has_clashing_name; /* the number in it is another file's too, and so is no rank */
 };
 
 struct pf_import {
@@ -40,7 +41,8 @@ struct pf_import {
     const struct pf_input *input;
     struct pf_source *source; /* at its start; the caller checks its problem afterwards */
     struct pf_consumer *out;
-    struct pf_file_facts facts; /* for the mark that follows the file's records */
+    struct pf_file_facts facts;   /* for the mark that follows the file's records */
+    struct pf_file_facts earlier; /* the counts of the parts before, if files were joined */
 };
 
 struct pf_format {
@@ -85,5 +87,5 @@ void pf_import_check_lines(struct pf_import *import, const struct pf_lines *line
 /* The facts of a file of which nothing has been read. */
 struct pf_file_facts pf_import_first_facts(const struct pf_import *import);
 
-/* Ends one of several files that were joined into this input, by putting its mark. */
+/* Ends the file, or one of several that were joined into this input, by putting its mark. */
 void pf_import_next_part(struct pf_import *import);

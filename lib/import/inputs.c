@@ -20,6 +20,8 @@ static void add_file(struct pf_inputs *inputs, const char *path, bool was_named,
     PF_PUSH(*inputs) = (struct pf_listed_input){
         .input = {.path = pf_copy_string(pf_slice_of(path)), .was_named = was_named},
         .size = S_ISREG(status->st_mode) ? (uint64_t)status->st_size : 0,
+        .folder = was_named ? 0 : inputs->folders,
+        .is_pipe = was_named && !S_ISREG(status->st_mode),
         .device = status->st_dev,
         .inode = status->st_ino,
         .has_hard_links = status->st_nlink > 1,
@@ -45,6 +47,7 @@ void pf_inputs_add(struct pf_inputs *inputs, const char *path,
     FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL, NULL);
     if (!walk)
         pf_fail("%s: %s", path, strerror(errno));
+    inputs->folders++;
     for (FTSENT *entry; (entry = fts_read(walk));) {
         bool was_named = entry->fts_level == FTS_ROOTLEVEL;
         int kind = entry->fts_info;
@@ -139,22 +142,22 @@ static bool is_packed_copy(const struct pf_inputs *inputs, const struct pf_input
     return is_copy;
 }
 
-static void drop_repeats(struct pf_inputs *inputs, const char *why)
+void pf_inputs_leave_out(struct pf_inputs *inputs, const char *why)
 {
-    size_t kept = 0, repeats = 0;
+    size_t kept = 0, count = 0;
     for (size_t i = 0; i < inputs->count; i++)
-        repeats += inputs->items[i].is_repeat;
+        count += inputs->items[i].is_left_out;
     for (size_t i = 0; i < inputs->count; i++) {
         struct pf_listed_input item = inputs->items[i];
-        if (item.is_repeat && kept == i)
-            pf_note("left out %zu file%s %s, first %s", repeats, pf_plural((int64_t)repeats), why,
-                    item.input.path);
-        if (item.is_repeat)
+        if (item.is_left_out && kept == i)
+            pf_note("left out %zu file%s %s, starting with %s", count, pf_plural((int64_t)count),
+                    why, item.input.path);
+        if (item.is_left_out)
             free(item.input.path);
         else
             inputs->items[kept++] = item;
     }
-    inputs->count = kept;
+    inputs->total = inputs->count = kept;
 }
 
 void pf_inputs_settle(struct pf_inputs *inputs)
@@ -162,14 +165,13 @@ void pf_inputs_settle(struct pf_inputs *inputs)
     struct pf_listed_input *items = inputs->items;
     qsort(items, inputs->count, sizeof *items, by_identity_then_name);
     for (size_t i = 1; i < inputs->count; i++)
-        items[i].is_repeat = by_identity(&items[i - 1], &items[i]) == 0;
-    drop_repeats(inputs, "named a second time");
+        items[i].is_left_out = by_identity(&items[i - 1], &items[i]) == 0;
+    pf_inputs_leave_out(inputs, "named a second time");
 
     qsort(items, inputs->count, sizeof *items, by_name);
     for (size_t i = 0; i < inputs->count; i++)
-        items[i].is_repeat = is_packed_copy(inputs, &items[i].input);
-    drop_repeats(inputs, "compressed from another in the folder");
-    inputs->total = inputs->count;
+        items[i].is_left_out = is_packed_copy(inputs, &items[i].input);
+    pf_inputs_leave_out(inputs, "compressed from another in the folder");
 }
 
 void pf_inputs_release(struct pf_inputs *inputs)

@@ -3,7 +3,6 @@
 
 #include "import/inputs.h"
 
-/* Gives each of the settled inputs the rank that `rank_from` captures, which may be NULL; else the
- * one in its name; else its place in the list, or a number that no other file has. */
-void pf_rank_inputs(struct pf_inputs *inputs, const char *rank_from,
-                    const struct pf_import_options *options);
+/* Gives each of the surveyed inputs the rank that `rank_from` captures, which may be NULL; else the
+ * one in its name; else its place among the traces, or a number that no other file has. */
+void pf_rank_inputs(struct pf_inputs *inputs, const char *rank_from);

@@ -46,10 +46,10 @@ bool pf_shard_from_launcher(struct pf_shard *shard)
     return false;
 }
 
-/* A stranger may be the job's own log, which grows while the tasks start. */
+/* The job's own log grows while the tasks start. */
 static uint64_t cost_of(const struct pf_listed_input *item)
 {
-    return OPENING_COST + (item->is_stranger ? 0 : item->size);
+    return OPENING_COST + (item->folder && !item->survey.holds ? 0 : item->size);
 }
 
 static int largest_first(const void *left, const void *right)

@@ -22,9 +22,10 @@ END
 test_each_kind_of_problem() {
     mkdir run
     local rank
-    for rank in 0 1 2 3 4 14 15.a 15.b; do
+    for rank in 0 1 2 3 4 14 15; do
         trace 'X main 1000 100' >run/rank-$rank.json
     done
+    echo '{"distributedInfo":{"rank":15},"traceEvents":[{"ph":"X","ts":1000,"dur":100}]}' >run/again.json
     trace 'X main 9000 100' >run/rank-5.json
     trace 'X main 1040 100' >run/rank-6.json
     trace 'X step 1000 50' >run/rank-7.json

@@ -45,9 +45,118 @@ test_a_place_never_takes_a_named_rank() {
     equal "$(ranks driver.pfw rank-7.pfw)" 'driver.pfw=0 rank-7.pfw=7'
 }
 
-test_one_rank_may_have_several_files() {
-    traces rank-0.a.json rank-0.b.json
-    equal "$(ranks rank-*)" 'rank-0.a.json=0 rank-0.b.json=0'
+# stating PATH RANK WORLD_SIZE
+stating() {
+    mkdir -p "$(dirname "$1")"
+    printf '{"distributedInfo": {"rank": %d, "world_size": %d},\n"traceEvents": [%s]}\n' "$2" "$3" \
+        '{"ph":"X","name":"f","pid":1,"ts":1,"dur":5}' >"$1"
+}
+
+# span_ranks ARGUMENT...: the rank of each span.
+span_ranks() {
+    pf-parse "$@" | pf-where 'kind == "span"' | pf-cat --fields rank --to tsv | tail -n +2 | paste -sd ' '
+}
+
+test_numbers_that_repeat_are_no_ranks() {
+    local run
+    traces hosts/perfflow.r00{1,2}.10{0,1}.pfw nodes/node{0,1}/local_rank{0,1}.pfw \
+        grid/dp_rank{0,1}_tp_rank{0,1}.json
+    for run in hosts nodes grid; do
+        exits 0 'ranked 4 files by place' "span_ranks $run"
+        equal "$(cat stdout)" '0 1 2 3'
+    done
+    equal "$(span_ranks --rank-from 'rank([0-9])' nodes)" '0 1 0 1'
+}
+
+test_a_folder_names_the_rank_where_the_files_do_not() {
+    traces run/rank{4,6}/local_rank0.pfw npu/dp0_rank{1,3}_17_ascend_pt/OUT/trace_view.json
+    equal "$(span_ranks run 2>&1)" '4 6'
+    equal "$(span_ranks npu 2>&1)" '1 3'
+    traces lora_rank8/a.pfw
+    equal "$(span_ranks lora_rank8 2>&1)" 0
+}
+
+test_the_cycles_of_a_pytorch_worker_have_one_rank() {
+    traces run/host_{70,71}.169412820155{1,2}.pt.trace.json named/rank{2,5}.169412820155{1,2}.pt.trace.json
+    equal "$(span_ranks run 2>&1)" '0 0 1 1'
+    equal "$(span_ranks named 2>&1)" '2 2 5 5'
+}
+
+test_stated_ranks_need_no_note_and_no_place_takes_one() {
+    stating run/node0/local_rank0.json 1 4
+    stating run/node1/local_rank0.json 0 4
+    stating run/node2/local_rank0.json 2 4
+    equal "$(span_ranks run 2>&1)" '1 0 2'
+    traces run/driver.json
+    equal "$(span_ranks run 2>&1)" '4 1 0 2'
+}
+
+test_a_folder_of_traces_yields_only_those() {
+    local rank
+    for rank in 0 1; do
+        traces run/t$rank/trace.pfw
+        printf 'Name,Count\nwork,1\n' >run/t$rank/statistic.csv
+        head -c 8192 /dev/zero >run/t$rank/trace.pfw.gz.zindex
+        seq -f '"op%.0f": 1,' 20000 | sed '1s/^/{/; $s/,$/}/' >run/t$rank/communication.json
+    done
+    : >run/being-written.csv
+    echo 'name f n 1 tmin 1 tmax 1 tavg 1 tsum 1' >run/job.out
+    exits 0 'left out 8 files' 'ranks run'
+    equal "$(cat stdout; wc -l <stderr)" $'run/t0/trace.pfw=0 run/t1/trace.pfw=1\n1'
+    equal "$(span_ranks run/t*/*.csv run/t*/*.pfw)" '0 1'
+    prints 'pf-parse run run/t0/statistic.csv | pf-where Count==1 | wc -l' <<<1
+}
+
+test_a_folder_of_task_dumps_yields_only_those() {
+    cp -r "$ROOT/examples/swift" run
+    pf-parse run >expected.pf
+    printf '# Step Time Updates\n0 0.0 10\n1 0.5 10\n' >run/timesteps.txt
+    exits 0 'left out 1 file .*timesteps.txt' 'pf-parse run'
+    cmp stdout expected.pf
+}
+
+test_exports_in_the_folder_do_not_count_again() {
+    local form
+    traces run/a.pfw run/b.pfw
+    pf-parse run >expected.pf
+    for form in csv tsv jsonl chrome; do
+        pf-cat expected.pf --to $form -o run/all-$form.json
+        pf-parse run | cmp - expected.pf
+    done
+    rm run/*.pfw run/*sv.json
+    equal "$(pf-parse run | pf-where 'name == "f"' | wc -l)" 2
+}
+
+test_a_merged_copy_is_left_out_of_a_whole_world() {
+    stating run/tp-0.json 0 2
+    stating run/tp-1.json 1 2
+    traces run/merged.json
+    exits 0 'merged copy.*run/merged.json' 'span_ranks run'
+    equal "$(cat stdout)" '0 1'
+    equal "$(span_ranks run/*)" '3 0 1'
+    equal "$(for shard in 0/2 1/2; do span_ranks --shard $shard run; done | sort | xargs)" '0 1'
+    stating run/tp-1.json 0 2
+    equal "$(span_ranks run)" '3 0 0'
+}
+
+test_an_archive_is_named_as_one() {
+    traces run/a.pfw run/b.pfw
+    mkdir packed
+    tar -czf packed/run.tar.gz run
+    exits 1 'tar archive' 'pf-parse packed/run.tar.gz'
+    exits 1 'tar archive' 'pf-parse packed'
+    exits 1 'tar archive' 'tar -c run | pf-parse --format trace'
+    cp packed/run.tar.gz run
+    equal "$(span_ranks run)" '0 1'
+}
+
+test_what_was_mended_is_told_for_all_joined_files() {
+    local rank
+    for rank in 0 1 2; do
+        stating a.json $rank 3
+        sed 's/"dur":5/&,"args":{"x":nan}/' a.json
+    done >joined.json
+    exits 0 'mended 3 events' 'pf-parse joined.json'
 }
 
 test_rank_from() {

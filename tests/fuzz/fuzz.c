@@ -53,11 +53,10 @@ void fuzz_import(const struct pf_format *format, struct pf_import_options option
     options.single_thread = true;
     options.device = -1;
     options.spill = (struct pf_spill){16 << 20, "/var/tmp"};
-    struct pf_import import = {&options,
-                               &(struct pf_input){.path = path, .was_named = true},
-                               pf_source_open_memory(path, input),
-                               out,
-                               {0}};
+    struct pf_import import = {.options = &options,
+                               .input = &(struct pf_input){.path = path, .was_named = true},
+                               .source = pf_source_open_memory(path, input),
+                               .out = out};
     import.facts = pf_import_first_facts(&import);
     struct pf_slice start = pf_source_peek(import.source, PF_FORMAT_PEEK);
     if (start.size) {

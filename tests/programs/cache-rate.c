@@ -16,11 +16,10 @@ int main(int argc, char **argv)
         return PF_MISUSED;
     struct pf_cache_tally tally = {0};
     struct pf_import import = {
-        &(struct pf_import_options){.spill.folder = ".", .cache_tally = &tally},
-        &(struct pf_input){.path = argv[1]},
-        pf_source_open(argv[1]),
-        &(struct pf_consumer){.put = drop},
-        {0}};
+        .options = &(struct pf_import_options){.spill.folder = ".", .cache_tally = &tally},
+        .input = &(struct pf_input){.path = argv[1]},
+        .source = pf_source_open(argv[1]),
+        .out = &(struct pf_consumer){.put = drop}};
     import.facts = pf_import_first_facts(&import);
     pf_trace_format.read(&import);
     printf("%.4f %llu\n", (double)tally.hits / (double)(tally.hits + tally.misses),
