@@ -4,7 +4,7 @@
 
 enum {
     BUCKETS = 1 << PF_LEDGER_BUCKET_BITS,
-    TAIL_SIZE = 1 << 20, /* of the log, kept in memory */
+    TAIL_SIZE = 1 << 20, /* of a log that has spilled, kept in memory */
     BLOCK_SIZE = 4096,
     CACHED_BLOCKS = 256,
     SIZE_BITS = 27,
@@ -26,13 +26,15 @@ struct pf_ledger {
     struct tables *tables;
     struct pf_scratch file; /* whole blocks */
     struct pf_buffer tail, found;
+    size_t tail_limit;
 };
 
-struct pf_ledger *pf_ledger_new(const char *scratch_folder)
+struct pf_ledger *pf_ledger_new(struct pf_spill spill)
 {
     struct pf_ledger *ledger = PF_NEW(struct pf_ledger);
     ledger->tables = pf_map_pages(sizeof *ledger->tables);
-    ledger->file.folder = scratch_folder;
+    ledger->file.folder = spill.folder;
+    ledger->tail_limit = PF_MAX(spill.memory, TAIL_SIZE);
     return ledger;
 }
 
@@ -63,10 +65,11 @@ void pf_ledger_add(struct pf_ledger *ledger, uint64_t key, struct pf_slice text)
     }
     pf_append(tail, (struct pf_slice){(const char *)&entry, sizeof entry});
     *latest = (ledger->file.size + tail->size) / sizeof entry;
-    if (PF_UNLIKELY(tail->size >= TAIL_SIZE)) {
+    if (PF_UNLIKELY(tail->size >= ledger->tail_limit)) {
         size_t size = tail->size - tail->size % BLOCK_SIZE;
         pf_scratch_append(&ledger->file, (struct pf_slice){tail->bytes, size});
         pf_buffer_drop(tail, size);
+        ledger->tail_limit = TAIL_SIZE;
     }
 }
 

@@ -2,11 +2,12 @@
  * spills to a scratch file, and each points back to the one before it in its bucket. */
 #pragma once
 
-#include "base/buffer.h"
+#include "store/spool.h"
 
 struct pf_ledger;
 
-struct pf_ledger *pf_ledger_new(const char *scratch_folder);
+/* The log stays in memory while it fits `spill`. The index takes 5 MiB more. */
+struct pf_ledger *pf_ledger_new(struct pf_spill spill);
 /* `ledger` may be NULL. */
 void pf_ledger_free(struct pf_ledger *ledger);
 

@@ -1,9 +1,15 @@
 # shellcheck shell=bash
 # What each producer means by its events.
 
-# fields FIELDS [OPTION]...: those fields of each timed record of standard input.
+# fields FIELDS [OPTION]...: those fields of each timed record of standard input, hidden ones too.
 fields() {
-    pf-parse "${@:2}" | pf-where 'kind != "meta"' | pf-cat --fields "$1" --to tsv | sed 1d
+    local field columns=() copies=()
+    for field in ${1//,/ }; do
+        columns+=("${field#.}")
+        [[ $field != .* ]] || copies+=(--set "${field#.}=\$\"$field\"")
+    done
+    pf-parse "${@:2}" | pf-where "${copies[@]}" 'kind != "meta"' |
+        pf-cat --fields "$(IFS=, && echo "${columns[*]}")" --to tsv | sed 1d
 }
 
 # process PID NAME: the event that names it, for `trace`.
@@ -87,7 +93,7 @@ test_a_dialect_holds_only_in_its_producers_files() {
 }
 
 test_mpi_calls_of_any_producer() {
-    prints "trace 'X MPI_Allreduce 1 2 \"args\":{\"comm\":5}' 'B PMPI_Send 4' 'X MPI_File_write 6 1' 'X use_MPI_ 8 1' |
+    prints "trace 'X MPI_Allreduce 1 2 \"args\":{\"comm\":5}' 'X PMPI_Send 4 1' 'X MPI_File_write 6 1' 'X use_MPI_ 8 1' |
         fields name,class,.group" <<'EOF'
 MPI_Allreduce|comm|5
 PMPI_Send|comm|
@@ -183,4 +189,43 @@ test_counters_of_no_call_are_kept() {
     equal "$(trace 'C cpu 3 "args":{"cpu_usage":0}' 'C cpu 4 "args":{"cpu_usage":50}' | fields args.cpu_usage | xargs)" '0 50'
     equal "$(trace "C f 3 $(usage 5 7)" "C f 4 $(usage 0 0)" 'X f 1 9' "C f 12 $(usage 1 2)" | fields kind,ts | xargs)" \
         'counter 3.000 counter 4.000 span 1.000 counter 12.000'
+}
+
+# dftracer PID RANK: a call, the statement of the rank, and another call.
+dftracer() {
+    local ids="\"pid\":$1,\"tid\":$1"
+    echo "{\"id\":0,\"name\":\"HH\",\"cat\":\"dftracer\",$ids,\"ph\":\"M\",\"args\":{\"name\":\"h\",\"value\":1}}"
+    echo "{\"id\":1,\"name\":\"open\",\"cat\":\"POSIX\",$ids,\"ts\":1,\"dur\":1,\"ph\":\"X\"}"
+    echo "{\"id\":2,\"name\":\"PR\",\"cat\":\"dftracer\",$ids,\"ph\":\"M\",\"args\":{\"name\":\"rank\",\"value\":\"$2\"}}"
+    echo "{\"id\":3,\"name\":\"read\",\"cat\":\"POSIX\",$ids,\"ts\":3,\"dur\":1,\"ph\":\"X\"}"
+}
+
+test_dftracer_states_its_rank() {
+    local ranks="pf-nest | pf-where 'kind == \"span\"' | pf-cat --fields pid,rank --to tsv | sed 1d | uniq"
+    dftracer 100 5 >a.pfw
+    dftracer 200 2 >b.pfw
+    prints 'pf-parse a.pfw b.pfw | pf-cat --fields pid,rank --to tsv | sed 1d | uniq' <<<$'100|5\n200|2'
+    prints "{ echo [ && cat a.pfw && echo [ && cat b.pfw; } | pf-parse | $ranks" <<<$'100|5\n200|2'
+    exits 0 'states the ranks 5 and 2, so it takes neither' "cat a.pfw b.pfw | pf-parse | $ranks"
+    equal "$(xargs <stdout)" '100 0 200 0'
+}
+
+test_the_memory_of_copies_needs_no_scratch_file_within_mem() {
+    make-trace --shape dftracer --spans 100000 >once.pfw
+    exits 0 '' 'pf-parse --tmp missing once.pfw'
+    exits 1 'missing' 'pf-parse --mem 1M --tmp missing once.pfw'
+}
+
+test_a_time_metric_in_a_converted_trace_changes_no_time() {
+    local events='{"name":"CM","cat":"dftracer","ph":"M","args":{"name":"time_metric","value":"NS"}},
+        {"name":"read","ph":"X","ts":2000,"dur":500}'
+    equal "$(echo "[$events]" | fields dur)" 0.500
+    equal "$(echo "{\"traceEvents\":[$events]}" | fields dur)" 500.000
+}
+
+test_a_late_unit_is_refused_if_it_needs_digits_that_were_rounded_off() {
+    local end='{"id":4,"name":"end","ph":1,"ts":5,"dur":0,"args":{"cfg":{"time_metric":"SEC"}}}'
+    exits 1 'after times that need it; give --unit' "echo '{\"id\":1,\"name\":\"a\",\"ph\":1,\"ts\":1,\"dur\":0.0005} $end' | pf-parse"
+    equal "$(echo "{\"id\":1,\"name\":\"a\",\"ph\":1,\"ts\":1,\"dur\":0.005} $end" | pf-parse | pf-nest |
+        pf-cat --fields dur --to tsv | sed -n 2p)" 5000.000
 }

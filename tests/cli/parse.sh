@@ -76,6 +76,48 @@ test_reading_resumes_after_damage() {
     done
 }
 
+test_a_decimal_comma_in_an_object_is_mended() {
+    trace 'X a 1,5 4,25 "args":{"fill":-0,375,"grid":[8,1],"load":1,5e-03}' >de.json
+    exits 0 'mended 1 event' 'shows ts,dur,args.fill,args.grid,args.load <de.json'
+    equal "$(cat stdout)" '1.500|4.250|-0.375|[8,1]|0.0015'
+    exits 3 'not valid JSON' "trace 'X a 1 2' 'X b 1,234,567 2' | pf-parse"
+}
+
+test_a_run_of_zero_bytes_is_damage() {
+    local hole
+    for hole in '[A,{"ph":"X","name":"cu\0\0\0\0t","ts":3,"dur":1},B]' \
+        '{"traceEvents":[A],"note":"cu\0\0\0\0:1},B]}' '{"traceEvents":[A],"l":[[1\0\0\0\0:1},B]}'; do
+        hole=${hole/A/$A}
+        printf '%b' "${hole/B/$B}" >hole.json
+        exits 3 'skipped' 'pf-parse hole.json | pf-nest | pf-cat --fields name --to tsv'
+        equal "$(xargs <stdout)" 'name a b'
+    done
+}
+
+test_each_damaged_event_counts_once() {
+    # The object in the first is a part of it. So is the array in the second, which ends no trace.
+    printf '%s\n' "[$A," '{"ph":"X",oops,"args":{"name":oops oops}},' "$B]" >inner.json
+    printf '%s\n' "[$A," '{"ph":"X",oops},' '{"ph":"X",oops},' "$B]" >two.json
+    exits 3 'not valid JSON' 'pf-parse inner.json'
+    equal "$(grep -c 'more like that' stderr)" 0
+    exits 3 '1 more like that' 'pf-parse two.json'
+    printf '%s\n' "[$A," '{"ph":"X",oops,"l":[1],"traceEvents":[]},' "$B]" >array.json
+    exits 3 'not valid JSON' 'pf-parse array.json | pf-nest | pf-cat --fields offset --to tsv'
+    equal "$(xargs <stdout)" 'offset_us 0.000 4.000'
+}
+
+test_an_event_cut_inside_an_array_loses_no_other() {
+    local count
+    for count in 1000 700000; do
+        {
+            echo "[$A," '{"ph":"X","name":"cut","args":{"Input Dims":['
+            awk -v n=$count -v event="${B%\}}" 'BEGIN { while (n--) printf "%s,\"cat\":\"%060d\"},\n", event, 0 }'
+        } | exits 3 'byte 39: skipped an event that is cut short' 'pf-parse | pf-reduce --stats count'
+        equal "$(sed 1d stdout | sort -k 2 | xargs)" "1 a $count b"
+        equal "$(grep -c 'ends inside' stderr)" 0
+    done
+}
+
 test_a_cut_event_is_not_kept() {
     printf '{"traceEvents":[%s,{},{"ph":"X","name":"b","ts":5,"dur":1' "$A" >cut.json
     exits 3 'ends inside this event' 'pf-parse cut.json | pf-nest | pf-reduce --stats count'
@@ -106,7 +148,7 @@ EOF
 
 test_copies_are_found_however_far_back() {
     make-trace --shape dftracer --spans 100000 >once.pfw
-    cat once.pfw once.pfw | pf-parse --tmp . | pf-nest | pf-reduce | cmp - <(pf-parse once.pfw | pf-nest | pf-reduce)
+    cat once.pfw once.pfw | pf-parse --mem 1M --tmp . | pf-nest | pf-reduce | cmp - <(pf-parse once.pfw | pf-nest | pf-reduce)
 }
 
 test_dftracer_aggregates_and_units() {
@@ -140,6 +182,41 @@ EOF
     done
     exits 1 'rank after its events; put pf-nest in front' 'pf-parse a.json b.json | pf-reduce --by rank'
     exits 0 '' 'pf-parse a.json b.json | pf-reduce'
+}
+
+test_joined_files_keep_their_own_ranks_and_clocks() {
+    local facts='"distributedInfo":{"rank":2},"baseTimeNanoseconds":7000000' plain stating
+    local spans="pf-parse | pf-nest | pf-where 'kind == \"span\"' | pf-cat --fields path,rank,ts --to tsv | sed 1d | sort"
+    for plain in "{\"traceEvents\":[$A]}" "{\"traceEvents\":[$A," "[$A]" "[$A," "$A"; do
+        for stating in "{$facts,\"traceEvents\":[$B]}" "{\"traceEvents\":[$B],$facts}"; do
+            prints "echo '$plain $stating' | $spans" <<<$'a|0|1.000\nb|2|7005.000'
+            prints "echo '$stating $plain' | $spans" <<<$'a|0|1.000\nb|2|7005.000'
+        done
+    done
+}
+
+test_a_rank_before_the_events_is_not_late() {
+    equal "$(echo "{\"otherData\":{\"v\":1},\"distributedInfo\":{\"rank\":4},\"traceEvents\":[$A]}" | shows rank,name)" \
+        '4|otherData 4|distributedInfo 4|a'
+}
+
+test_the_clock_base_is_added_to_a_span_at_zero() {
+    local events='"traceEvents":[{"ph":"X","name":"z","ts":0,"dur":0},{"ph":"X","name":"main","ts":0,"dur":9}]' text
+    for text in "{\"baseTimeNanoseconds\":5000,$events}" "{$events,\"baseTimeNanoseconds\":5000}"; do
+        prints "echo '$text' | pf-parse | pf-nest | pf-cat --fields path,ts,offset --to tsv | sed 1d" <<<$'main|5.000|0.000\nmain;z|5.000|0.000'
+    done
+}
+
+test_events_may_lie_in_a_wrapped_object() {
+    exits 0 '' "echo '{\"traceEvents\":{\"traceEvents\":[$A],\"n\":1},\"baseTimeNanoseconds\":5000}' |
+        pf-parse | pf-nest | pf-cat --fields name,ts --to tsv"
+    equal "$(cat stdout stderr | xargs)" 'name ts_us a 6.000'
+}
+
+test_an_id_may_come_as_id2() {
+    equal "$(trace 'b g 1 "cat":"c","id":9' 'b g 1 "cat":"c","id2":{"global":"9"}' 'b g 1 "cat":"c","id2":{ "local" : 9 }' | shows tid)" \
+        'c:9 c:9 c:9'
+    equal "$(trace 's g 1 "id2":{"local":"0x1"}' 'f g 1 "id2":{"global":7}' | shows id)" '0x1 7'
 }
 
 test_compressed_input_is_known_by_its_bytes() {

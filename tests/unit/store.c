@@ -73,7 +73,7 @@ static void check_many_runs(void)
 static void check_ledger(void)
 {
     enum { COUNT = 100000 };
-    struct pf_ledger *ledger = pf_ledger_new(".");
+    struct pf_ledger *ledger = pf_ledger_new((struct pf_spill){2 << 20, "."});
     struct pf_buffer text = {0};
     struct pf_slice found;
     for (uint64_t number = 0; number < 2 * COUNT; number++, text.size = 0) {

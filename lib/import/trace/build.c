@@ -6,6 +6,7 @@
 #define TEN_YEARS (INT64_C(3653) * 24 * 3600 * PF_SECOND)
 
 enum { POOL_BUDGET = 4 << 20 };
+enum { NO_RANK = -1, SEVERAL_RANKS = -2 };
 
 /* A RARE phase becomes an instant that names it. */
 enum family { RARE, OF_THREAD, ASYNC };
@@ -49,22 +50,49 @@ static void start_document(struct pf_builder *builder)
     builder->clock = pf_clock_start(builder->import->options);
     pf_labels_set_file(&builder->labels, pf_import_track(builder->import, builder->labels.pool));
     pf_interpreter_restart(&builder->interpreter);
-    builder->has_own_facts = builder->usage.is_off = false;
+    builder->is_in_object = builder->has_own_facts = builder->usage.is_off = false;
+    builder->stated_rank = NO_RANK;
+}
+
+/* A document that states several ranks was merged from their files, and is none of them. */
+static void state_rank(struct pf_builder *builder, int64_t rank)
+{
+    struct pf_import *import = builder->import;
+    if (rank < 0 || rank == builder->stated_rank || builder->stated_rank == SEVERAL_RANKS)
+        return; /* Kineto writes -1 outside any group */
+    if (builder->stated_rank == NO_RANK) {
+        builder->stated_rank = rank;
+        pf_import_state_rank(import, rank);
+    } else {
+        pf_note("%s: it states the ranks %lld and %lld, so it takes neither; give each rank's file",
+                import->facts.file, (long long)builder->stated_rank, (long long)rank);
+        struct pf_file_facts unstated = pf_import_first_facts(import);
+        builder->stated_rank = SEVERAL_RANKS;
+        import->facts.rank = unstated.rank;
+        import->facts.rank_is_place = unstated.rank_is_place;
+    }
+    builder->has_own_facts = true;
+    if (!import->facts.records)
+        pf_labels_set_file(&builder->labels, pf_import_track(import, builder->labels.pool));
+    import->facts.late &= ~PF_LATE_RANK;
+    if (import->facts.rank != builder->labels.file_track.rank)
+        import->facts.late |= PF_LATE_RANK;
 }
 
 struct pf_builder *pf_builder_new(struct pf_import *import)
 {
     struct pf_builder *builder = PF_NEW(struct pf_builder);
-    const char *folder = import->options->spill.folder;
+    struct pf_spill spill = pf_spill_share(import->options->spill, 8);
     builder->import = import;
     builder->labels.pool = pf_pool_new();
     builder->args = (struct pf_args){
-        .options = import->options, .labels = &builder->labels, .hashes.scratch_folder = folder};
-    builder->copies.scratch_folder = folder;
+        .options = import->options, .labels = &builder->labels, .hashes.spill = spill};
+    builder->copies.spill = spill;
     builder->usage.import = import;
     builder->interpreter.labels = &builder->labels;
     builder->interpreter.is_raw = import->options->raw;
     start_document(builder);
+    state_rank(builder, pf_dftracer_rank_ahead(import->source));
     return builder;
 }
 
@@ -146,13 +174,16 @@ PF_APART void keep_binding(struct pf_builder *builder, const struct pf_event *ev
 /* What one of DFTracer's events says of the others. It never writes the object form: that is a
  * converter's trace, whose times are microseconds whatever the events that it copied may say. */
 PF_APART void read_dftracer_settings(struct pf_builder *builder, const struct pf_event *event,
-                                     enum pf_kind kind)
+                                     struct pf_record *record)
 {
     struct pf_slice unit = pf_dftracer_unit(event);
     if (unit.size && !builder->is_in_object)
         pf_clock_state_unit(&builder->clock, builder->import, unit);
-    if (kind == PF_META)
-        pf_hashes_learn(&builder->args.hashes, event);
+    if (record->kind != PF_META)
+        return;
+    pf_hashes_learn(&builder->args.hashes, event);
+    state_rank(builder, pf_dftracer_rank(event));
+    record->track = pf_thread_track(&builder->labels, event); /* its rank may have changed */
 }
 
 PF_APART bool is_copy(struct pf_builder *builder, const struct pf_event *event,
@@ -221,7 +252,7 @@ PF_INLINE void build(struct pf_builder *builder, const struct pf_event *event)
     struct pf_reading reading = pf_interpreter_look_up(&builder->interpreter, event, &record);
     const struct pf_dialect *dialect = builder->interpreter.dialect;
     if (dialect == &pf_dftracer && (record.kind != PF_SPAN || pf_text_is(record.name, "end"))) {
-        read_dftracer_settings(builder, event, record.kind);
+        read_dftracer_settings(builder, event, &record);
         if ((phase.kind == PF_COUNTER || phase.family == RARE) && pf_dftracer_is_tally(event))
             phase = (struct phase){OF_THREAD, record.kind = PF_TALLY};
     }
@@ -264,43 +295,32 @@ void pf_build(struct pf_builder *builder, const struct pf_event *events, size_t 
         build(builder, event);
 }
 
-static void heed_rank(struct pf_builder *builder, const struct pf_token *token)
+void pf_build_fact(struct pf_builder *builder, const struct pf_event *member)
 {
-    struct pf_import *import = builder->import;
+    struct pf_slice name = pf_member_text(member, PF_ROLE_NAME);
     int64_t rank;
-    if (!pf_parse_integer(pf_token_slice(token), &rank) || rank < 0) /* -1 outside any group */
-        return;
-    pf_import_state_rank(import, rank);
-    builder->has_own_facts = true;
-    if (!import->facts.records) {
-        pf_labels_set_file(&builder->labels, pf_import_track(import, builder->labels.pool));
-    } else if (import->facts.rank != builder->labels.file_track.rank) {
-        import->facts.late |= PF_LATE_RANK;
-    }
-}
-
-void pf_build_member(struct pf_builder *builder, const struct pf_event *event, uint64_t offset)
-{
-    struct pf_slice name = pf_token_slice(pf_event_member(event, PF_ROLE_NAME));
     if (pf_slice_is(name, "baseTimeNanoseconds")) {
         pf_clock_state_base(&builder->clock, builder->import,
-                            pf_token_slice(pf_event_arg(event, "value")));
+                            pf_token_slice(pf_event_arg(member, "value")));
         builder->has_own_facts = true;
-    } else if (event->outline->arg_count) {
-        if (pf_slice_is(name, "distributedInfo")) {
-            heed_rank(builder, pf_event_arg(event, "rank"));
-            (void)pf_parse_integer(pf_token_slice(pf_event_arg(event, "world_size")),
-                                   &builder->import->facts.world_size);
-        }
-        pf_build(builder, event, 1, offset);
+    } else if (pf_slice_is(name, "distributedInfo")) {
+        if (pf_parse_integer(pf_token_slice(pf_event_arg(member, "rank")), &rank))
+            state_rank(builder, rank);
+        (void)pf_parse_integer(pf_token_slice(pf_event_arg(member, "world_size")),
+                               &builder->import->facts.world_size);
     }
 }
 
 void pf_build_document(struct pf_builder *builder)
 {
-    if (!builder->has_own_facts)
-        return;
     pf_usage_flush(&builder->usage);
-    pf_import_next_part(builder->import);
+    if (builder->import->facts.records || builder->has_own_facts)
+        pf_import_next_part(builder->import);
     start_document(builder);
+}
+
+bool pf_build_may_repeat_header(const struct pf_builder *builder)
+{
+    return builder->is_in_object && !builder->has_own_facts &&
+           (builder->interpreter.dialect == &pf_perfflow || !builder->clock.has_run);
 }

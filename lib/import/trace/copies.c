@@ -19,7 +19,7 @@ bool pf_is_copy(struct pf_copies *copies, uint64_t id, const struct pf_record *r
                 struct pf_slice text)
 {
     if (PF_UNLIKELY(!copies->ledger)) {
-        copies->ledger = pf_ledger_new(copies->scratch_folder);
+        copies->ledger = pf_ledger_new(copies->spill);
         copies->filter = pf_map_pages(sizeof *copies->filter);
     }
     uint64_t place = id + pf_hash_mix((uint64_t)record->track->pid.number, 0);

@@ -4,9 +4,9 @@
 #include "model/record.h"
 #include "store/ledger.h"
 
-/* Set `scratch_folder`; the rest starts zeroed. */
+/* Set `spill`; the rest starts zeroed. */
 struct pf_copies {
-    const char *scratch_folder;
+    struct pf_spill spill;
     struct pf_ledger *ledger;
     struct pf_copy_filter *filter;
 };

@@ -1,6 +1,8 @@
 /* DFTracer, and DLIO Profiler, as it was called until 2024. */
 #include "import/trace/dftracer.h"
 
+enum { LOOKAHEAD = 4 << 20 };
+
 static bool recognises(const struct pf_event *event)
 {
     return pf_starts_with_members(event, PF_WORDS("id", "name", "cat", "pid", "tid")) ||
@@ -67,18 +69,36 @@ static struct pf_slice setting(const struct pf_event *event, const char *kind, c
     return states ? pf_token_slice(pf_event_arg(event, "value")) : pf_slice_of("");
 }
 
+/* What lies between the first `lead` in `text` and the next quote; empty if there is no `lead`. */
+static struct pf_slice string_after(struct pf_slice text, const char *lead)
+{
+    struct pf_slice string = pf_slice_of("");
+    const char *start = memmem(text.bytes, text.size, lead, strlen(lead));
+    if (start) {
+        text = pf_slice_from(text, (size_t)(start - text.bytes) + strlen(lead));
+        pf_slice_split(&text, '"', &string);
+    }
+    return text.bytes ? string : pf_slice_of("");
+}
+
 struct pf_slice pf_dftracer_unit(const struct pf_event *event)
 {
-    static const char key[] = "\"time_metric\":\"";
-    if (!pf_slice_is(pf_member_text(event, PF_ROLE_NAME), "end"))
-        return setting(event, "CM", "time_metric");
-    struct pf_slice cfg = pf_token_slice(pf_event_arg(event, "cfg")), unit = {0};
-    const char *member = memmem(cfg.bytes, cfg.size, key, strlen(key));
-    if (member) {
-        cfg = pf_slice_from(cfg, (size_t)(member - cfg.bytes) + strlen(key));
-        pf_slice_split(&cfg, '"', &unit);
-    }
-    return unit;
+    if (pf_slice_is(pf_member_text(event, PF_ROLE_NAME), "end"))
+        return string_after(pf_token_slice(pf_event_arg(event, "cfg")), "\"time_metric\":\"");
+    return setting(event, "CM", "time_metric");
+}
+
+int64_t pf_dftracer_rank_ahead(struct pf_source *source)
+{
+    struct pf_slice text = pf_source_peek(source, PF_FORMAT_PEEK), first_event;
+    int64_t rank;
+    if (!pf_slice_split(&text, '}', &first_event) ||
+        !pf_holds_any(first_event, PF_WORDS("\"cat\":\"dftracer\"")) ||
+        pf_holds_any(first_event, PF_WORDS("\"traceEvents\"")))
+        return -1;
+    text = pf_source_peek(source, LOOKAHEAD);
+    text.size = PF_MIN(text.size, LOOKAHEAD);
+    return pf_parse_integer(string_after(text, "\"name\":\"rank\",\"value\":\""), &rank) ? rank : -1;
 }
 
 int64_t pf_dftracer_rank(const struct pf_event *event)

@@ -1,3 +1,22 @@
+/* A machine that takes a step at each byte that is no comma or space.
+ *
+ *   State     At                       It                                     Next
+ *   EVENTS    an object with a ph      builds it, mended if need be           EVENTS
+ *             another object           skips it in an array; else enters it   EVENTS; MEMBERS
+ *             one with traceEvents     enters it                              MEMBERS
+ *             a broken object, text    counts damage, and is lost             EVENTS
+ *             [ or }                   goes on                                EVENTS
+ *             ]                        leaves the array                       MEMBERS
+ *   MEMBERS   "traceEvents": [         starts a document                      EVENTS
+ *             "traceEvents": {         enters that object                     MEMBERS
+ *             another member           keeps or skips it                      MEMBERS
+ *             one that goes on         skips what has come                    SKIPPING
+ *             }                        leaves a wrapped object; else ends it  MEMBERS; EVENTS
+ *             anything else            reads it again                         EVENTS
+ *   SKIPPING  the value's end                                                 MEMBERS
+ *
+ * While lost it moves byte by byte, and counts no more damage, until an event starts. A ] then
+ * leaves the array only after a }, since the damaged event may have had arrays of its own. */
 #include "import/trace/frame.h"
 
 #include "base/lines.h"
@@ -6,6 +25,7 @@
 enum {
     HEADER_WAIT = 1 << 20,   /* for the traceEvents of an object that may be an event */
     MEMBER_LIMIT = 16 << 20, /* of one that is kept */
+    SWALLOW_TRIES = 16, /* each may read all that is pending */
     ALWAYS_RETRIED = 64 * 1024,
 };
 
@@ -28,7 +48,6 @@ static size_t lose_track(struct pf_framer *framer, struct pf_slice rest, const c
 
 static size_t enter_header(struct pf_framer *framer)
 {
-    pf_build_document(framer->builder);
     framer->state = PF_AMONG_MEMBERS;
     framer->lacks_events = true;
     framer->is_lost = false;
@@ -47,14 +66,22 @@ static bool mend(struct pf_framer *framer, struct pf_mending *mending, struct pf
     return pf_mend(mending) && scan_rewritten(framer, event) == PF_SOUND;
 }
 
+static void build(struct pf_framer *framer, const struct pf_event *events, size_t count,
+                  uint64_t offset)
+{
+    if (framer->document_has_ended)
+        pf_build_document(framer->builder);
+    framer->document_has_ended = framer->is_lost = false;
+    framer->is_trace = true;
+    pf_build(framer->builder, events, count, offset);
+}
+
 static size_t take_event(struct pf_framer *framer, struct pf_slice rest,
                          const struct pf_event *event, size_t size)
 {
     bool is_empty = !event->outline->keys.size;
     if (pf_event_has(event, PF_ROLE_PH)) {
-        framer->is_trace = true;
-        framer->is_lost = false;
-        pf_build(framer->builder, event, 1, offset_of(framer, rest));
+        build(framer, event, 1, offset_of(framer, rest));
     } else if (framer->is_lost) {
         return 1; /* a part of the damaged event */
     } else if (!is_empty && !framer->in_array) {
@@ -64,6 +91,23 @@ static size_t take_event(struct pf_framer *framer, struct pf_slice rest,
                        offset_of(framer, rest));
     }
     return size;
+}
+
+/* An event that was cut inside an array never ends: the events after it pass for its elements. */
+static bool has_swallowed_an_event(struct pf_framer *framer, struct pf_slice unfinished)
+{
+    const char *at = unfinished.bytes, *end = at + unfinished.size;
+    struct pf_event event;
+    for (int tries = 0; tries < SWALLOW_TRIES && (at = memchr(at + 1, '{', (size_t)(end - at - 1)));) {
+        struct pf_mending inner = {.text = {at, (size_t)(end - at)}};
+        if (!pf_looks_like_event(&inner))
+            continue;
+        if (pf_scan(framer->scanner, inner.text, &event) == PF_SOUND &&
+            pf_event_has(&event, PF_ROLE_PH))
+            return true;
+        tries++;
+    }
+    return false;
 }
 
 static size_t read_object(struct pf_framer *framer, struct pf_slice rest)
@@ -78,6 +122,10 @@ static size_t read_object(struct pf_framer *framer, struct pf_slice rest)
     struct pf_mending mending = {.text = rest};
     bool is_event = pf_looks_like_event(&mending), waits = !framer->is_at_end;
     bool may_be_header = !is_event && !framer->in_array && !framer->is_lost;
+    bool is_cut = verdict == PF_UNFINISHED && !may_be_header &&
+                  (!waits || rest.size > PF_EVENT_LIMIT) && has_swallowed_an_event(framer, rest);
+    if (is_cut)
+        return lose_track(framer, rest, "an event that is cut short");
     if (waits && (mending.needs_more ||
                   (verdict == PF_UNFINISHED && (!may_be_header || rest.size < HEADER_WAIT))))
         return NEEDS_MORE;
@@ -112,6 +160,9 @@ static size_t among_events(struct pf_framer *framer, struct pf_slice rest)
     case '{':
         return read_object(framer, rest);
     case '[':
+        /* DFTracer's files are arrays, and may each state a rank. */
+        framer->document_has_ended |=
+            !framer->is_lost && framer->builder->has_own_facts && !framer->builder->is_in_object;
         framer->in_array = true;
         return 1;
     case ']':
@@ -148,12 +199,57 @@ static void keep_member(struct pf_framer *framer, struct pf_slice rest, struct p
     pf_append_byte(&text, '}');
     struct pf_mending mending = {.text = pf_buffer_padded(&text)};
     if (pf_scan(framer->scanner, mending.text, &event) == PF_SOUND ||
-        mend(framer, &mending, &event))
-        pf_build_member(framer->builder, &event, offset_of(framer, rest));
-    else
+        mend(framer, &mending, &event)) {
+        pf_append(&framer->members, event.text);
+        framer->members_are_new |= !pf_slice_is(key, "otherData");
+    } else {
         pf_import_skip(framer->import, "byte %llu: skipped %.*s, which is not valid JSON",
                        offset_of(framer, rest), PF_SHOW(key));
+    }
     free(text.bytes);
+}
+
+static bool next_member(struct pf_framer *framer, struct pf_slice *members, struct pf_event *member)
+{
+    if (!members->size || pf_scan(framer->scanner, *members, member) != PF_SOUND)
+        return false;
+    *members = pf_slice_from(*members, member->text.size);
+    return true;
+}
+
+static void build_members(struct pf_framer *framer)
+{
+    struct pf_slice members = pf_buffer_padded(&framer->members);
+    struct pf_event member;
+    for (struct pf_slice rest = members; next_member(framer, &rest, &member);)
+        pf_build_fact(framer->builder, &member);
+    for (struct pf_slice rest = members; next_member(framer, &rest, &member);)
+        if (member.outline->arg_count &&
+            !pf_slice_is(pf_member_text(&member, PF_ROLE_NAME), "baseTimeNanoseconds"))
+            pf_build(framer->builder, &member, 1, framer->offset);
+    framer->members.size = 0;
+    framer->members_are_new = false;
+}
+
+static void enter_events(struct pf_framer *framer)
+{
+    if (!framer->in_array || framer->members_are_new ||
+        !pf_build_may_repeat_header(framer->builder))
+        pf_build_document(framer->builder);
+    framer->is_trace = framer->builder->is_in_object = true;
+    framer->lacks_events = framer->document_has_ended = false;
+    framer->state = PF_AMONG_EVENTS;
+}
+
+/* Zeros in a value that is skipped unread may stand where its end was, and events too. */
+static size_t skip_to_hole(struct pf_framer *framer, struct pf_slice rest, size_t size)
+{
+    const char *hole = memchr(rest.bytes, 0, size);
+    if (!hole)
+        return size;
+    size = (size_t)(hole - rest.bytes);
+    framer->lacks_events = false;
+    return size + lose_track(framer, pf_slice_from(rest, size), "zero bytes");
 }
 
 static size_t read_member(struct pf_framer *framer, struct pf_slice rest)
@@ -171,10 +267,12 @@ static size_t read_member(struct pf_framer *framer, struct pf_slice rest)
 
     struct pf_slice key = {rest.bytes + 1, (size_t)(key_end - rest.bytes) - 2};
     if (pf_slice_is(key, "traceEvents") && *value == '[') {
-        framer->is_trace = framer->builder->is_in_object = true;
-        framer->lacks_events = false;
-        framer->state = PF_AMONG_EVENTS;
+        enter_events(framer);
         return (size_t)(value - rest.bytes);
+    }
+    if (pf_slice_is(key, "traceEvents") && *value == '{') {
+        framer->wrappers++;
+        return (size_t)(value - rest.bytes) + 1;
     }
     struct pf_slice values = {value, (size_t)(end - value)};
     bool is_word = *value != '"' && *value != '[' && *value != '{';
@@ -192,19 +290,26 @@ static size_t read_member(struct pf_framer *framer, struct pf_slice rest)
                 framer->import->facts.file, PF_SHOW(key), MEMBER_LIMIT >> 20);
     if (!value_end)
         framer->state = PF_SKIPPING_MEMBER;
-    return (size_t)(value - rest.bytes) + values.size;
+    size_t size = (size_t)(value - rest.bytes) + values.size;
+    return keeps ? size : skip_to_hole(framer, rest, size);
 }
 
 static size_t among_members(struct pf_framer *framer, struct pf_slice rest)
 {
     if (rest.bytes[0] == '"')
         return read_member(framer, rest);
+    if (rest.bytes[0] == '}' && framer->wrappers && !framer->is_lost) {
+        framer->wrappers--;
+        return 1;
+    }
+    framer->document_has_ended |=
+        rest.bytes[0] == '}' && framer->builder->is_in_object && !framer->in_array && !framer->is_lost;
     if (rest.bytes[0] == '}' && framer->lacks_events && framer->is_trace)
         pf_import_skip(framer->import,
                        "byte %llu: skipped an object that has neither ph nor traceEvents",
                        offset_of(framer, rest));
     else if (framer->lacks_events && !framer->is_trace)
-        framer->has_stranger = true;
+        framer->has_other_json = true;
     framer->lacks_events = false;
     framer->state = PF_AMONG_EVENTS;
     return 0;
@@ -214,7 +319,7 @@ static size_t skip_member(struct pf_framer *framer, struct pf_slice rest)
 {
     const char *end = pf_skip(&framer->skipper, rest);
     framer->state = end ? PF_AMONG_MEMBERS : PF_SKIPPING_MEMBER;
-    return end ? (size_t)(end - rest.bytes) : rest.size;
+    return skip_to_hole(framer, rest, end ? (size_t)(end - rest.bytes) : rest.size);
 }
 
 static size_t step(struct pf_framer *framer, struct pf_slice rest)
@@ -228,6 +333,8 @@ static size_t step(struct pf_framer *framer, struct pf_slice rest)
         taken = among_events(framer, rest);
     else
         taken = among_members(framer, rest);
+    if (framer->members.size > (framer->state == PF_AMONG_EVENTS ? 0 : 4 * MEMBER_LIMIT))
+        build_members(framer);
     if (taken && taken != NEEDS_MORE)
         framer->last_byte = rest.bytes[taken - 1];
     return taken;
@@ -259,9 +366,7 @@ void pf_frame(struct pf_framer *framer, struct pf_slice text, const struct pf_se
     const char *at = series->text.bytes;
     add_text(framer, text.bytes, at);
     if (series->events.count && !framer->pending.size && framer->state == PF_AMONG_EVENTS) {
-        pf_build(framer->builder, series->events.items, series->events.count, framer->offset);
-        framer->is_trace = true;
-        framer->is_lost = false;
+        build(framer, series->events.items, series->events.count, framer->offset);
         framer->last_byte = '}';
         framer->offset += series->text.size;
         /* What is left is nearly always the start of an event, which can wait for its end. */
@@ -277,12 +382,14 @@ void pf_frame_finish(struct pf_framer *framer)
     struct pf_import *import = framer->import;
     framer->is_at_end = true;
     read_pending(framer);
-    if (framer->has_stranger && !framer->is_trace)
+    build_members(framer);
+    if (framer->has_other_json && !framer->is_trace)
         pf_import_cut(import, "it is JSON, but not a trace: it has no traceEvents");
-    else if (framer->has_stranger)
+    else if (framer->has_other_json)
         pf_import_skip(import, "skipped a first object that has neither ph nor traceEvents");
     if (framer->pending.size || framer->state == PF_SKIPPING_MEMBER || framer->lacks_events)
         pf_import_cut(import, "the file ends inside the object around its events");
     free(framer->pending.bytes);
+    free(framer->members.bytes);
     free(framer->rewritten.bytes);
 }

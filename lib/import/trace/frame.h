@@ -17,11 +17,17 @@ struct pf_framer {
     enum { PF_AMONG_EVENTS, PF_AMONG_MEMBERS, PF_SKIPPING_MEMBER } state;
     bool is_trace; /* an event or a traceEvents has come */
     bool in_array;
-    bool lacks_events; /* the object in hand has had no traceEvents */
-    bool has_stranger; /* one such object ended before anything told of a trace */
+    bool lacks_events; /* the current object has had no traceEvents */
+    bool has_other_json; /* one such object ended before anything told of a trace */
     bool is_lost;      /* since damage, no event has come */
+    bool document_has_ended; /* so the next event is another's */
     char last_byte;    /* that is no space */
     struct pf_skipper skipper;
+    size_t wrappers; /* objects around the current one, each with it as its traceEvents */
+
+    /* Members wait here, as metadata events, since a later one may state their rank. */
+    struct pf_buffer members;
+    bool members_are_new; /* one is not of the kind that a repeated header has */
 
     struct pf_buffer pending; /* what could not be read yet */
     uint64_t offset;          /* of that in the file */

@@ -32,7 +32,7 @@ void pf_hashes_learn(struct pf_hashes *hashes, const struct pf_event *event)
     if (!pf_slice_is(table, "FH") && !pf_slice_is(table, "HH") && !pf_slice_is(table, "SH"))
         return;
     if (!hashes->ledger) {
-        hashes->ledger = pf_ledger_new(hashes->scratch_folder);
+        hashes->ledger = pf_ledger_new(hashes->spill);
         hashes->recent = pf_allocate(PF_RECENT_HASHES, sizeof *hashes->recent);
     }
     uint64_t key = key_of(table.bytes[0], pf_event_arg(event, "value"));

@@ -16,9 +16,9 @@ const struct pf_hashed_arg *pf_hashed_arg(struct pf_slice key);
 
 enum { PF_RECENT_HASHES = 4096 };
 
-/* Set `scratch_folder`; the rest starts zeroed. */
+/* Set `spill`; the rest starts zeroed. */
 struct pf_hashes {
-    const char *scratch_folder;
+    struct pf_spill spill;
     struct pf_ledger *ledger;
     struct pf_recent_hash {
         uint64_t key, pool_base;

@@ -70,12 +70,14 @@ static bool ends_value(struct pf_mending *mending, size_t quote, char closer)
 }
 
 /* The place of the closing quote, or 0. A string that runs into a member of this event or another
- * has lost its end. */
+ * has lost its end, and so has one that runs into the zeros that a crash leaves in a file. */
 static size_t string_end(struct pf_mending *mending, size_t start, char closer)
 {
     size_t escaped = 0;
     for (size_t at = start; peek(mending, at) != END && !starts_member_of_event(mending, at);
          at++) {
+        if (!peek(mending, at) && !peek(mending, at + 1))
+            return 0;
         if (peek(mending, at) == '\\' && at != escaped)
             escaped = at + 1;
         if (peek(mending, at) != '"' || !ends_value(mending, at, closer))
@@ -123,6 +125,24 @@ static void append_string(struct pf_mending *mending, struct pf_slice string)
     pf_append_byte(mending->out, '"');
 }
 
+/* A program in a German locale prints 4.25 as 4,25. In an object, where only a key may follow a
+ * comma, that has no other meaning. Returns the end of such a number, or 0. */
+static size_t mend_decimal_comma(struct pf_mending *mending, size_t start)
+{
+    size_t comma = start + (peek(mending, start) == '-');
+    while (isdigit(peek(mending, comma)))
+        comma++;
+    if (comma == start || peek(mending, comma) != ',' || !isdigit(peek(mending, comma + 1)))
+        return 0;
+    size_t end = comma + 1;
+    while (is_one_of(peek(mending, end), "0123456789eE+-"))
+        end++;
+    pf_append(mending->out, (struct pf_slice){mending->text.bytes + start, end - start});
+    mending->out->bytes[mending->out->size - (end - comma)] = '.';
+    mending->was_broken = true;
+    return end;
+}
+
 /* A missing value becomes null, and a word such as NaN a string. */
 static size_t mend_word(struct pf_mending *mending, size_t start)
 {
@@ -150,9 +170,12 @@ static size_t mend_value(struct pf_mending *mending, size_t at, char closer, siz
 {
     if (is_one_of(peek(mending, at), "{["))
         return depth < PF_JSON_DEPTH_LIMIT ? mend_container(mending, at, depth + 1) : 0;
+    size_t end = closer == '}' ? mend_decimal_comma(mending, at) : 0;
+    if (end)
+        return end;
     if (peek(mending, at) != '"')
         return closer == ']' && peek(mending, at) == '}' ? 0 : mend_word(mending, at);
-    size_t end = string_end(mending, ++at, closer);
+    end = string_end(mending, ++at, closer);
     if (!end)
         return 0;
     append_string(mending, (struct pf_slice){mending->text.bytes + at, end - at});
