@@ -1,7 +1,6 @@
 #include <assert.h>
 
 #include "nest/place.h"
-#include "nest/usage.h"
 #include "nest/walk.h"
 
 /* One of several spans with the same interval, which wait to be put in reverse. */
@@ -16,11 +15,10 @@ struct emitting {
     int64_t origin;
 
     struct pf_paths *paths;
-    size_t depth;                 /* of an event at the time in hand */
+    size_t depth;                 /* the number of spans on the stack */
     const struct pf_track *track; /* NULL until the track's first event */
 
     const char *places, *places_end;
-    struct pf_samples samples;
     PF_LIST(struct equal) equals;
     struct pf_buffer packed_equals;
     PF_LIST(struct pf_value) rescaled;
@@ -34,10 +32,10 @@ static const struct pf_track *nested_track(struct emitting *emitting,
     struct pf_track track = *original;
     track.is_nested = true;
     track.origin = emitting->origin;
-    if (facts->late & PF_LATE_RANK) {
+    if (facts->late & PF_LATE_RANK)
         track.rank = facts->rank;
-        track.rank_is_place = false;
-    }
+    if (facts->format && track.rank == facts->rank) /* there is a format only if the mark came */
+        track.rank_is_place = facts->rank_is_place;
     return pf_pool_track(emitting->paths->pool, &track);
 }
 
@@ -45,15 +43,13 @@ static void tidy(struct emitting *emitting)
 {
     if (PF_UNLIKELY(pf_paths_tidy(emitting->paths, emitting->depth)))
         emitting->track = NULL;
-    if (!emitting->samples.list.count)
-        pf_pack_tidy(emitting->held->pack);
+    pf_pack_tidy(emitting->held->pack);
 }
 
 PF_APART void apply_late_facts(struct emitting *emitting, struct pf_record *record)
 {
     const struct pf_file_facts *facts = &emitting->held->facts;
-    if (!pf_is_void(record) || facts->first <= 0)
-        record->ts += facts->clock_base;
+    record->ts += facts->clock_base;
     if (!pf_times_fit(record->ts, record->dur))
         pf_fail("%s: its times are impossible on the clock base that it states", facts->file);
     if (record->kind != PF_TALLY || !(facts->late & PF_LATE_UNIT))
@@ -67,49 +63,44 @@ PF_APART void apply_late_facts(struct emitting *emitting, struct pf_record *reco
     record->values = emitting->rescaled.items;
 }
 
-PF_INLINE void put_within_paths(struct emitting *emitting, struct pf_record *record)
+static const struct pf_path *callers_of(struct emitting *emitting, const struct pf_record *root)
 {
-    if (PF_UNLIKELY(!emitting->track))
-        emitting->track = nested_track(emitting, record->track);
-    /* A tally stands for calls all over the tree. */
-    record->path = pf_paths_extend(emitting->paths, record->kind == PF_TALLY ? 0 : emitting->depth,
-                                   record->name);
-    record->track = emitting->track;
-    if (PF_UNLIKELY(emitting->held->facts.late))
-        apply_late_facts(emitting, record);
-    pf_put(emitting->out, record);
-}
-
-PF_APART void put_samples(struct emitting *emitting)
-{
-    for (struct pf_record counter; pf_samples_take(&emitting->samples, &counter);)
-        put_within_paths(emitting, &counter);
+    struct pf_value names = pf_field_get(&emitting->held->callers, root);
+    return names.type == PF_TEXT ? pf_paths_parse(emitting->paths, names.text) : NULL;
 }
 
 PF_INLINE void put(struct emitting *emitting, const struct pf_visit *visit,
                    const struct pf_place *place)
 {
-    struct pf_file_facts *facts = &emitting->held->facts;
+    struct pf_held *held = emitting->held;
+    struct pf_paths *paths = emitting->paths;
     struct pf_record record;
-    pf_unpack(emitting->held->pack, visit->packed, &record);
+    pf_unpack(held->pack, visit->packed, &record);
     record.ts = visit->ts;
-    emitting->depth = place->depth;
-    if (PF_UNLIKELY(visit->is_usage)) {
-        pf_samples_add(&emitting->samples, &record);
-    } else if (record.kind > PF_BEGIN) {
-        put_within_paths(emitting, &record);
-    } else {
+    record.dur = visit->dur + place->added_dur;
+    if (record.kind <= PF_BEGIN) {
         record.kind = PF_SPAN;
-        record.dur = visit->dur + place->dur;
         record.self = record.dur - place->covered;
-        record.is_open |= visit->ending != PF_FINISHED;
-        facts->spans++;
-        facts->open_spans += record.is_open;
-        if (PF_UNLIKELY(emitting->samples.list.count))
-            pf_samples_give(&emitting->samples, &record);
-        put_within_paths(emitting, &record);
-        pf_paths_enter(emitting->paths, emitting->depth++, record.path);
+        record.is_open |= visit->traits.ending != PF_FINISHED;
+        held->facts.spans++;
+        held->facts.open_spans += record.is_open;
     }
+    /* A range is outside the tree, and a tally stands for calls all over it. */
+    const struct pf_path *parent = NULL;
+    if (record.kind != PF_RANGE && record.kind != PF_TALLY) {
+        emitting->depth = place->depth;
+        parent =
+            place->depth ? paths->stack.items[place->depth - 1] : callers_of(emitting, &record);
+    }
+    record.path = pf_paths_extend(paths, parent, record.name);
+    if (record.kind == PF_SPAN)
+        pf_paths_enter(paths, emitting->depth++, record.path);
+    if (PF_UNLIKELY(!emitting->track))
+        emitting->track = nested_track(emitting, record.track);
+    record.track = emitting->track;
+    if (PF_UNLIKELY(held->facts.late))
+        apply_late_facts(emitting, &record);
+    pf_put(emitting->out, &record);
 }
 
 PF_APART void put_equal(struct emitting *emitting, struct pf_visit visit, struct pf_place place)
@@ -144,11 +135,7 @@ PF_INLINE struct pf_place next_place(struct emitting *emitting)
 
 static void put_stretch(struct emitting *emitting, const struct pf_walk *walk)
 {
-    const struct pf_samples *samples = &emitting->samples;
     for (const struct pf_visit *visit = walk->visits, *end = walk->end; visit < end; visit++) {
-        if (PF_UNLIKELY(samples->list.count) &&
-            (visit->ts != samples->list.items->record.ts || samples->list.count == PF_SAMPLE_LIMIT))
-            put_samples(emitting);
         struct pf_place place = next_place(emitting);
         if (PF_UNLIKELY(place.yields || emitting->equals.count))
             put_equal(emitting, *visit, place);
@@ -166,14 +153,12 @@ static void put_events(struct emitting *emitting)
     pf_sorter_rewind(held->late_places, PF_READ_ONCE);
     for (pf_walk_start(&walk, held, PF_READ_ONCE); pf_walk_on(&walk); tidy(emitting)) {
         if (walk.starts_track) {
-            put_samples(emitting);
             emitting->track = NULL;
             held->facts.tracks++;
         }
         put_stretch(emitting, &walk);
         pf_progress("nested", done += (size_t)(walk.end - walk.visits), held->measured);
     }
-    put_samples(emitting);
 }
 
 static void put_metadata(struct emitting *emitting)
@@ -196,7 +181,6 @@ void pf_emit(struct pf_held *held, struct pf_paths *paths, struct pf_consumer *o
     emitting.origin = first == INT64_MAX ? 0 : first + facts->clock_base;
     put_metadata(&emitting);
     put_events(&emitting);
-    pf_samples_release(&emitting.samples);
     free(emitting.equals.items);
     free(emitting.packed_equals.bytes);
     free(emitting.rescaled.items);

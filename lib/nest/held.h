@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/varint.h"
+#include "model/field.h"
 #include "model/mark.h"
 #include "nest/paths.h"
 #include "store/sorter.h"
@@ -16,43 +17,41 @@
 #define PF_ROUNDING_NS 1000 /* an overhang of up to this much is the producer's rounding */
 
 struct pf_held_track {
-    uint64_t hash;
+    struct pf_id pid, tid;
+    int64_t rank;
     int64_t last_start, latest_end;
     bool is_end_ordered;
 };
 
-/* Every key is a track's number, a time and an order within that time. */
+/* A key is a track's number, a time and an order within that time. */
 struct pf_held {
     struct pf_pack *pack;
     struct pf_sorter *metadata;
-    struct pf_sorter *events; /* all that have a time, but begins and ends */
-    struct pf_sorter *edges;  /* begins and ends */
-    struct pf_sorter *pairs;  /* made from those, in the order of their begins */
-    struct pf_sorter *places; /* what measuring found: see place.h */
+    struct pf_sorter *events;  /* all that have a time, with pairs in place of edges: see walk.h */
+    struct pf_sorter *edges;   /* begins and ends */
+    struct pf_sorter *strays;  /* async edges that found no partner in their own process */
+    struct pf_sorter *moments; /* pairs of no length, until their order is known */
+    struct pf_sorter *places;  /* what measuring found: see place.h */
     struct pf_sorter *late_places;
 
     PF_LIST(struct pf_held_track) tracks;
     struct pf_index track_index;
+    struct pf_pool *track_words;
     uint64_t last_track_serial, last_track_number;
 
+    struct pf_field device, callers;
     struct pf_file_facts facts;
     int64_t earliest; /* of any event, for a file that has no first time */
     uint64_t count, measured;
+    bool is_loose; /* nested input is no longer in the order of pf-nest */
 };
 
-/* The order of the events of one track and time. Spans follow, longest first. */
-enum { PF_ORDER_USAGE, PF_ORDER_OPEN };
-
-static inline uint64_t pf_order_of_dur(int64_t dur)
-{
-    return ~(uint64_t)dur;
-}
-
-/* An edge is this header, and then the packed record, unless it is an end without args. */
+/* An edge is this header, and then the packed record, unless it is an end without args. The last
+ * word of its key is its number in the file. */
 struct pf_edge {
-    uint32_t is_end : 1;
-    uint32_t is_open : 1;
-    uint32_t name : 30; /* of its hash; 0 if it has none */
+    uint64_t is_end : 1, is_open : 1, is_device : 1;
+    uint64_t name : 61; /* of its hash; 0 if it has none */
+    uint64_t shared_id; /* the hash of an async id that holds across processes; else 0 */
 };
 
 void pf_held_init(struct pf_held *held, struct pf_spool *spool, size_t atom_budget);

@@ -8,8 +8,8 @@ struct frame {
     int64_t ts, end;
     int64_t covered_until;
     uint64_t number;
-    uint32_t pair_height;
-    bool may_yield;
+    uint64_t id;
+    bool is_device, may_yield;
     struct pf_place place;
 };
 
@@ -19,6 +19,7 @@ struct measuring {
     struct frame *frames, *top, *last_frame;
     uint64_t *page;
     uint64_t count, page_start;
+    int64_t device_end; /* the latest so far on this track */
     bool is_end_ordered;
 };
 
@@ -52,25 +53,21 @@ PF_INLINE void pop(struct measuring *measuring)
 PF_INLINE bool holds(const struct frame *frame, const struct pf_visit *visit)
 {
     int64_t end = visit->ts + visit->dur;
-    if (visit->pair_height && frame->pair_height)
-        return frame->pair_height < visit->pair_height && end <= frame->end;
-    if (visit->ts >= frame->end) /* usage precedes the pairs that may still belong here */
-        return PF_UNLIKELY(visit->is_usage) && visit->ts == frame->end;
+    if (visit->ts >= frame->end)
+        return end == frame->end && visit->parent_id && visit->parent_id == frame->id;
     return PF_LIKELY(end <= frame->end) ||
            (end - frame->end <= PF_ROUNDING_NS && end - frame->end < frame->end - visit->ts &&
             visit->ts > frame->ts);
 }
 
-/* A span that does not hold this one ends before it does, so it will hold no later one either that
- * this one does not. That is why a stack is enough even where spans overlap. */
-PF_INLINE struct frame *find_parent(struct measuring *measuring, const struct pf_visit *visit)
+/* True if it passed over a span that is still running, and does not hold this one. */
+PF_INLINE bool pop_to_parent(struct measuring *measuring, const struct pf_visit *visit)
 {
-    bool overlaps = false;
-    for (; !holds(measuring->top, visit); pop(measuring))
-        overlaps |= measuring->top->end > visit->ts;
-    if (PF_UNLIKELY(overlaps) && visit->dur)
-        measuring->held->facts.overlaps++;
-    return measuring->top;
+    for (bool overlaps = false;; pop(measuring))
+        if (!holds(measuring->top, visit))
+            overlaps |= measuring->top->end > visit->ts;
+        else if (!(visit->traits.is_device && measuring->top->is_device))
+            return overlaps;
 }
 
 PF_INLINE void add_child(struct frame *parent, const struct pf_visit *child)
@@ -94,24 +91,35 @@ PF_INLINE void grow_stack(struct measuring *measuring)
 /* Returns the word of its place so far. */
 PF_INLINE uint64_t measure(struct measuring *measuring, struct pf_visit visit)
 {
-    const struct pf_held *held = measuring->held;
-    struct frame *parent = find_parent(measuring, &visit);
+    struct pf_file_facts *facts = &measuring->held->facts;
+    if (PF_UNLIKELY(visit.traits.is_range))
+        return pf_place_word(&(struct pf_place){0});
+    bool overlaps = pop_to_parent(measuring, &visit);
+    struct frame *parent = measuring->top;
     struct pf_place place = {.depth = parent->place.depth + 1};
-    if (PF_UNLIKELY(visit.ending == PF_ENDLESS))
-        place.dur = visit.dur =
-            (place.depth ? parent->end : PF_MAX(held->facts.last, visit.ts)) - visit.ts;
+    int64_t end = visit.ts + visit.dur;
+    if (PF_UNLIKELY(visit.traits.ending == PF_ENDLESS)) {
+        place.added_dur = PF_MAX(place.depth ? parent->end : facts->last, end) - end;
+        visit.dur += place.added_dur;
+        end += place.added_dur;
+    }
+    facts->overlaps += overlaps && visit.dur;
+    if (visit.traits.is_device && visit.dur) {
+        facts->device_overlaps += end <= measuring->device_end;
+        measuring->device_end = PF_MAX(measuring->device_end, end);
+    }
     add_child(parent, &visit);
-    if (!visit.dur && !visit.pair_height)
+    if (!visit.dur && !visit.id)
         return pf_place_word(&place);
 
-    bool may_yield = visit.ending == PF_FINISHED && !visit.pair_height;
-    if (PF_UNLIKELY(visit.ts + visit.dur == parent->end && visit.ts == parent->ts) && may_yield)
+    bool may_yield = !visit.traits.has_details && !visit.traits.is_device;
+    if (PF_UNLIKELY(end == parent->end && visit.ts == parent->ts) && may_yield)
         parent->place.yields = parent->may_yield && measuring->is_end_ordered;
     if (PF_UNLIKELY(parent == measuring->last_frame))
         grow_stack(measuring);
-    *++measuring->top = (struct frame){
-        visit.ts, visit.ts + visit.dur, visit.ts, measuring->count, visit.pair_height, may_yield,
-        place};
+    *++measuring->top = (struct frame){visit.ts,         end,      visit.ts,
+                                       measuring->count, visit.id, visit.traits.is_device,
+                                       may_yield,        place};
     return PF_LATE_PLACE; /* unless it is popped in time */
 }
 
@@ -120,6 +128,7 @@ PF_INLINE void end_track(struct measuring *measuring)
     while (measuring->top > measuring->frames)
         pop(measuring);
     *measuring->top = (struct frame){INT64_MIN, INT64_MAX, INT64_MIN, .place.depth = UINT32_MAX};
+    measuring->device_end = INT64_MIN;
 }
 
 void pf_measure(struct pf_held *held)

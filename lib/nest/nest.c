@@ -14,16 +14,17 @@ struct nester {
     struct pf_paths *paths;
     struct pf_pool *pool;
     const struct pf_text *file; /* of what is held, or NULL */
-    int64_t open_spans, overlaps, unmatched_ends;
+    int64_t open_spans, overlaps, device_overlaps, unmatched_ends;
 };
 
-static void heed_mark(struct pf_file_facts *facts, const struct pf_file_facts *stated)
+static void apply_mark(struct pf_file_facts *facts, const struct pf_file_facts *stated)
 {
     struct pf_file_facts seen = *facts;
     *facts = *stated;
-    facts->first = PF_MIN(facts->first, seen.first);
+    if (stated->first > stated->last) /* else only the reader knows which spans had no time */
+        facts->first = seen.first;
     facts->last = PF_MAX(facts->last, seen.last);
-    facts->tracks = facts->spans = facts->open_spans = facts->overlaps = 0;
+    facts->tracks = facts->spans = facts->open_spans = facts->overlaps = facts->device_overlaps = 0;
 }
 
 /* `stated` is NULL if the file's mark did not come. */
@@ -32,7 +33,7 @@ static void nest_file(struct nester *nester, const struct pf_file_facts *stated)
     struct pf_held *held = &nester->held;
     struct pf_file_facts *facts = &held->facts;
     if (stated)
-        heed_mark(facts, stated);
+        apply_mark(facts, stated);
     bool has_times = facts->first <= facts->last;
     if (facts->late & PF_LATE_UNIT && has_times) {
         facts->first = pf_rescale(facts, facts->first);
@@ -47,6 +48,7 @@ static void nest_file(struct nester *nester, const struct pf_file_facts *stated)
     }
     nester->open_spans += facts->open_spans;
     nester->overlaps += facts->overlaps;
+    nester->device_overlaps += facts->device_overlaps;
     nester->unmatched_ends += facts->unmatched_ends;
 
     facts->first += has_times ? facts->clock_base : 0;
@@ -100,6 +102,7 @@ PF_APART void route(struct nester *nester, const struct pf_record *record)
     } else if (!pf_is_mark(record, PF_MARK_LOOSE)) {
         pf_put(nester->out, record);
     } else if (!nester->regrouper) {
+        nester->held.is_loose = true;
         nester->regrouper =
             pf_regrouper_open(nester->spool, nester->atom_budget, nester->file, &nester->by_file);
     }
@@ -128,6 +131,8 @@ static void close_nester(struct pf_consumer *consumer)
     nest_file(nester, NULL);
     tell(nester->open_spans, "open span", "had no end, and ran as long as possible");
     tell(nester->overlaps, "overlap", "of spans that do not nest; both were kept");
+    tell(nester->device_overlaps, "device span",
+         "lay within other work of the same stream, which is not its caller");
     tell(nester->unmatched_ends, "unmatched end", "had no begin");
     pf_held_release(&nester->held);
     pf_spool_free(nester->spool);

@@ -7,19 +7,19 @@
 
 struct pf_place {
     uint32_t depth;
-    bool yields;     /* the next span has the same interval, and is to be the parent */
-    int64_t covered; /* by its children */
-    int64_t dur;     /* that an endless span was given; else 0 */
+    bool yields;       /* the next span has the same interval, and is to be the parent */
+    int64_t covered;   /* by its children */
+    int64_t added_dur; /* to the least that an endless span can have */
 };
 
 enum { PF_DEPTH_BITS = 20, PF_COVERED_BITS = 42 };
 _Static_assert(PF_DEPTH_LIMIT + 1 < 1 << PF_DEPTH_BITS, "a depth fits its bits");
 
-enum { PF_LATE_PLACE = 0 }; /* the word of none other */
+enum { PF_LATE_PLACE = 0 }; /* no place has this word, as depths are stored from 1 */
 
 PF_INLINE bool pf_place_fits_word(const struct pf_place *place)
 {
-    return !(place->covered >> PF_COVERED_BITS | place->dur);
+    return !(place->covered >> PF_COVERED_BITS | place->added_dur);
 }
 
 PF_INLINE uint64_t pf_place_word(const struct pf_place *place)

@@ -1,92 +1,70 @@
 #include "nest/walk.h"
 
+void pf_append_details(struct pf_buffer *payload, const struct pf_details *details)
+{
+    char *at = pf_buffer_room(payload, (size_t)4 * PF_VARINT_MAX);
+    at = pf_put_private_varint(at, details->number);
+    at = pf_put_private_varint(at, (uint64_t)details->dur);
+    at = pf_put_private_varint(at, details->id);
+    at = pf_put_private_varint(at, details->parent_id);
+    payload->size = (size_t)(at - payload->bytes);
+}
+
+PF_INLINE struct pf_traits take_traits(struct pf_slice *payload)
+{
+    struct pf_traits traits;
+    memcpy(&traits, payload->bytes, sizeof traits);
+    *payload = pf_slice_from(*payload, sizeof traits);
+    return traits;
+}
+
+int pf_compare_ties(struct pf_slice a, struct pf_slice b)
+{
+    enum pf_tie a_tie = take_traits(&a).tie, b_tie = take_traits(&b).tie;
+    if (a_tie != PF_TIE_NUMBERED || b_tie != PF_TIE_NUMBERED)
+        return PF_COMPARE(a_tie, b_tie);
+    uint64_t a_number = pf_take_varint(&a), b_number = pf_take_varint(&b);
+    return PF_COMPARE(a_number, b_number);
+}
+
+PF_INLINE void read_visit(const struct pf_item *item, struct pf_visit *visit)
+{
+    struct pf_slice payload = item->payload;
+    *visit = (struct pf_visit){.ts = pf_key_number(item->key.middle),
+                               .dur = (int64_t)~item->key.minor,
+                               .traits = take_traits(&payload)};
+    if (visit->traits.has_details) {
+        pf_take_varint(&payload); /* the number */
+        visit->dur = (int64_t)pf_take_varint(&payload);
+        visit->id = pf_take_varint(&payload);
+        visit->parent_id = pf_take_varint(&payload);
+    }
+    visit->packed = payload;
+}
+
 void pf_walk_start(struct pf_walk *walk, const struct pf_held *held, enum pf_reading reading)
 {
     pf_sorter_rewind(held->events, reading);
-    pf_sorter_rewind(held->pairs, reading);
     walk->held = held;
     walk->end = NULL;
-}
-
-PF_INLINE void visit_event(const struct pf_item *item, struct pf_visit *visit)
-{
-    uint64_t order = item->key.minor;
-    visit->ts = pf_key_number(item->key.middle);
-    visit->dur = (int64_t)~order;
-    visit->packed = item->payload;
-    visit->pair_height = 0;
-    visit->ending = PF_FINISHED;
-    visit->is_usage = false;
-    if (PF_UNLIKELY(order <= PF_ORDER_OPEN)) {
-        visit->dur = 0;
-        visit->is_usage = order == PF_ORDER_USAGE;
-        visit->ending = order == PF_ORDER_OPEN ? PF_ENDLESS : PF_FINISHED;
-    }
-}
-
-PF_INLINE void visit_pair(const struct pf_item *item, struct pf_visit *visit)
-{
-    const char *at = item->payload.bytes;
-    uint64_t header = pf_get_short_varint(&at);
-    visit->ts = pf_key_number(item->key.middle);
-    visit->dur = (int64_t)pf_get_varint(&at);
-    visit->packed = pf_slice_from(item->payload, (size_t)(at - item->payload.bytes));
-    visit->pair_height = (uint32_t)(header >> PF_ENDING_BITS) + 1;
-    visit->ending = header % (1 << PF_ENDING_BITS);
-    visit->is_usage = false;
-}
-
-/* A pair of no length goes first, as it may belong to a pair that ends at that time. */
-PF_INLINE bool pair_precedes(const struct pf_item *pair, const struct pf_item *event)
-{
-    if (!pair || !event)
-        return pair;
-    if (pf_key_front(&pair->key) != pf_key_front(&event->key))
-        return pf_key_front(&pair->key) < pf_key_front(&event->key);
-    struct pf_visit visit;
-    visit_pair(pair, &visit);
-    return (visit.dur ? pf_order_of_dur(visit.dur) : PF_ORDER_OPEN) <= event->key.minor;
-}
-
-/* Stops where either sorter would have to read on, which ends the life of its items. */
-PF_INLINE struct pf_visit *take_stretch(struct pf_walk *walk, const struct pf_item *pair,
-                                        const struct pf_item *event)
-{
-    struct pf_sorter *pairs = walk->held->pairs, *events = walk->held->events;
-    const struct pf_item *pairs_end = pairs->end, *events_end = events->end;
-    struct pf_visit *to = walk->visits;
-    for (uint64_t track = walk->track; to < walk->visits + PF_READY_ITEMS;) {
-        bool is_pair = pair_precedes(pair, event);
-        if ((is_pair ? pair : event)->key.major != track)
-            break;
-        if (is_pair)
-            visit_pair(pair++, to++);
-        else
-            visit_event(event++, to++);
-        if (is_pair ? pair == pairs_end : event == events_end)
-            break;
-    }
-    pairs->next = pair ? pair : pairs_end;
-    events->next = event ? event : events_end;
-    return to;
 }
 
 bool pf_walk_on(struct pf_walk *walk)
 {
     const struct pf_file_facts *facts = &walk->held->facts;
-    const struct pf_item *pair = pf_sorter_peek(walk->held->pairs),
-                         *event = pf_sorter_peek(walk->held->events);
-    if (!pair && !event)
+    struct pf_sorter *events = walk->held->events;
+    const struct pf_item *item = pf_sorter_peek(events);
+    if (!item)
         return false;
-    uint64_t track = (pair_precedes(pair, event) ? pair : event)->key.major;
-    walk->starts_track = !walk->end || track != walk->track;
-    walk->track = track;
-    /* Most files have only the one or the other, and the compiler makes a quicker loop of each. */
-    walk->end = !pair    ? take_stretch(walk, NULL, event)
-                : !event ? take_stretch(walk, pair, NULL)
-                         : take_stretch(walk, pair, event);
-    for (struct pf_visit *visit = walk->visits; facts->late & PF_LATE_UNIT && visit < walk->end;
-         visit++) {
+    walk->starts_track = !walk->end || item->key.major != walk->track;
+    walk->track = item->key.major;
+    /* Stops where the sorter would have to read on, which ends the life of its items. */
+    struct pf_visit *visit = walk->visits;
+    while (item < events->end && item->key.major == walk->track)
+        read_visit(item++, visit++);
+    events->next = item;
+    walk->end = visit;
+    for (visit = walk->visits; facts->late & PF_LATE_UNIT && visit < walk->end; visit++) {
         int64_t end = pf_rescale(facts, visit->ts + visit->dur);
         visit->ts = pf_rescale(facts, visit->ts);
         visit->dur = end - visit->ts;

@@ -66,6 +66,97 @@ job;lost|8.000|1
 EOF
 }
 
+test_an_end_that_crosses_another_finds_its_begin() {
+    exits 0 '1 overlap ' "tree 'B load 0' 'E load 3' 'B reduce 1' 'E reduce 500'"
+    equal "$(xargs <stdout) $(wc -l <stderr)" 'load 3 3 reduce 499 499 1'
+    local id='"cat":"c","id":5'
+    equal "$(tree "b get 10 $id" "b put 12 $id" "e get 15 $id" "e put 21 $id" | xargs)" 'get 5 5 put 9 9'
+}
+
+test_a_running_begin_comes_before_one_that_was_cut_off() {
+    equal "$(tree 'B f 0' 'B g 1' 'B f 2' 'E g 5' 'E f 9' | xargs)" 'f 9 5 f;g 4 1 f;g;f 3 3'
+}
+
+test_only_so_many_begins_wait_for_a_late_end() {
+    {
+        trace 'B a 0' 'B oldest 1' 'B next 2' 'E a 3' 'E oldest 99990' 'E next 99999'
+        seq 10 10008 | sed 's/.*/{"ph":"B","name":"a","pid":1,"ts":&},{"ph":"B","name":"lost","pid":1,"ts":&},{"ph":"E","name":"a","pid":1,"ts":&},/'
+    } | pf-parse | pf-nest | pf-where 'name == "oldest" || name == "next"' >kept.pf
+    equal "$(pf-cat --fields name,dur,open --to tsv kept.pf | sed 1d | xargs)" 'oldest 2.000 1 next 99997.000 0'
+}
+
+test_a_pair_of_no_length_is_within_a_span_that_starts_with_it() {
+    equal "$(tree 'X op 3 5' 'B z 3' 'E z 3' | xargs)" 'op 5 5 op;z 0 0'
+    equal "$(tree 'X op 3 5' 'B z 3' 'E z 3' 'B b 3' 'E b 4' | xargs)" 'op 5 4 op;z 0 0 op;b 1 1'
+}
+
+test_an_endless_begin_keeps_the_pairs_within_it() {
+    equal "$(tree 'X x 1 9' 'B b 5' 'B c 8' 'E c 25' | xargs)" 'x 9 9 b 20 3 b;c 17 17'
+}
+
+test_async_ids_pair_across_processes_unless_they_are_local() {
+    local id
+    for id in '"id":4' '"id2":{"global":"4"}'; do
+        prints "nested 'b rpc 1 $id' 'e rpc 8 $id,\"pid\":2' | pf-cat --fields pid,dur,open --to tsv" <<'EOF'
+pid|dur_us|open
+1|7.000|0
+EOF
+    done
+    equal "$(tree 'b f 1 "id":4' 'b f 2 "id":4,"pid":2' 'e f 4 "id":4' 'e f 9 "id":4,"pid":2' | sort | xargs)" 'f 3 3 f 7 7'
+    id='"id2":{"local":"4"}'
+    exits 0 '1 unmatched end' "tree 'b rpc 1 $id' 'e rpc 8 $id,\"pid\":2'"
+}
+
+test_device_work_is_not_the_parent_of_device_work() {
+    trace 'X a 0 9000' 'X b 10 10' 'X c 20 10' | pf-parse | pf-where --set device=0 >kernels.pf
+    exits 0 '2 device spans lay within' 'pf-nest kernels.pf | pf-cat --fields path,self --to tsv'
+    equal "$(sed 1d stdout | xargs) $(wc -l <stderr)" 'a 9000.000 b 10.000 c 10.000 1'
+}
+
+test_a_range_is_outside_the_tree() {
+    local range='"cat":"gpu_user_annotation"'
+    prints "nested 'X wide 0 99 $range' 'X f 10 9' 'X inside 11 5 $range' 'X g 12 2' 'B lost 20' |
+        pf-cat --fields kind,path,depth,offset,dur,self --to tsv" <<'EOF'
+kind|path|depth|offset_us|dur_us|self_us
+range|wide|0|-10.000|99.000|
+span|f|0|0.000|9.000|7.000
+range|inside|0|1.000|5.000|
+span|f;g|1|2.000|2.000|2.000
+span|lost|0|10.000|0.000|0.000
+EOF
+}
+
+test_nested_input_keeps_its_ties() {
+    local filter
+    for filter in cat "pf-where 'name != \"main\"'" "pf-where 'name != \"main\"' | pf-sort -k name"; do
+        equal "$(nested 'X main 0 20' 'X outer 5 7' 'X inner 5 7' | eval "$filter" | pf-nest |
+            pf-where 'name == "inner"' | pf-cat --fields parent --to tsv | xargs)" 'parent outer'
+    done
+    equal "$(nested 'B outer 5' 'B inner 5' 'E - 9' 'E - 9' | pf-nest | pf-cat --fields path --to tsv | xargs)" \
+        'path outer outer;inner'
+    equal "$(nested 'X a 1 3' 'X b 4 5' 'X z 4 0' | pf-where 'name != "b"' | pf-nest | pf-cat --fields path --to tsv | xargs)" \
+        'path a z'
+}
+
+test_the_clock_base_applies_to_a_span_of_no_length_at_zero() {
+    local base='"baseTimeNanoseconds":1700000000000000000' file
+    local events='"traceEvents":[{"ph":"X","name":"op","ts":0,"dur":5},{"ph":"X","name":"z","ts":0,"dur":0}]'
+    for file in "{$base,$events}" "{$events,$base}"; do
+        equal "$(echo "$file" | pf-parse | pf-nest | pf-cat --fields path,ts,offset --to tsv | sed 1d | xargs)" \
+            'op 1700000000000000.000 0.000 op;z 1700000000000000.000 0.000'
+    done
+}
+
+test_children_may_cover_hours() {
+    equal "$(tree 'X job 0 36000000000' 'X solve 5 35999999990' | xargs)" \
+        'job 36000000000 10 job;solve 35999999990 35999999990'
+}
+
+test_end_order_allows_for_rounding() {
+    equal "$(tree 'X in 5 6' 'X out 5 6' 'X main 0 10' | cut -f 1 | xargs)" 'main main;out main;out;in'
+    equal "$(tree 'X out 5 6' 'X in 5 6' 'X leaf 7 3' | cut -f 1 | xargs)" 'out out;in out;in;leaf'
+}
+
 test_an_unmatched_end_is_counted() {
     exits 0 '1 unmatched end' "tree 'B io 1' 'E other 2' 'E - 7'"
     equal "$(xargs <stdout)" 'io 6 6'
@@ -106,27 +197,14 @@ test_times_are_exact_quoted_or_not() {
 
 test_wide_thread_ids_are_tracks_of_their_own() {
     equal "$(tree 'X a 0 9 "tid":0' 'X b 1 7 "tid":1' 'X c 2 5 "tid":150000000000001' | xargs)" 'a 9 9 b 7 7 c 5 5'
+    equal "$(tree 'X a 0 9 "tid":-1' 'X b 1 7 "tid":18446744073709551615' | xargs)" 'a 9 9 b 7 7'
+    equal "$(tree 'b a 0 "id":1,"pid":-1' 'b b 1 "id":1,"pid":18446744073709551615' | sort | xargs)" 'a 1 1 b 0 0'
     equal "$(tree 'X a 0 9 "tid":"1"' 'X b 1 7' | xargs)" 'a 9 2 a;b 7 7'
 }
 
 test_the_args_of_a_pair_merge() {
     equal "$(nested 'B f 0 "args":{"a":1,"b":2}' 'E - 5 "args":{"b":3,"c":"x"}' | pf-cat --to jsonl | jq -c .args)" \
         '{"a":1,"b":3,"c":"x"}'
-}
-
-test_usage_counters_become_args() {
-    local zeros='"args":{"cpu_usage":0.0,"memory_usage":0}'
-    trace 'C f 0 "args":{"cpu_usage":0.0,"memory_usage":70}' "C f 5 $zeros" 'X f 0 5' \
-        'B f 5' 'E f 9' 'C f 5 "args":{"cpu_usage":2.5,"memory_usage":80}' "C f 9 $zeros" \
-        'C alone 6 "args":{"cpu_usage":1,"memory_usage":90}' >usage.pfw
-    prints 'pf-parse usage.pfw | pf-nest | pf-cat --fields kind,path,args.cpu_usage,args.memory_usage --to tsv' <<'EOF'
-kind|path|args.cpu_usage|args.memory_usage
-span|f|0|70
-span|f|2.5|80
-counter|f;alone|1|90
-EOF
-    equal "$(pf-parse --args cpu_usage usage.pfw | pf-nest | pf-cat --fields args.cpu_usage --to tsv | xargs)" \
-        'args.cpu_usage 0 2.5 1'
 }
 
 test_order_and_memory_do_not_change_the_answer() {
