@@ -9,10 +9,13 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "nest/nest.h"
 #include "timer/clock.h"
 
 /* "LANE DEPTH HOST INODE NAME" of the step in which a process runs. */
 #define STEP_VARIABLE "PF_STEP"
+/* The names of that step and those around it, in the form of PF_CALLERS. */
+#define CALLERS_VARIABLE "PF_STEP_NAMES"
 
 /* Locks on the log end with their process, however it ends. Byte 0 guards appending, which NFS does
  * not make atomic, and a running step holds the byte of its lane and depth. */
@@ -21,7 +24,8 @@ enum { DEPTHS = 1024, LANES = 1 << 22 };
 struct pf_logged_step {
     int fd;
     const char *path, *name;
-    char *within; /* the name of the step in which this one runs, or NULL */
+    char *within;  /* the name of the step in which this one runs, or NULL */
+    char *callers; /* all their names, if that step is on another lane or host; else NULL */
     struct utsname system;
     int64_t lane, depth;
     int64_t time_of_day, start;
@@ -75,6 +79,22 @@ static void find_free_lane(struct pf_logged_step *step)
         }
 }
 
+static void append_escaped(struct pf_buffer *names, const char *name)
+{
+    for (; *name; name++) {
+        if (*name == ';' || *name == '\\')
+            pf_append_byte(names, '\\');
+        pf_append_byte(names, *name);
+    }
+}
+
+/* Steps that were logged elsewhere are no callers. */
+static const char *outer_names(const char *log_path)
+{
+    const char *outer_path = getenv(PF_TRACE_VARIABLE);
+    return outer_path && strcmp(outer_path, log_path) == 0 ? getenv(CALLERS_VARIABLE) : NULL;
+}
+
 struct pf_logged_step *pf_step_begin(const char *path, const char *name)
 {
     struct pf_logged_step *step = PF_NEW(struct pf_logged_step);
@@ -85,14 +105,22 @@ struct pf_logged_step *pf_step_begin(const char *path, const char *name)
         pf_fail("cannot write %s: %s", path, strerror(errno));
     uname(&step->system);
 
-    struct pf_buffer log = {0}, place = {0};
-    pf_append_format(&log, "%s %llu ", step->system.nodename, (unsigned long long)status.st_ino);
-    if (!enter_outer_step(step, log.bytes))
-        find_free_lane(step);
-    pf_append_format(&place, "%d %d %s%s", (int)step->lane, (int)step->depth, log.bytes, name);
+    struct pf_buffer log = {0}, place = {0}, names = {0};
     char *absolute = realpath(path, NULL);
-    setenv(PF_TRACE_VARIABLE, absolute ? absolute : path, true);
+    const char *log_path = absolute ? absolute : path, *callers = outer_names(log_path);
+    pf_append_format(&log, "%s %llu ", step->system.nodename, (unsigned long long)status.st_ino);
+    if (!enter_outer_step(step, log.bytes)) {
+        find_free_lane(step);
+        step->callers = callers ? pf_copy_string(pf_slice_of(callers)) : NULL;
+    }
+    pf_append_format(&place, "%d %d %s%s", (int)step->lane, (int)step->depth, log.bytes, name);
+    if (callers)
+        pf_append_format(&names, "%s;", callers);
+    append_escaped(&names, name);
+    setenv(PF_TRACE_VARIABLE, log_path, true);
     setenv(STEP_VARIABLE, place.bytes, true);
+    setenv(CALLERS_VARIABLE, pf_buffer_string(&names), true);
+    free(names.bytes);
     free(absolute);
     free(place.bytes);
     free(log.bytes);
@@ -124,6 +152,8 @@ static void append_event(struct pf_buffer *event, const struct pf_logged_step *s
     pf_append_format(event, ",\"args\":{\"status\":%d", exit_code);
     if (step->within)
         append_member(event, "within", step->within);
+    if (step->callers)
+        append_member(event, PF_CALLERS, step->callers);
     pf_append_string(event, "}},\n");
 }
 
@@ -140,6 +170,7 @@ bool pf_step_end(struct pf_logged_step *step, int exit_code)
         pf_note("cannot write %s: %s", step->path, strerror(errno));
     free(event.bytes);
     free(step->within);
+    free(step->callers);
     free(step);
     return is_written;
 }

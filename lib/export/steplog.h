@@ -1,7 +1,8 @@
 /* A Trace Event file to which many processes append the steps of a job at once.
  *
  * Spans nest by their times alone, so steps that run side by side need a thread each: a lane. A
- * step takes the lane of the step that it runs in, unless a sibling is there. */
+ * step takes the lane of the step that it runs in, unless a sibling is there; then it names its
+ * callers. */
 #pragma once
 
 #include "base/core.h"

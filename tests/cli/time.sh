@@ -58,7 +58,7 @@ test_steps_within_steps_nest() {
     equal "$(steps path,tid)" 'job;a;b|0 job;a|0 job;c|0 job|0 next|0'
 }
 
-test_a_step_beside_another_is_not_its_child() {
+test_a_step_beside_another_is_its_sibling() {
     export -f await
     pf-time --log job.pfw job -- bash -c '
         pf-time long -- bash -c ": >started; await ended" &
@@ -66,7 +66,25 @@ test_a_step_beside_another_is_not_its_child() {
         pf-time short -- pf-time part -- true
         : >ended
         wait'
-    equal "$(steps path,tid,args.within)" 'job;long|0|job job|0| short;part|1|short short|1|job'
+    equal "$(steps path,tid,args.within)" 'job;long|0|job job;short;part|1|short job;short|1|job job|0|'
+}
+
+test_steps_side_by_side_have_one_parent_whatever_its_name() {
+    export -f await
+    pf-time --log job.pfw job -- pf-time 'a;b\c' -- bash -c '
+        pf-time left -- bash -c ": >left; await right" &
+        pf-time right -- bash -c ": >right; await left"
+        wait'
+    prints 'pf-parse job.pfw | pf-nest | pf-nest | pf-where "depth == 2" | pf-cat --to jsonl | jq -r .parent' <<'EOF'
+a;b\c
+a;b\c
+EOF
+    equal "$(pf-parse job.pfw | pf-nest | pf-tree --to tsv | awk '$5 == 0 { print $1, $4, $6 }')" '1 1 job'
+}
+
+test_a_step_in_another_log_is_no_caller() {
+    pf-time --log other.pfw outer -- pf-time --log job.pfw inner -- true
+    equal "$(steps path)" inner
 }
 
 test_concurrent_steps_append_safely() {
