@@ -13,6 +13,7 @@ TEST_PACKAGES := zstd gzip xz-utils acl locales mawk gawk jq time graphviz paral
 # A variant is a second build of everything, under build/.
 VARIANT ?= release
 FLAGS_sanitize := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+FLAGS_threads := -O1 -fsanitize=thread
 FLAGS_portable := -DPF_PORTABLE -funsigned-char # as on Arm and POWER
 OUT := build/$(VARIANT)
 BIN := $(if $(filter release,$(VARIANT)),bin,$(OUT)/bin)
@@ -88,7 +89,7 @@ demo: $(AFTER_DEPS)
 	@+$(AGAIN) all
 	bin/pf-parse examples/solver.pfw | bin/pf-nest | bin/pf-reduce --to table
 
-TESTED_VARIANTS ?= release sanitize portable
+TESTED_VARIANTS ?= release sanitize portable threads
 test: $(AFTER_DEPS)
 	@+$(foreach variant,$(TESTED_VARIANTS),$(AGAIN) VARIANT=$(variant) all test-programs &&) true
 	@tests/run $(TESTED_VARIANTS:%=--variant %)
