@@ -59,9 +59,10 @@ static struct pf_value label_of(struct idle *idle, const struct pf_thread_usage 
         return thread->name ? pf_text(thread->name) : pf_none();
     idle->label.size = 0;
     pf_append_format(&idle->label, "GPU %lld", (long long)thread->device);
-    if (thread->name) {
-        pf_append_byte(&idle->label, ' ');
-        pf_append(&idle->label, pf_text_slice(thread->name));
+    if (!idle->options.per_rank) {
+        struct pf_id tid = thread->track->tid;
+        pf_append_string(&idle->label, thread->name || tid.word ? " " : " stream ");
+        pf_append_value(&idle->label, thread->name ? pf_text(thread->name) : pf_id_value(tid));
     }
     return pf_text(pf_pool_text(idle->draft.pool, pf_buffer_slice(&idle->label)));
 }

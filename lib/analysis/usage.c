@@ -2,6 +2,7 @@
  * in order. One sweep then measures the threads, one at a time. */
 #include "analysis/usage.h"
 
+#include "analysis/backlog.h"
 #include "model/aside.h"
 #include "model/field.h"
 #include "model/step.h"
@@ -60,6 +61,7 @@ struct pf_usage_meter {
     struct pf_spool *spool;
     struct pf_sorter *sorter;
     struct pf_pack *pack;
+    struct pf_backlogs *backlogs;
 
     size_t file; /* being swept */
     PF_LIST(struct exclusion) exclusions;
@@ -94,12 +96,14 @@ struct pf_usage_meter *pf_usage_meter_new(bool joins_streams, struct pf_spill sp
     meter->spool = pf_spool_new(spill);
     meter->sorter = pf_sorter_new(meter->spool, compare_ends);
     meter->pack = pf_pack_new(ATOM_BUDGET, true);
+    meter->backlogs = pf_backlogs_new(meter->spool);
     return meter;
 }
 
 void pf_usage_meter_free(struct pf_usage_meter *meter)
 {
     pf_field_release(&meter->device_field);
+    pf_backlogs_free(meter->backlogs);
     pf_pack_free(meter->pack);
     pf_sorter_free(meter->sorter);
     pf_spool_free(meter->spool);
@@ -214,15 +218,17 @@ static void add_busy_time(struct pf_usage_meter *meter, struct thread *thread,
     widen(meter, thread->file, span->ts, end);
 }
 
-static void take_device(struct pf_usage_meter *meter, const struct pf_record *event)
+/* Returns the event's device, or PF_HOST. */
+static int64_t take_device(struct pf_usage_meter *meter, const struct pf_record *event)
 {
     struct pf_value device = pf_field_get(&meter->device_field, event);
     if (device.type != PF_INTEGER || device.integer < 0 || device.integer > INT64_MAX)
-        return;
+        return PF_HOST;
     meter->has_devices = true;
     thread_of(meter, event->track)->facts.device = (int64_t)device.integer;
     if (meter->joins_streams)
         add_busy_time(meter, whole_device(meter, event->track, (int64_t)device.integer), event);
+    return (int64_t)device.integer;
 }
 
 static void take_span(struct pf_usage_meter *meter, const struct pf_record *span)
@@ -231,7 +237,7 @@ static void take_span(struct pf_usage_meter *meter, const struct pf_record *span
     thread->facts.spans++;
     meter->ranks.items[thread->facts.rank].has_spans = true;
     add_busy_time(meter, thread, span);
-    take_device(meter, span);
+    pf_backlogs_take(meter->backlogs, span, take_device(meter, span));
 }
 
 static void take_meta(struct pf_usage_meter *meter, const struct pf_record *meta, bool is_aside)
@@ -446,6 +452,10 @@ static bool measure_thread(struct pf_usage_meter *meter, struct pf_key key)
 {
     struct thread_facts thread = load_thread(meter, key);
     struct pf_step window = thread.has_step ? thread.step : meter->files.items[key.major];
+    if (thread.device != PF_HOST) {
+        int64_t backlog_end = pf_backlog_end(meter->backlogs, meter->current.track, thread.device);
+        window.start = PF_MAX(window.start, backlog_end);
+    }
     struct pf_usage *usage = &meter->current.usage;
     *usage = sweep(meter, key, window.start <= window.end ? window : (struct pf_step){0});
     if (meter->joins_streams && thread.device != PF_HOST && !thread.is_whole_device)

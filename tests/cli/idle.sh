@@ -109,6 +109,16 @@ EOF
         <<<$'idle|processor\n1|GPU 0\n0|host'
 }
 
+test_a_gpu_with_work_from_before_the_recording_is_not_idle() {
+    idle_after_launch_at() {
+        nested 'X step 1 10000 "cat":"cpu_op"' "X launch $1 5 \"cat\":\"cuda_runtime\",\"args\":{\"correlation\":4}" \
+            "$(on_gpu k 8001 2000 kernel 0 7),\"args\":{\"correlation\":4}" |
+            pf-idle --per-rank | sed -n 2p | cut -f 5,8
+    }
+    prints 'idle_after_launch_at 7980' <<<'8000.000|0.8'
+    prints 'idle_after_launch_at 100' <<<'0.000|0'
+}
+
 test_real_gpus_have_their_known_span_and_idle_time() {
     needs_shared
     local name path
