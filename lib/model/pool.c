@@ -169,7 +169,8 @@ static struct pf_id own_id(struct pf_pool *pool, struct pf_id id)
 
 static uint64_t hash_id(uint64_t hash, struct pf_id id)
 {
-    return pf_hash_mix(hash, id.word ? id.word->atom.hash : (uint64_t)id.number);
+    /* -1 and 2^64-1 have the same low word. */
+    return pf_hash_mix(hash + (id.number < 0), id.word ? id.word->atom.hash : (uint64_t)id.number);
 }
 
 static bool same_track(const struct pf_track *a, const struct pf_track *b)
@@ -187,7 +188,7 @@ const struct pf_track *pf_pool_track(struct pf_pool *pool, const struct pf_track
     own.pid = own_id(pool, track->pid);
     own.tid = own_id(pool, track->tid);
     uint64_t hash = pf_hash_mix(own.file->atom.hash, (uint64_t)own.rank * 2 + own.is_async);
-    hash = hash_id(hash_id(hash, own.pid), own.tid);
+    hash = hash_id(hash_id(hash + own.is_local, own.pid), own.tid);
     struct pf_probe probe = pf_probe(&pool->index[PF_ATOM_TRACK], hash);
     for (const struct pf_track *known; (known = candidate(pool, PF_ATOM_TRACK, &probe));)
         if (same_track(known, &own))
