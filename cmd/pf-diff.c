@@ -22,6 +22,8 @@ static void compare(struct pf_run *run)
                *new_path = pf_run_take_operand(run, "NEW");
     if (run->operand_count)
         pf_misuse("there are more than two inputs; join the parts of each run with pf-cat");
+    options.allows_partial = run->allows_partial;
+    grouping.merges_numbered = !grouping.by;
     struct pf_reducer *old = reduce(run, old_path);
     grouping.by = old->by;
     grouping.value = grouping.value ? grouping.value : old->value;
@@ -35,7 +37,7 @@ static void compare(struct pf_run *run)
 static const struct pf_option option_table[] = {
     {0, "by", "FIELDS", pf_add_to_list, &grouping.by,
      "the keys, such as path (those of OLD if it is a saved profile, else name)"},
-    {0, "value", "FIELD", pf_set_string, &grouping.value,
+    {0, "value", "FIELD", pf_set_string_once, &grouping.value,
      "add up this field, such as self or args.size, in place of total time"},
     {0, "top", "N", pf_set_count, &options.top, "keep only the first N rows"},
     {0, "ignore-under", "TIME", pf_set_duration, &options.least_change,
@@ -54,7 +56,8 @@ int main(int argc, char **argv)
         .about = "Prints the change in each name's total time and count, largest first, and marks "
                  "what appeared and what vanished. OLD and NEW are record streams, or what "
                  "pf-reduce -b has saved; - is standard input.\n\n"
-                 "For --fail-over, a row that appeared is held against the largest old time.",
+                 "For --fail-over, a row that appeared is held against the largest old time, and "
+                 "the two runs must have as many files.",
         .example = "pf-parse new/ | pf-nest | pf-diff --fail-over 10% --ignore-under 5ms old.pf -",
         .options = option_table,
         .output = PF_SUMMARY,

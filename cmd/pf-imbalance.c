@@ -15,7 +15,7 @@ static const struct pf_option option_table[] = {
     {0, "by", "FIELDS", pf_add_to_list, &options.grouping.by, "the keys of a row (name)"},
     {0, "over", "FIELDS", pf_add_to_list, &options.over,
      "the unit to compare, such as file or rank,tid (rank)"},
-    {0, "value", "FIELD", pf_set_string, &options.grouping.value,
+    {0, "value", "FIELD", pf_set_string_once, &options.grouping.value,
      "add up this field, such as self or args.size, in place of total time"},
     {0, "top", "N", pf_set_count, &options.top, "keep only the first N rows"},
     {0},

@@ -5,24 +5,31 @@
 #include "export/cr.h"
 
 static struct pf_profile_options options;
+static pf_strings values;
 
 static void begin(struct pf_run *run)
 {
     if (pf_run_form_is(run, "cr")) {
-        if (options.stats || options.grouping.value)
+        if (options.stats || values.count)
             pf_misuse("--to cr has its own columns of times; leave out --stats and --value");
         options.stats = "count,sum,min,max";
         run->out = pf_cr_open(run->sink);
     }
     options.is_saved = pf_run_form_is(run, "records");
-    run->relies_on = pf_grouping_relies_on(options.grouping);
+    options.values = values.items;
+    options.value_count = values.count;
+    run->relies_on = values.count ? 0 : pf_grouping_relies_on(options.grouping);
+    for (size_t i = 0; i < values.count; i++)
+        run->relies_on |= pf_grouping_relies_on(
+            (struct pf_grouping){.by = options.grouping.by, .value = values.items[i]});
     run->into = pf_profile_open(&options, run->spill, run->out);
 }
 
-/* What is neither statistics nor a file is taken for statistics, to be refused as such. */
+/* The word after --stats is its list if it spells one, and otherwise an input. A plain word that is
+ * neither is an error either way, and more likely a misspelled statistic than a missing file. */
 static bool is_for_stats(const char *word)
 {
-    return pf_are_statistics(word) || access(word, F_OK) != 0;
+    return pf_are_statistics(word) || (!strpbrk(word, "./") && access(word, F_OK) != 0);
 }
 
 static void add_stats(const struct pf_option *option, const char *text)
@@ -34,8 +41,8 @@ static void add_stats(const struct pf_option *option, const char *text)
 static const struct pf_option option_table[] = {
     {0, "by", "FIELDS", pf_add_to_list, &options.grouping.by,
      "the keys, such as rank,name or path or args.KEY (name)"},
-    {0, "value", "FIELD", pf_set_string, &options.grouping.value,
-     "the number to measure, in every record that has it (dur)"},
+    {0, "value", "FIELD", pf_add_string, &values,
+     "the number to measure, in every record that has it; repeat it for several (dur)"},
     {0, "stats", "[LIST]", add_stats, &options.stats,
      "show all statistics, or those of LIST: count, total, self, sum, min, mean, max, stddev, "
      "median, percentiles such as p99, and all (count,total,self,min,mean,max)"},

@@ -32,6 +32,9 @@ static void begin(struct pf_run *run)
 static void end(struct pf_run *run)
 {
     (void)run;
+    if (tree.device_total.type != PF_NONE)
+        pf_note("shares are of all host threads together, and from " PF_DEVICE_ROOT
+                " down, of all streams together");
     pf_put_tree(&tree, writer);
     writer->close(writer);
     pf_tree_release(&tree);
@@ -41,9 +44,9 @@ static const struct pf_option option_table[] = {
     {0, "depth", "N", pf_set_integer, &depth, "show calls down to depth N; a root has depth 0"},
     {0, "min", "PERCENT", pf_set_percent, &tree.min_share,
      "leave out calls with a smaller share, such as 1%"},
-    {0, "metric", "FIELD", pf_set_string, &tree.metric,
+    {0, "metric", "FIELD", pf_set_string_once, &tree.metric,
      "add up this field in place of time; with --calls, show it too"},
-    {0, "callers", "NAME", pf_set_string, &tree.callers,
+    {0, "callers", "NAME", pf_set_string_once, &tree.callers,
      "invert the tree: NAME is the root, and its callers are below it"},
     {0, "calls", NULL, pf_set_flag, &shows_calls,
      "give each call a node of its own, in order of time, with its ts, pid and tid"},

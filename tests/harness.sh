@@ -67,6 +67,11 @@ trace() {
     done
 }
 
+# on_gpu CAT STREAM NAME TS DUR: an event for trace() on GPU 0, as PyTorch's profiler writes it.
+on_gpu() {
+    echo "X $3 $4 $5 \"cat\":\"$1\",\"pid\":0,\"tid\":$2,\"args\":{\"device\":0,\"stream\":$2,\"correlation\":1}"
+}
+
 # nested EVENT...: the same events as nested records.
 nested() {
     trace "$@" | pf-parse | pf-nest

@@ -45,6 +45,7 @@ static void put_call(struct calls *calls, const struct pf_record *span)
         .count = 1,
         .total = pf_time(span->dur),
         .self = pf_time(span->self),
+        .rest = pf_time(span->self),
         .share = span->dur < whole ? (double)span->dur / (double)whole : 1,
         .call = span,
         .metric = options->metric ? pf_field_get(&calls->metric, span) : pf_none(),

@@ -11,7 +11,8 @@ struct pf_branch {
     struct pf_value rest; /* what no branch below accounts for: `self`, and all that is left out */
     double share;
 
-    /* Where a branch is one call. Its share is of its outermost call. */
+    /* Where a branch is one call. Its share is of its outermost call, and its `rest` is only
+     * `self`, as what will be left out below it is not known yet. */
     const struct pf_record *call;
     struct pf_value metric;
 };

@@ -98,6 +98,20 @@ static enum pf_statistic statistic_of(const struct pf_reducer *side, const struc
     return own == PF_STAT_TOTAL ? pf_reducer_total(other) : own;
 }
 
+/* Times add up over files, so missing ones look like a gain, and hide a loss. */
+static void check_files(int64_t old, int64_t new, struct pf_diff_options options)
+{
+    if (old == new || !old || !new)
+        return;
+    if (options.growth_limit >= 0 && !options.allows_partial)
+        pf_fail(
+            "OLD was made from %lld file%s and NEW from %lld, so --fail-over cannot judge their "
+            "totals; read the same files of each run, or add --partial",
+            (long long)old, pf_plural(old), (long long)new);
+    pf_note("OLD was made from %lld file%s and NEW from %lld; each total is over all of them",
+            (long long)old, pf_plural(old), (long long)new);
+}
+
 bool pf_diff(struct pf_reducer *old, struct pf_reducer *new, struct pf_diff_options options,
              struct pf_spill spill, struct pf_consumer *out)
 {
@@ -105,6 +119,7 @@ bool pf_diff(struct pf_reducer *old, struct pf_reducer *new, struct pf_diff_opti
         pf_fail("%s is a time in one input and a plain number in the other; give it a unit with "
                 "pf-where --set",
                 old->value);
+    check_files(old->files, new->files, options);
     struct pf_ranking_layout layout = {FIGURES, ".size", old->keys.items, old->keys.count,
                                        options.top};
     spill = pf_spill_share(spill, 2);

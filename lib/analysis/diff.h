@@ -7,6 +7,7 @@ struct pf_diff_options {
     size_t top;           /* 0 for all rows */
     int64_t least_change; /* in nanoseconds: leave out the groups whose time changed by less */
     double growth_limit;  /* as a part of the old figure; negative for none */
+    bool allows_partial;  /* give a verdict though one run has fewer files */
 };
 
 /* Compares two reducers that have had all their records, and closes neither. It puts rows of `old

@@ -217,8 +217,9 @@ void pf_append_figures(struct pf_buffer *buffer, const struct pf_figures *figure
     const struct pf_detail *detail = figures->detail;
     bool is_one_span = figures->count == 1 && figures->min == figures->sum &&
                        figures->max == figures->sum && figures->total == figures->sum;
-    pf_append_digits(buffer, figures->flags | (is_one_span ? IS_ONE_SPAN : 0U) |
-                                 (detail ? HAS_DETAIL : 0U));
+    /* The host goes without saying where there is no device work. */
+    unsigned flags = figures->flags & ~(figures->flags & PF_ON_DEVICE ? 0U : PF_ON_HOST);
+    pf_append_digits(buffer, flags | (is_one_span ? IS_ONE_SPAN : 0U) | (detail ? HAS_DETAIL : 0U));
     pf_append_digits(buffer, figures->sum);
     pf_append_digits(buffer, figures->sum - figures->self);
     if (!is_one_span) {
@@ -250,12 +251,18 @@ static pf_int take_bounded(struct pf_slice *digits)
     return add_within(0, pf_take_digits(digits), PF_NO_MIN);
 }
 
+unsigned pf_saved_flags(struct pf_slice digits)
+{
+    unsigned flags = (unsigned)pf_take_digits(&digits) & ~(unsigned)(IS_ONE_SPAN | HAS_DETAIL);
+    return flags & PF_ON_DEVICE ? flags : flags | PF_ON_HOST;
+}
+
 void pf_figures_merge_saved(struct pf_figures *figures, struct pf_slice digits, bool with_spread,
                             struct pf_arena *arena)
 {
-    unsigned flags = (unsigned)pf_take_digits(&digits);
+    unsigned own_flags = pf_saved_flags(digits), flags = (unsigned)pf_take_digits(&digits);
     pf_int sum = take_bounded(&digits), self = sum - take_bounded(&digits);
-    struct pf_figures more = {1, sum, sum, sum, sum, self, flags % IS_ONE_SPAN, NULL};
+    struct pf_figures more = {1, sum, sum, sum, sum, self, own_flags, NULL};
     if (!(flags & IS_ONE_SPAN)) {
         more.total -= take_bounded(&digits);
         more.count = (int64_t)pf_take_digits(&digits);

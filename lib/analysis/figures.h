@@ -10,6 +10,10 @@ enum pf_figures_flag {
     PF_LACKS_SELF = 4,
     PF_LACKS_SPREAD = 8,
     PF_LACKS_RANGE = 16,
+    /* Where some of the group ran. */
+    PF_ON_DEVICE = 128,
+    PF_ON_HOST = 256,
+    PF_DEVICE_COMM = 512, /* communication kernels, whose time includes waiting for other ranks */
 };
 
 struct pf_figures {
@@ -19,6 +23,12 @@ struct pf_figures {
     unsigned flags;
     struct pf_detail *detail; /* real numbers and the spread, in the caller's arena */
 };
+
+/* Whether all of the group is device work. */
+static inline bool pf_figures_on_device(const struct pf_figures *figures)
+{
+    return (figures->flags & (PF_ON_DEVICE | PF_ON_HOST)) == PF_ON_DEVICE;
+}
 
 #define PF_NO_MIN ((pf_int)1 << 120)
 #define PF_NO_FIGURES ((struct pf_figures){.min = PF_NO_MIN, .max = -PF_NO_MIN})
@@ -66,6 +76,8 @@ void pf_figures_merge(struct pf_figures *figures, const struct pf_figures *more)
 
 /* As digits (digits.h). */
 void pf_append_figures(struct pf_buffer *buffer, const struct pf_figures *figures);
+/* The flags of such figures. */
+unsigned pf_saved_flags(struct pf_slice digits);
 /* Adds such figures, with their spread if that is wanted. Fails on any other digits. */
 void pf_figures_merge_saved(struct pf_figures *figures, struct pf_slice digits, bool with_spread,
                             struct pf_arena *arena);

@@ -67,6 +67,10 @@ struct pf_group *pf_groups_find(struct pf_groups *groups, const struct pf_value 
     for (size_t i = 0; i < count; i++)
         group->keys[i] = own[i];
     pf_index_add(&groups->index, hash, groups->list.count);
+    /* A stack of calls too deep for the table must not cause a spill at every span. */
+    if (groups->has_just_spilled)
+        groups->limit = PF_MAX(groups->limit, 2 * pf_groups_size(groups));
+    groups->has_just_spilled = false;
     return PF_PUSH(groups->list) = group;
 }
 
@@ -121,8 +125,8 @@ void pf_groups_spill(struct pf_groups *groups, uint64_t track, int64_t now)
     store_all(groups);
     clear(groups);
     copy_cover(groups, running, track, now);
-    /* A stack of calls too deep for the table must not cause a spill at every span. */
     groups->limit = PF_MAX(limit, 2 * pf_groups_size(groups));
+    groups->has_just_spilled = true;
     pf_groups_free(running);
 }
 

@@ -22,6 +22,7 @@ struct pf_groups {
     struct pf_index index;
     struct pf_pool *pool;
     size_t limit, spills;
+    bool has_just_spilled;
     struct pf_spill spill;
     struct pf_overflow *overflow;
     struct pf_value *values;

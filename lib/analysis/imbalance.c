@@ -5,7 +5,8 @@
 #include "analysis/amount.h"
 #include "analysis/collate.h"
 #include "analysis/ranking.h"
-#include "model/mark.h"
+#include "model/aside.h"
+#include "model/step.h"
 
 enum { MIN, MEDIAN, MEAN, MAX, RATIO, SAVING, SLOWEST };
 enum { FILE_LIMIT = 1 << 24, LEAST_FOR_UNITS = 16 << 20 };
@@ -16,11 +17,13 @@ struct imbalance {
     struct pf_spill spill;
     struct pf_buffer keys; /* those of `by`, and then those of `over` */
     struct pf_reducer *reducer;
-    size_t key_count, unit_size;
-    enum pf_builtin unit; /* the field of `over`, if it has just one */
+    struct pf_fields over;
+    size_t key_count;
+    enum pf_builtin unit;  /* the field of `over`, if it has just one */
+    bool is_unit_of_track; /* all fields of `over` are a track's */
 
     struct pf_groups *units; /* each counts the groups that it ran */
-    struct pf_pool *pool;
+    struct pf_pool *pool, *step_tracks;
     PF_LIST(const struct pf_text *) files; /* by rank, where that is only a file's place */
 
     enum pf_statistic statistic;
@@ -28,6 +31,7 @@ struct imbalance {
     struct pf_ranking *ranking;
     PF_LIST(struct pf_value) values;
     struct pf_arena arena;
+    bool has_waits;
 };
 
 static struct pf_group *add_unit(struct imbalance *imbalance, const struct pf_value *unit)
@@ -54,12 +58,29 @@ static void find_unit(struct imbalance *imbalance, const struct pf_record *recor
     bool is_rank = imbalance->unit == PF_FIELD_RANK;
     if (is_rank && record->kind == PF_TALLY && record->track->rank_is_place)
         name_file(imbalance, record->track->rank, record->track->file->bytes);
-    if (!pf_read_file_mark(record, &facts) || strcmp(facts.format, "trace") != 0)
+    if (!pf_read_file_mark(record, &facts) || facts.holds != PF_HOLDS_CALLS)
         return;
     struct pf_value unit = is_rank ? pf_integer(facts.rank) : pf_record_get(record, "file");
     add_unit(imbalance, &unit);
     if (is_rank && facts.rank_is_place)
         name_file(imbalance, facts.rank, facts.file);
+}
+
+/* A step is stated for every thread, though it ran nothing. */
+static void find_unit_of_step(struct imbalance *imbalance, const struct pf_record *record)
+{
+    struct pf_record meta = *record;
+    struct pf_step step;
+    if (record->kind == PF_MARK) {
+        pf_pool_clear(imbalance->step_tracks);
+        (void)pf_read_aside(record, imbalance->step_tracks, &meta);
+    }
+    if (!pf_read_step(&meta, &step))
+        return;
+    imbalance->values.count = 0;
+    for (size_t i = 0; i < imbalance->over.count; i++)
+        PF_PUSH(imbalance->values) = pf_builtin_get(imbalance->over.items[i].builtin, &meta);
+    add_unit(imbalance, imbalance->values.items);
 }
 
 static struct pf_value file_of(const struct imbalance *imbalance, struct pf_value rank)
@@ -74,8 +95,12 @@ static void collate(void *context, const struct pf_group *group)
     struct imbalance *imbalance = context;
     add_unit(imbalance, group->keys + imbalance->key_count)->figures.count++;
     imbalance->values.count = 0;
-    for (size_t i = 0; i < imbalance->key_count + imbalance->unit_size; i++)
+    for (size_t i = 0; i < imbalance->key_count; i++)
         PF_PUSH(imbalance->values) = group->keys[i];
+    unsigned place = group->figures.flags & (PF_ON_DEVICE | PF_DEVICE_COMM);
+    PF_PUSH(imbalance->values) = pf_integer(imbalance->reducer->has_devices ? place : 0);
+    for (size_t i = 0; i < imbalance->over.count; i++)
+        PF_PUSH(imbalance->values) = group->keys[imbalance->key_count + i];
     PF_PUSH(imbalance->values) = pf_figures_get(&group->figures, imbalance->statistic);
     if (PF_LAST(imbalance->values).type != PF_NONE)
         pf_collator_add(imbalance->collator, imbalance->values.items);
@@ -113,7 +138,7 @@ static void put_row(void *context, const struct pf_value *keys, const struct pf_
                     size_t count)
 {
     struct imbalance *imbalance = context;
-    size_t size = imbalance->unit_size, units = imbalance->units->list.count;
+    size_t size = imbalance->over.count, units = imbalance->units->list.count;
     const struct pf_value *slowest = members;
     double sum = 0;
     imbalance->values.count = 0;
@@ -137,8 +162,18 @@ static void put_row(void *context, const struct pf_value *keys, const struct pf_
     row[SAVING] = pf_amount_subtract(row[MAX], row[MEAN]);
     for (size_t i = 0; i < size; i++)
         row[SLOWEST + i] = pf_amount_compare(slowest[size], row[MAX]) ? pf_none() : slowest[i];
+    unsigned place = (unsigned)keys[imbalance->key_count].integer;
+    /* The rank with the longest communication kernels waited the most: it is not the slow one. */
+    if (place & PF_DEVICE_COMM && row[MAX].type == PF_TIME && units > 1) {
+        imbalance->has_waits = true;
+        for (size_t i = SAVING; i < SLOWEST + size; i++)
+            row[i] = pf_none();
+    }
+    struct pf_value *extra = &row[SLOWEST + size];
     if (imbalance->files.count)
-        row[SLOWEST + size] = file_of(imbalance, row[SLOWEST]);
+        *extra++ = file_of(imbalance, row[SLOWEST]);
+    if (imbalance->reducer->has_devices)
+        *extra = pf_text(pf_pool_string(imbalance->pool, pf_where_run(place)));
     pf_ranking_put(imbalance->ranking, keys);
 }
 
@@ -150,6 +185,9 @@ static void note_units(const struct imbalance *imbalance)
     if (idle)
         pf_note("%lld of %zu %ss count as zero throughout; to leave one out, do not read its file",
                 (long long)idle, imbalance->units->list.count, imbalance->options.over);
+    if (imbalance->has_waits)
+        pf_note("communication kernels wait for other ranks, so they come last, with no saving; "
+                "host calls that wait for them look slow too: pf-skew finds the late rank");
     if (imbalance->units->list.count == 1)
         pf_note("there is only one %s, so nothing is out of balance; --over names another unit",
                 imbalance->options.over);
@@ -163,6 +201,7 @@ static void put_rows(struct imbalance *imbalance)
     for (size_t i = imbalance->key_count; i < keys->count; i++)
         pf_append_format(&figures, ",slowest_%s", keys->items[i].name);
     pf_append_string(&figures, imbalance->files.count ? ",slowest_file" : "");
+    pf_append_string(&figures, imbalance->reducer->has_devices ? "," PF_ON : "");
     struct pf_ranking_layout layout = {pf_buffer_string(&figures), "saving", keys->items,
                                        imbalance->key_count, imbalance->options.top};
     imbalance->ranking = pf_ranking_new(layout, imbalance->spill, imbalance->out);
@@ -170,7 +209,8 @@ static void put_rows(struct imbalance *imbalance)
 
     imbalance->statistic = pf_reducer_total(imbalance->reducer);
     pf_reducer_note_flaw(imbalance->reducer);
-    imbalance->collator = pf_collator_new(imbalance->key_count, imbalance->unit_size + 1,
+    /* A key ends with where it ran, and a member with its amount. */
+    imbalance->collator = pf_collator_new(imbalance->key_count + 1, imbalance->over.count + 1,
                                           imbalance->spill, put_row, imbalance);
     pf_groups_drain(imbalance->reducer->groups, collate, imbalance);
     pf_collator_close(imbalance->collator);
@@ -185,6 +225,8 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     if (record->kind != PF_SPAN &&
         (imbalance->unit == PF_FIELD_RANK || imbalance->unit == PF_FIELD_FILE))
         find_unit(imbalance, record);
+    if (record->kind != PF_SPAN && imbalance->is_unit_of_track)
+        find_unit_of_step(imbalance, record);
     pf_put(&imbalance->reducer->consumer, record);
 }
 
@@ -196,6 +238,8 @@ static void close_imbalance(struct pf_consumer *consumer)
     pf_close(&imbalance->reducer->consumer);
     pf_groups_free(imbalance->units);
     pf_pool_free(imbalance->pool);
+    pf_pool_free(imbalance->step_tracks);
+    pf_fields_release(&imbalance->over);
     pf_arena_release(&imbalance->arena);
     free(imbalance->keys.bytes);
     free(imbalance->files.items);
@@ -206,15 +250,17 @@ static void close_imbalance(struct pf_consumer *consumer)
 static void choose_keys(struct imbalance *imbalance, const char *by, const char *over)
 {
     struct pf_fields keys = pf_fields_parse(by), unit = pf_fields_parse(over);
-    for (size_t i = 0; i < unit.count; i++)
+    imbalance->is_unit_of_track = true;
+    for (size_t i = 0; i < unit.count; i++) {
         if (pf_has_key(&keys, unit.items[i].name))
             pf_misuse("%s cannot be in both --by and --over", unit.items[i].name);
+        imbalance->is_unit_of_track &= pf_is_of_track(&unit.items[i]);
+    }
     imbalance->key_count = keys.count;
-    imbalance->unit_size = unit.count;
+    imbalance->over = unit;
     imbalance->unit = unit.count == 1 ? unit.items[0].builtin : PF_FIELD_OTHER;
     pf_append_format(&imbalance->keys, "%s,%s", by, over);
     pf_fields_release(&keys);
-    pf_fields_release(&unit);
 }
 
 struct pf_consumer *pf_imbalance_open(const struct pf_imbalance_options *options,
@@ -225,14 +271,16 @@ struct pf_consumer *pf_imbalance_open(const struct pf_imbalance_options *options
                                     .out = out,
                                     .options = *options,
                                     .spill = pf_spill_share(spill, 4),
-                                    .pool = pf_pool_new()};
+                                    .pool = pf_pool_new(),
+                                    .step_tracks = pf_pool_new()};
     struct pf_grouping grouping = options->grouping;
     imbalance->options.over = options->over ? options->over : "rank";
     choose_keys(imbalance, grouping.by ? grouping.by : "name", imbalance->options.over);
     grouping.only_adds = true;
+    grouping.separates_devices = grouping.merges_numbered = !grouping.by;
     grouping.by = pf_buffer_string(&imbalance->keys);
     imbalance->reducer = pf_reducer_new(grouping, imbalance->spill);
     spill.memory = PF_MAX(spill.memory, LEAST_FOR_UNITS);
-    imbalance->units = pf_groups_new(imbalance->unit_size, spill);
+    imbalance->units = pf_groups_new(imbalance->over.count, spill);
     return &imbalance->consumer;
 }

@@ -11,8 +11,8 @@ struct pf_imbalance_options {
 };
 
 /* Takes records and marks. When it is closed it puts rows of `min median mean max imbalance saving
- * slowest_rank`, with `slowest_file` if some rank is only a file's place, and then the keys; the
- * largest saving comes first. `imbalance` is max over mean, and `saving` is max less mean. A unit
- * that never ran a group counts as zero. */
+ * slowest_rank`, with `slowest_file` if some rank is only a file's place, `on` if device work is
+ * separated, and then the keys; the largest saving comes first. `imbalance` is max over mean, and
+ * `saving` is max less mean. A unit that never ran a group counts as zero. */
 struct pf_consumer *pf_imbalance_open(const struct pf_imbalance_options *options,
                                       struct pf_spill spill, struct pf_consumer *out);

@@ -1,7 +1,10 @@
 #include "analysis/profile.h"
 
+#include "analysis/collate.h"
 #include "base/lines.h"
 #include "base/number.h"
+#include "model/aside.h"
+#include "model/step.h"
 #include "store/order.h"
 
 #define USUAL_STATS "count,total,self,min,mean,max"
@@ -14,6 +17,7 @@ struct column {
     double percent;
     struct pf_slice name;
     bool is_named; /* by the user, and so not to be left out in silence */
+    const struct pf_reducer *reducer;
 };
 
 typedef PF_LIST(struct column) column_list;
@@ -22,7 +26,11 @@ struct profile {
     struct pf_consumer consumer, *out;
     struct pf_profile_options options;
     struct pf_spill spill;
-    struct pf_reducer *reducer;
+    PF_LIST(struct pf_reducer *) reducers; /* one for each value */
+    const struct pf_reducer *reducer;      /* the one whose columns or groups are being read */
+    struct pf_collator *collator;          /* joins the groups of several values */
+    bool has_devices;
+    int64_t step_rank; /* of the last step that was saved */
 
     column_list columns;
     struct pf_order order;
@@ -141,6 +149,13 @@ static struct pf_slice add_column(struct profile *profile, struct column column)
     }
     if (column.statistic == PF_STAT_TOTAL && reducer->total_flaw)
         parse_column(pf_slice_of("sum"), &column);
+    if (profile->options.value_count > 1) {
+        struct pf_buffer name = {0};
+        pf_append_format(&name, "%.*s_%s", PF_SHOW(column.name), reducer->value);
+        column.name = pf_text_slice(pf_pool_text(profile->pool, pf_buffer_slice(&name)));
+        free(name.bytes);
+    }
+    column.reducer = reducer;
     if (!has_column(profile, column.name))
         PF_PUSH(profile->columns) = column;
     return column.name;
@@ -162,10 +177,12 @@ static void choose_columns(struct profile *profile, const char *stats)
 
 static struct pf_slice leading_column(const struct profile *profile)
 {
-    if (has_column(profile, pf_slice_of("total")))
-        return pf_slice_of("total");
-    return has_column(profile, pf_slice_of("sum")) ? pf_slice_of("sum")
-                                                   : profile->columns.items[0].name;
+    const struct column *columns = profile->columns.items, *leader = columns;
+    for (size_t i = 0; i < profile->columns.count && columns[i].reducer == columns->reducer; i++)
+        if (columns[i].statistic == PF_STAT_TOTAL ||
+            (columns[i].statistic == PF_STAT_SUM && leader->statistic != PF_STAT_TOTAL))
+            leader = &columns[i];
+    return leader->name;
 }
 
 /* A figure to sort by becomes a column. The keys settle ties. */
@@ -180,16 +197,20 @@ static void choose_order(struct profile *profile)
         struct pf_field field;
         struct column column;
         pf_field_init(&field, name);
-        if (pf_has_key(keys, field.name))
+        if (pf_has_key(keys, field.name) || (profile->has_devices && pf_slice_is(name, PF_ON)))
             pf_order_add(&profile->order, name, falls != reverse);
         else if (parse_column(name, &column))
             pf_order_add(&profile->order, add_column(profile, column), !reverse);
+        else if (has_column(profile, column.name))
+            pf_order_add(&profile->order, column.name, !reverse);
         else
             pf_misuse("cannot sort by '%s': it is neither a statistic nor a key", field.name);
         pf_field_release(&field);
     }
     for (size_t i = 0; i < keys->count; i++)
         pf_order_add(&profile->order, pf_slice_of(keys->items[i].name), false);
+    if (profile->has_devices)
+        pf_order_add(&profile->order, pf_slice_of(PF_ON), false);
     profile->order.top = profile->options.top;
 }
 
@@ -199,6 +220,7 @@ static const struct pf_shape *make_shape(struct profile *profile, const char *hi
     struct pf_buffer names = {0};
     for (size_t i = 0; i < profile->columns.count; i++)
         pf_append_format(&names, "%.*s,", PF_SHOW(profile->columns.items[i].name));
+    pf_append_string(&names, profile->has_devices ? PF_ON "," : "");
     for (size_t i = 0; i < keys->count; i++) {
         if (has_column(profile, pf_slice_of(keys->items[i].name)))
             pf_misuse("%s would be both a key and a statistic; leave it out with --stats",
@@ -211,26 +233,81 @@ static const struct pf_shape *make_shape(struct profile *profile, const char *hi
     return shape;
 }
 
-static void put_row(void *context, const struct pf_group *group)
+/* Fills the columns of the current reducer, and leaves the others missing. */
+static void report(const struct profile *profile, const struct pf_figures *figures,
+                   struct pf_value *values)
 {
-    struct profile *profile = context;
-    struct pf_value *value = profile->values;
     for (size_t i = 0; i < profile->columns.count; i++) {
         const struct column *column = &profile->columns.items[i];
-        pf_figures_report(&group->figures, column->statistic, column->percent, value++);
+        values[i] = pf_none();
+        if (column->reducer == profile->reducer)
+            pf_figures_report(figures, column->statistic, column->percent, &values[i]);
     }
-    for (size_t i = 0; i < profile->reducer->keys.count; i++)
-        *value++ = group->keys[i];
+}
+
+/* Puts a row whose statistics are filled. */
+static void put_row(struct profile *profile, const struct pf_value *keys, unsigned flags)
+{
+    struct pf_value *value = profile->values + profile->columns.count;
+    if (profile->has_devices)
+        *value++ = pf_text(pf_pool_string(profile->pool, pf_where_run(flags)));
+    memcpy(value, keys, profile->reducer->keys.count * sizeof *keys);
+    struct pf_record row = pf_row(profile->shape, profile->values);
+    pf_put(profile->ordering, &row);
+    profile->rows++;
+}
+
+static void put_group(void *context, const struct pf_group *group)
+{
+    struct profile *profile = context;
+    report(profile, &group->figures, profile->values);
     if (profile->options.is_saved) {
         if (pf_pool_size(profile->figures) > FIGURES_POOL_SIZE)
             pf_pool_clear(profile->figures);
         profile->digits.size = 0;
         pf_append_figures(&profile->digits, &group->figures);
-        *value = pf_text(pf_pool_text(profile->figures, pf_buffer_slice(&profile->digits)));
+        profile->values[profile->shape->count - 1] =
+            pf_text(pf_pool_text(profile->figures, pf_buffer_slice(&profile->digits)));
     }
-    struct pf_record row = pf_row(profile->shape, profile->values);
-    pf_put(profile->ordering, &row);
-    profile->rows++;
+    put_row(profile, group->keys, group->figures.flags);
+}
+
+static void collate_group(void *context, const struct pf_group *group)
+{
+    struct profile *profile = context;
+    size_t key_count = profile->reducer->keys.count;
+    memcpy(profile->values, group->keys, key_count * sizeof *group->keys);
+    profile->values[key_count] =
+        pf_integer(profile->has_devices ? group->figures.flags & PF_ON_DEVICE : 0);
+    report(profile, &group->figures, profile->values + key_count + 1);
+    pf_collator_add(profile->collator, profile->values);
+}
+
+/* Each member has the columns of one value. */
+static void put_joined(void *context, const struct pf_value *keys, const struct pf_value *members,
+                       size_t count)
+{
+    struct profile *profile = context;
+    size_t width = profile->columns.count;
+    for (size_t i = 0; i < width; i++) {
+        bool is_count = profile->columns.items[i].statistic == PF_STAT_COUNT;
+        profile->values[i] = is_count ? pf_integer(0) : pf_none();
+        for (size_t member = 0; member < count; member++)
+            if (members[member * width + i].type != PF_NONE)
+                profile->values[i] = members[member * width + i];
+    }
+    put_row(profile, keys, (unsigned)keys[profile->reducer->keys.count].integer);
+}
+
+static void join_values(struct profile *profile)
+{
+    profile->collator = pf_collator_new(profile->reducer->keys.count + 1, profile->columns.count,
+                                        profile->spill, put_joined, profile);
+    for (size_t i = 0; i < profile->reducers.count; i++) {
+        profile->reducer = profile->reducers.items[i];
+        pf_groups_drain(profile->reducer->groups, collate_group, profile);
+    }
+    pf_collator_close(profile->collator);
 }
 
 static void label_row(struct pf_consumer *consumer, const struct pf_record *row)
@@ -262,8 +339,12 @@ static void put_rows(struct profile *profile)
 {
     bool is_saved = profile->options.is_saved;
     const char *stats = profile->options.stats;
-    stats = stats ? stats : profile->reducer->saved_stats;
-    choose_columns(profile, stats);
+    for (size_t i = 0; i < profile->reducers.count; i++) {
+        profile->reducer = profile->reducers.items[i];
+        stats = stats ? stats : profile->reducer->saved_stats;
+        choose_columns(profile, stats);
+    }
+    profile->reducer = profile->reducers.items[0];
     choose_order(profile);
     profile->shape = make_shape(profile, is_saved ? "," PF_SAVED_FIGURES : "");
     profile->values =
@@ -274,24 +355,62 @@ static void put_rows(struct profile *profile)
                                 profile->values};
     profile->ordering = pf_ordering_open(&profile->order, profile->spill,
                                          is_saved ? &labeller.consumer : profile->out);
-    pf_groups_drain(profile->reducer->groups, put_row, profile);
+    if (profile->reducers.count > 1)
+        join_values(profile);
+    else
+        pf_groups_drain(profile->reducer->groups, put_group, profile);
     set_labels(profile, stats);
     pf_close(profile->ordering);
 }
 
+/* One step of each rank tells a later pf-imbalance of the ranks that ran nothing. */
+static void save_step(struct profile *profile, const struct pf_record *record)
+{
+    struct pf_step step;
+    if (!pf_read_step(record, &step) || record->track->rank == profile->step_rank)
+        return;
+    profile->step_rank = record->track->rank;
+    pf_put_aside(profile->out, record);
+}
+
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
-    pf_put(&((struct profile *)consumer)->reducer->consumer, record);
+    struct profile *profile = (struct profile *)consumer;
+    if (record->kind == PF_META && profile->options.is_saved)
+        save_step(profile, record);
+    for (size_t i = 0; i < profile->reducers.count; i++)
+        pf_put(&profile->reducers.items[i]->consumer, record);
+}
+
+/* Keeps the reducers that had something to measure. */
+static void finish_reducers(struct profile *profile)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < profile->reducers.count; i++) {
+        struct pf_reducer *reducer = profile->reducers.items[i];
+        /* A shard may hold nothing but tables. */
+        reducer->has_bare_rows &= !profile->options.is_saved;
+        if (!pf_reducer_finish(reducer)) {
+            pf_close(&reducer->consumer);
+            continue;
+        }
+        profile->has_devices |= reducer->has_devices;
+        profile->reducers.items[kept++] = reducer;
+        if (strcmp(reducer->by, profile->reducers.items[0]->by) != 0)
+            pf_misuse("several values of a saved profile need --by");
+    }
+    profile->reducers.count = kept;
 }
 
 static void close_profile(struct pf_consumer *consumer)
 {
     struct profile *profile = (struct profile *)consumer;
-    /* A shard may hold nothing but tables. */
-    profile->reducer->has_bare_rows &= !profile->options.is_saved;
-    if (pf_reducer_finish(profile->reducer))
+    finish_reducers(profile);
+    if (profile->reducers.count)
         put_rows(profile);
-    pf_close(&profile->reducer->consumer);
+    for (size_t i = 0; i < profile->reducers.count; i++)
+        pf_close(&profile->reducers.items[i]->consumer);
+    free(profile->reducers.items);
     pf_order_release(&profile->order);
     pf_pool_free(profile->pool);
     pf_pool_free(profile->figures);
@@ -304,16 +423,24 @@ static void close_profile(struct pf_consumer *consumer)
 struct pf_consumer *pf_profile_open(const struct pf_profile_options *options, struct pf_spill spill,
                                     struct pf_consumer *out)
 {
-    bool wants_spread = needs_spread(options);
+    size_t count = PF_MAX(options->value_count, 1);
     struct profile *profile = PF_NEW(struct profile);
-    *profile =
-        (struct profile){.consumer = {put, close_profile},
-                         .out = out,
-                         .options = *options,
-                         .spill = pf_spill_share(spill, 2),
-                         .reducer = pf_reducer_new(options->grouping, pf_spill_share(spill, 2)),
-                         .pool = pf_pool_new(),
-                         .figures = pf_pool_new()};
-    profile->reducer->wants_spread = wants_spread;
+    *profile = (struct profile){.consumer = {put, close_profile},
+                                .out = out,
+                                .options = *options,
+                                .spill = pf_spill_share(spill, count > 1 ? 4 : 2),
+                                .step_rank = -1,
+                                .pool = pf_pool_new(),
+                                .figures = pf_pool_new()};
+    profile->options.is_saved &= count == 1;
+    struct pf_grouping grouping = options->grouping;
+    grouping.separates_devices = !grouping.by;
+    for (size_t i = 0; i < count; i++) {
+        grouping.value = options->value_count ? options->values[i] : grouping.value;
+        if (count > 1 && strchr(grouping.value, ','))
+            pf_misuse("--value takes one field each time, not '%s'", grouping.value);
+        PF_PUSH(profile->reducers) = pf_reducer_new(grouping, pf_spill_share(spill, 2 * count));
+        PF_LAST(profile->reducers)->wants_spread = needs_spread(&profile->options);
+    }
     return &profile->consumer;
 }

@@ -2,9 +2,13 @@
 
 #include <math.h>
 
+#include "base/number.h"
 #include "model/mark.h"
 
-enum { TRACK_POOL_SIZE = 256 * 1024 };
+enum { POOL_SIZE = 256 * 1024 };
+/* Each dropped caller of each span takes a step, so a deep stack would take the square of its
+ * depth. Past this many in a row, sums stand in for totals. */
+enum { MOST_DROPPED_CALLERS = 1000 };
 
 unsigned pf_grouping_relies_on(struct pf_grouping grouping)
 {
@@ -15,7 +19,12 @@ unsigned pf_grouping_relies_on(struct pf_grouping grouping)
     return facts;
 }
 
-static bool is_of_track(const struct pf_field *key)
+const char *pf_where_run(unsigned flags)
+{
+    return !(flags & PF_ON_DEVICE) ? "host" : flags & PF_ON_HOST ? "both" : "GPU";
+}
+
+bool pf_is_of_track(const struct pf_field *key)
 {
     return key->builtin >= PF_FIELD_FILE && key->builtin <= PF_FIELD_TID;
 }
@@ -69,15 +78,16 @@ static void start(struct pf_reducer *reducer, const char *by)
 {
     reducer->by = pf_copy_string(pf_slice_of(reducer->asked.by ? reducer->asked.by : by));
     reducer->keys = pf_fields_parse(reducer->by);
-    reducer->key_values = pf_allocate(reducer->keys.count, sizeof(struct pf_value));
-    reducer->groups = pf_groups_new(reducer->keys.count, reducer->spill);
+    reducer->key_values = pf_allocate(reducer->keys.count + 1, sizeof(struct pf_value));
+    reducer->groups =
+        pf_groups_new(reducer->keys.count + reducer->asked.separates_devices, reducer->spill);
     reducer->lacks_self = !reducer->measures_spans;
     reducer->label = PF_FIELD_NAME;
     for (size_t i = 0; i < reducer->keys.count; i++) {
         const struct pf_field *key = &reducer->keys.items[i];
         if (pf_has_key(&(struct pf_fields){reducer->keys.items, i, i}, key->name))
             pf_misuse("%s is named twice among the keys", key->name);
-        if (is_of_track(key))
+        if (pf_is_of_track(key))
             reducer->track_mask = UINT64_MAX;
         else if (key->builtin == PF_FIELD_CAT)
             reducer->cat_mask = UINT64_MAX;
@@ -96,7 +106,43 @@ static struct pf_value as_key(struct pf_value value)
     return is_whole ? pf_integer((int64_t)value.real) : value;
 }
 
-static struct pf_group *find_group(struct pf_reducer *reducer, const struct pf_record *record)
+static struct pf_value without_number(struct pf_reducer *reducer, struct pf_value name)
+{
+    struct pf_slice stem = pf_text_slice(name.text);
+    while (stem.size && pf_is_digit(stem.bytes[stem.size - 1]))
+        stem.size--;
+    if (stem.size == name.text->size || !pf_slice_ends(stem, "#"))
+        return name;
+    if (pf_pool_size(reducer->names) > POOL_SIZE)
+        pf_pool_clear(reducer->names);
+    reducer->name.size = 0;
+    pf_append(&reducer->name, stem);
+    pf_append_byte(&reducer->name, 'N');
+    return pf_text(pf_pool_text(reducer->names, pf_buffer_slice(&reducer->name)));
+}
+
+static struct pf_value key_of(struct pf_reducer *reducer, struct pf_field *key,
+                              const struct pf_record *record)
+{
+    struct pf_value value = pf_field_get(key, record);
+    if (reducer->asked.merges_numbered && key->builtin == PF_FIELD_NAME && value.type == PF_TEXT)
+        return without_number(reducer, value);
+    return as_key(value);
+}
+
+/* The pf_figures_flag bits that say where a record ran. */
+PF_INLINE unsigned place_of(struct pf_reducer *reducer, const struct pf_record *record)
+{
+    if (!record->shape->count || !pf_is_event(record) ||
+        pf_field_search(&reducer->device, record).type == PF_NONE)
+        return PF_ON_HOST;
+    struct pf_value class = pf_field_search(&reducer->class, record);
+    bool is_comm = class.type == PF_TEXT && pf_text_is(class.text, "comm");
+    return PF_ON_DEVICE | (is_comm ? PF_DEVICE_COMM : 0U);
+}
+
+static struct pf_group *find_group(struct pf_reducer *reducer, const struct pf_record *record,
+                                   unsigned place)
 {
     if (!reducer->groups)
         start(reducer, "name");
@@ -105,21 +151,28 @@ static struct pf_group *find_group(struct pf_reducer *reducer, const struct pf_r
         memset(reducer->memos, 0, sizeof reducer->memos);
     }
     for (size_t i = 0; i < reducer->keys.count; i++)
-        reducer->key_values[i] = as_key(pf_field_get(&reducer->keys.items[i], record));
-    return pf_groups_find(reducer->groups, reducer->key_values);
+        reducer->key_values[i] = key_of(reducer, &reducer->keys.items[i], record);
+    reducer->key_values[reducer->keys.count] = pf_integer(place & PF_ON_DEVICE);
+    reducer->has_devices |= reducer->asked.separates_devices && place & PF_ON_DEVICE;
+    struct pf_group *group = pf_groups_find(reducer->groups, reducer->key_values);
+    group->figures.flags |= place;
+    return group;
 }
 
 PF_INLINE struct pf_group *group_of_event(struct pf_reducer *reducer, const struct pf_record *event)
 {
     bool by_path = reducer->label == PF_FIELD_PATH;
+    unsigned place = place_of(reducer, event);
     if (reducer->label == PF_FIELD_OTHER || (by_path && !event->path))
-        return find_group(reducer, event);
+        return find_group(reducer, event, place);
     uint64_t label = by_path ? event->path->atom.serial : event->name->atom.serial;
     uint64_t track = event->track->atom.serial & reducer->track_mask;
     uint64_t cat = event->cat->atom.serial & reducer->cat_mask;
     struct pf_reducer_memo *memo = &reducer->memos[label % PF_REDUCER_MEMOS];
-    if (PF_UNLIKELY(memo->label != label || memo->track != track || memo->cat != cat))
-        *memo = (struct pf_reducer_memo){label, track, cat, find_group(reducer, event)};
+    if (PF_UNLIKELY(memo->label != label || memo->track != track || memo->cat != cat ||
+                    memo->place != place))
+        *memo =
+            (struct pf_reducer_memo){label, track, cat, place, find_group(reducer, event, place)};
     return memo->group;
 }
 
@@ -135,7 +188,7 @@ static void enter_track(struct pf_reducer *reducer, const struct pf_track *track
     } else if (reducer->loose_cause) {
         lose_total(reducer, "the records were ", reducer->loose_cause);
     } else if (pf_adopt_track(reducer->tracks, track) != reducer->track) {
-        if (pf_pool_size(reducer->tracks) > TRACK_POOL_SIZE)
+        if (pf_pool_size(reducer->tracks) > POOL_SIZE)
             pf_pool_clear(reducer->tracks);
         reducer->track = pf_adopt_track(reducer->tracks, track);
         reducer->track_number++;
@@ -152,6 +205,30 @@ PF_INLINE void add_to_spread(struct pf_reducer *reducer, struct pf_group *group,
         memset(reducer->memos, 0, sizeof reducer->memos);
 }
 
+/* Adds to the group's total the part of the span that it does not cover yet. */
+PF_INLINE void cover(const struct pf_reducer *reducer, struct pf_group *group,
+                     const struct pf_record *span)
+{
+    int64_t covered = group->track == reducer->track_number ? group->covered_until : INT64_MIN;
+    int64_t from = PF_MAX(span->ts, covered), until = PF_MAX(span->ts + span->dur, covered);
+    group->track = reducer->track_number;
+    group->covered_until = until;
+    group->figures.total += until - from;
+}
+
+/* A caller that was dropped ran at least while `span` did. */
+static void fill_callers(struct pf_reducer *reducer, const struct pf_record *span)
+{
+    pf_stack_push(&reducer->stack, span);
+    size_t dropped = pf_stack_gap(&reducer->stack);
+    if (dropped > MOST_DROPPED_CALLERS)
+        lose_total(reducer, "", "");
+    for (struct pf_record caller = *span; dropped-- && !reducer->total_flaw;) {
+        caller.path = caller.path->parent;
+        cover(reducer, group_of_event(reducer, &caller), &caller);
+    }
+}
+
 PF_INLINE void add_span(struct pf_reducer *reducer, const struct pf_record *span)
 {
     if (PF_UNLIKELY(span->track->atom.serial != reducer->track_serial))
@@ -159,13 +236,11 @@ PF_INLINE void add_span(struct pf_reducer *reducer, const struct pf_record *span
     if (PF_UNLIKELY(!reducer->total_flaw && span->ts < reducer->now))
         lose_total(reducer, "the records were ", "out of order");
     reducer->now = span->ts;
+    if (reducer->asked.fills_callers && !reducer->total_flaw && span->path)
+        fill_callers(reducer, span);
 
     struct pf_group *group = group_of_event(reducer, span);
-    int64_t covered = group->track == reducer->track_number ? group->covered_until : INT64_MIN;
-    int64_t from = PF_MAX(span->ts, covered), until = PF_MAX(span->ts + span->dur, covered);
-    group->track = reducer->track_number;
-    group->covered_until = until;
-    group->figures.total += until - from;
+    cover(reducer, group, span);
     group->figures.self += span->self;
     pf_figures_add_whole(&group->figures, span->dur);
     if (reducer->wants_spread)
@@ -189,14 +264,15 @@ static void add_tally(struct pf_reducer *reducer, const struct pf_record *tally)
         .flags =
             PF_LACKS_SELF | PF_LACKS_SPREAD | (has_range || !count.integer ? 0 : PF_LACKS_RANGE),
     };
-    pf_figures_merge(&find_group(reducer, tally)->figures, &figures);
+    pf_figures_merge(&find_group(reducer, tally, place_of(reducer, tally))->figures, &figures);
     reducer->has_tallies = reducer->has_times = true;
     if (!tally->track->is_nested)
         have_only_sum(reducer);
 }
 
-/* Returns the record's group, or NULL if it has no such number. */
-static struct pf_group *add_value(struct pf_reducer *reducer, const struct pf_record *record)
+/* Returns the record's group, or NULL if it has no such number. `place` is for a row. */
+static struct pf_group *add_value(struct pf_reducer *reducer, const struct pf_record *record,
+                                  unsigned place)
 {
     struct pf_value number;
     if (!pf_to_number(pf_field_get(&reducer->measured, record), &number) ||
@@ -205,7 +281,7 @@ static struct pf_group *add_value(struct pf_reducer *reducer, const struct pf_re
     if (!reducer->groups)
         start(reducer, "name");
     struct pf_group *group =
-        pf_is_event(record) ? group_of_event(reducer, record) : find_group(reducer, record);
+        pf_is_event(record) ? group_of_event(reducer, record) : find_group(reducer, record, place);
     *(number.type == PF_TIME ? &reducer->has_times : &reducer->has_plain_numbers) = true;
     pf_figures_add(&group->figures, number, &reducer->groups->arena);
     if (reducer->wants_spread)
@@ -228,7 +304,7 @@ static void check_keys(struct pf_reducer *reducer, const struct pf_record *row, 
                     name, reducer->by);
     }
     for (const struct pf_field *key = saved.items; key < saved.items + saved.count; key++)
-        if (!pf_has_key(&reducer->keys, key->name) && !is_of_track(key) &&
+        if (!pf_has_key(&reducer->keys, key->name) && !pf_is_of_track(key) &&
             !(is_of_path(key) && pf_has_key(&reducer->keys, "path")))
             lose_total(reducer, "groups that may overlap in time were joined across ", key->name);
     pf_fields_release(&saved);
@@ -259,13 +335,23 @@ static void admit_saved(struct pf_reducer *reducer, const struct pf_record *row,
     check_keys(reducer, row, labels[PF_SAVED_BY]);
 }
 
+/* 0 for device work in a profile without the column PF_ON, so that a merge does not add it. */
+static unsigned place_of_saved(const struct pf_reducer *reducer, const struct pf_record *row,
+                               const struct pf_saved_row *saved)
+{
+    unsigned place = pf_saved_flags(saved->figures) & (PF_ON_DEVICE | PF_ON_HOST | PF_DEVICE_COMM);
+    bool is_told = reducer->asked.only_adds || !(place & PF_ON_DEVICE) ||
+                   pf_shape_find(row->shape, pf_slice_of(PF_ON)) >= 0;
+    return is_told ? place : 0;
+}
+
 /* A column of a profile is measured like a field of any record. Where it is only added up, the row
  * still stands for its calls. */
 static void measure_saved(struct pf_reducer *reducer, const struct pf_record *row,
                           const struct pf_saved_row *saved)
 {
     bool is_first = !reducer->groups;
-    struct pf_group *group = add_value(reducer, row);
+    struct pf_group *group = add_value(reducer, row, place_of_saved(reducer, row, saved));
     if (group && reducer->asked.only_adds) {
         struct pf_figures calls = PF_NO_FIGURES;
         refuse_trimmed(saved->labels);
@@ -295,7 +381,8 @@ static void add_saved(struct pf_reducer *reducer, const struct pf_record *row,
     }
     if (!saved->is_like_last)
         admit_saved(reducer, row, saved->labels);
-    struct pf_figures *figures = &find_group(reducer, row)->figures;
+    struct pf_figures *figures =
+        &find_group(reducer, row, place_of_saved(reducer, row, saved))->figures;
     pf_figures_merge_saved(figures, saved->figures, reducer->wants_spread, &reducer->groups->arena);
     reducer->has_tallies |= figures->flags & PF_LACKS_SELF;
     *(figures->flags & PF_NOT_TIMES ? &reducer->has_plain_numbers : &reducer->has_times) = true;
@@ -306,8 +393,11 @@ static void heed_mark(struct pf_reducer *reducer, const struct pf_record *mark)
     /* A saved row tells of its own total, whatever its order. Only spans need to heed this. */
     if (pf_is_mark(mark, PF_MARK_LOOSE) && !reducer->loose_cause)
         reducer->loose_cause = pf_copy_string(pf_slice_of(pf_loose_cause(mark)));
-    if (pf_is_mark(mark, PF_MARK_FILE)) /* the same file may come again */
+    if (pf_is_mark(mark, PF_MARK_FILE)) { /* the same file may come again */
         reducer->track = NULL;
+        pf_stack_clear(&reducer->stack);
+        reducer->files++;
+    }
     reducer->track_serial = 0;
 }
 
@@ -316,11 +406,13 @@ static void add_other(struct pf_reducer *reducer, const struct pf_record *record
     struct pf_saved_row saved;
     if (record->kind == PF_MARK)
         heed_mark(reducer, record);
+    else if (record->kind == PF_RANGE)
+        reducer->has_ranges = true;
     else if (record->kind == PF_ROW && pf_read_saved_row(&reducer->layout, record, &saved))
         add_saved(reducer, record, &saved);
     else if (record->kind == PF_TALLY && reducer->measures_spans)
         add_tally(reducer, record);
-    else if (!add_value(reducer, record))
+    else if (!add_value(reducer, record, PF_ON_HOST))
         reducer->has_bare_rows |= record->kind == PF_ROW;
 }
 
@@ -340,7 +432,12 @@ static void close_reducer(struct pf_consumer *consumer)
         pf_groups_free(reducer->groups);
     pf_fields_release(&reducer->keys);
     pf_field_release(&reducer->measured);
+    pf_field_release(&reducer->device);
+    pf_field_release(&reducer->class);
+    pf_stack_release(&reducer->stack);
     pf_pool_free(reducer->tracks);
+    pf_pool_free(reducer->names);
+    free(reducer->name.bytes);
     free(reducer->key_values);
     free(reducer->by);
     free(reducer->saved_stats);
@@ -356,6 +453,11 @@ struct pf_reducer *pf_reducer_new(struct pf_grouping grouping, struct pf_spill s
     reducer->asked = grouping;
     reducer->spill = spill;
     reducer->tracks = pf_pool_new();
+    reducer->names = pf_pool_new();
+    pf_field_init_exact(&reducer->device, pf_slice_of(PF_DEVICE));
+    pf_field_init_exact(&reducer->class, pf_slice_of(PF_CLASS));
+    /* These may be absent, so no near name need be sought for a message. */
+    reducer->device.was_found = reducer->class.was_found = true;
     measure(reducer, grouping.value ? grouping.value : "dur");
     /* A profile of durations has the sum of self times too, so a saved one will serve. */
     reducer->adds_self = grouping.only_adds && reducer->measured.builtin == PF_FIELD_SELF;
@@ -376,6 +478,8 @@ bool pf_reducer_finish(struct pf_reducer *reducer)
     if (reducer->measures_spans && reducer->has_bare_rows) {
         pf_fail("the input's rows are no spans, and no saved profile with its hidden fields; "
                 "pf-reduce --value FIELD measures other records");
+    } else if (reducer->measures_spans && reducer->has_ranges) {
+        pf_note("the input has no spans, and ranges count in no profile");
     } else if (reducer->measures_spans) {
         pf_note("the input has no spans; pf-reduce --value FIELD measures other records");
     } else {

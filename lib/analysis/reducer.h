@@ -5,6 +5,7 @@
 #include "analysis/groups.h"
 #include "analysis/saved.h"
 #include "model/field.h"
+#include "model/stack.h"
 
 /* Where one is NULL, it is that of the saved profile in the input, or else the default. */
 struct pf_grouping {
@@ -12,12 +13,24 @@ struct pf_grouping {
     const char *value; /* the field to measure; by default "dur" */
     bool is_quiet;     /* give no notes */
     bool only_adds;    /* nothing but the count and pf_reducer_total() will be read */
+
+    bool separates_devices; /* device work and host calls never share a group */
+    bool merges_numbered;   /* the names step#1 and step#2 are both the key step#N */
+    bool fills_callers;     /* by path: a span adds to the total of callers that a filter dropped */
 };
+
+/* The column that tells device work from host calls. */
+#define PF_ON "on"
+
+/* The value of that column for figures with these flags: "host", "GPU" or "both". */
+const char *pf_where_run(unsigned flags);
 
 /* The pf_late_fact bits that would change the figures. */
 unsigned pf_grouping_relies_on(struct pf_grouping grouping);
 
 bool pf_has_key(const struct pf_fields *keys, const char *name);
+/* Whether the field is the same on all events of a track. */
+bool pf_is_of_track(const struct pf_field *key);
 
 enum { PF_REDUCER_MEMOS = 4096 };
 
@@ -35,15 +48,19 @@ struct pf_reducer {
     bool adds_self;      /* `self` was asked for, and is taken from the figures of `dur` */
     bool has_bare_rows;  /* some rows were no saved profile, and had nothing to measure */
     bool has_times, has_plain_numbers;
+    bool has_devices; /* some groups were separated as device work */
+    int64_t files;    /* how many were read to make the input */
     bool lacks_self;  /* not all was nested, or the value is not `dur` */
     char *total_flaw; /* NULL, or why `total` is not known: a clause, or empty if it is plain */
 
     /* private */
     struct pf_grouping asked;
     struct pf_spill spill;
-    struct pf_field measured;
-    bool has_tallies;
-    struct pf_value *key_values;
+    struct pf_field measured, device, class;
+    bool has_tallies, has_ranges;
+    struct pf_value *key_values; /* and then one that separates device work */
+    struct pf_pool *names;       /* those with #N */
+    struct pf_buffer name;
     struct pf_saved_layout layout;
 
     struct pf_pool *tracks;
@@ -51,12 +68,14 @@ struct pf_reducer {
     uint64_t track_serial, track_number;
     int64_t now;
     char *loose_cause;
+    struct pf_stack stack;
 
     /* Where an event's name or path, track and category decide its keys, they lead to its group. */
     enum pf_builtin label;
     uint64_t track_mask, cat_mask;
     struct pf_reducer_memo {
         uint64_t label, track, cat;
+        unsigned place;
         struct pf_group *group;
     } memos[PF_REDUCER_MEMOS];
 };

@@ -1,6 +1,5 @@
 #include "analysis/tree.h"
 
-#include "analysis/amount.h"
 #include "analysis/reducer.h"
 
 /* Stated in docs/limits.md. Each chain is walked on its own, so deep stacks would take the square
@@ -13,8 +12,9 @@ struct builder {
     struct pf_reducer *reducer;
     size_t memory;
     enum pf_statistic total;
-    bool has_totals; /* of spans, callees included; any other figure is a node's own */
-    double self_so_far;
+    bool has_totals;       /* of spans, callees included; any other figure is a node's own */
+    double self_so_far[2]; /* on the host, and on devices */
+    struct pf_pool *paths; /* of device work, below its root */
     bool has_dropped;
 };
 
@@ -44,7 +44,8 @@ static void add(const struct builder *builder, const struct pf_path *own,
     struct pf_value zero = pf_amount_zero(figures->total);
     for (size_t i = tree->nodes.count; i < tree->pool->atoms[PF_ATOM_PATH].count; i++) {
         const void *path = tree->pool->atoms[PF_ATOM_PATH].items[i];
-        PF_PUSH(tree->nodes) = (struct pf_node){.path = path, .total = zero, .self = zero};
+        PF_PUSH(tree->nodes) = (struct pf_node){
+            .path = path, .total = zero, .self = zero, .is_on_device = figures->is_on_device};
     }
     if (size_of(tree) > builder->memory)
         give_up(tree);
@@ -70,11 +71,39 @@ static bool has_node(const struct pf_tree *tree, const struct pf_path *path)
 
 /* A measured total needs nothing from the nodes below, so those that will not show can go. */
 static bool can_drop(const struct builder *builder, const struct pf_path *path,
-                     struct pf_value total)
+                     const struct pf_node *figures)
 {
     const struct pf_tree *tree = builder->tree;
+    double least = tree->min_share * builder->self_so_far[figures->is_on_device];
     return builder->has_totals && !tree->callers && !has_node(tree, path) &&
-           (is_too_deep(tree, path) || pf_to_real(total) < tree->min_share * builder->self_so_far);
+           (is_too_deep(tree, path) || pf_to_real(figures->total) < least);
+}
+
+/* Lasts until the next call. */
+static const struct pf_path *below_device_root(const struct builder *builder,
+                                               const struct pf_path *path)
+{
+    PF_LIST(const struct pf_text *) names = {0};
+    for (; path; path = path->parent)
+        PF_PUSH(names) = path->name;
+    pf_pool_clear(builder->paths);
+    path = pf_pool_path(builder->paths, NULL, pf_pool_string(builder->paths, PF_DEVICE_ROOT));
+    while (names.count)
+        path = pf_pool_path(builder->paths, path, names.items[--names.count]);
+    free(names.items);
+    return path;
+}
+
+/* What is left out still counts in the total of the root above it. */
+static void drop(struct builder *builder, const struct pf_path *path, struct pf_node figures)
+{
+    struct pf_tree *tree = builder->tree;
+    builder->has_dropped = true;
+    if (!path->parent)
+        tree->root.total = pf_amount_add(tree->root.total, figures.total);
+    else if (figures.is_on_device && path->depth == 1)
+        add(builder, pf_adopt_path(tree->pool, path->parent),
+            &(struct pf_node){.total = figures.total, .is_on_device = true});
 }
 
 static void add_group(void *context, const struct pf_group *group)
@@ -91,36 +120,57 @@ static void add_group(void *context, const struct pf_group *group)
         pf_fail("the input's rows have no self time; a tree is made of whole spans, so leave out "
                 "pf-cat --fields");
     struct pf_node figures = {.count = group->figures.count,
-                              .total = pf_figures_get(&group->figures, builder->total)};
+                              .total = pf_figures_get(&group->figures, builder->total),
+                              .is_on_device = pf_figures_on_device(&group->figures)};
     if (figures.total.type == PF_NONE)
         return;
     figures.self = builder->has_totals ? pf_time(group->figures.self) : figures.total;
-    builder->self_so_far += pf_to_real(figures.self);
-    if (size_of(tree) > builder->memory / 4 && can_drop(builder, path, figures.total)) {
-        builder->has_dropped = true;
-        if (!path->parent)
-            tree->root.total = pf_amount_add(tree->root.total, figures.total);
-    } else {
+    builder->self_so_far[figures.is_on_device] += pf_to_real(figures.self);
+    if (figures.is_on_device)
+        path = below_device_root(builder, path);
+    if (size_of(tree) > builder->memory / 4 && can_drop(builder, path, &figures))
+        drop(builder, path, figures);
+    else
         add(builder, pf_adopt_path(tree->pool, path), &figures);
-    }
 }
 
-/* Gives a total to each node that has no measured one. */
+static bool is_device_root(const struct pf_node *node)
+{
+    return node->is_on_device && !node->path->parent;
+}
+
+/* A measured total stands unless a child exceeds it. That happens where a filter dropped calls
+ * that the reducer could not fill in, as in a saved profile. */
 static void sum_upward(const struct builder *builder)
 {
     struct pf_tree *tree = builder->tree;
+    struct callees {
+        struct pf_value sum;
+        bool is_needed;
+    } *below = pf_allocate(tree->nodes.count, sizeof *below);
     for (size_t i = tree->nodes.count; i-- > 0;) {
         struct pf_node *node = &tree->nodes.items[i], *parent = node_of(tree, node->path->parent);
-        if (builder->has_dropped && !node->count)
-            give_up(tree);
-        if (!parent->count || !builder->has_totals)
+        if (is_device_root(node)) {
+            tree->device_total = node->total = pf_amount_add(node->total, below[i].sum);
+        } else if (!builder->has_totals || below[i].is_needed) {
+            if (builder->has_dropped && !node->count)
+                give_up(tree);
+            node->total = pf_amount_add(node->self, below[i].sum);
+        }
+        if (parent == &tree->root) {
             parent->total = pf_amount_add(parent->total, node->total);
+        } else {
+            struct callees *siblings = &below[parent - tree->nodes.items];
+            siblings->sum = pf_amount_add(siblings->sum, node->total);
+            siblings->is_needed |= pf_amount_compare(node->total, parent->total) > 0;
+        }
     }
+    free(below);
 }
 
 /* Takes the time of each call of the name from the call of it that is around it, if there is one.
  * Here `parent` is the nearest such call, the node included. */
-static void unwind_recursion(struct pf_tree *tree)
+static void unwind_recursion(struct pf_tree *tree, bool has_totals)
 {
     for (size_t i = 0; i < tree->nodes.count; i++) {
         struct pf_node *node = &tree->nodes.items[i];
@@ -128,6 +178,10 @@ static void unwind_recursion(struct pf_tree *tree)
         node->parent = pf_text_is(node->path->name, tree->callers) ? node : outer;
         if (node->parent == node && outer)
             outer->total = pf_amount_subtract(outer->total, node->total);
+        /* Inner calls that overlap can add up to more than the time that they took. */
+        if (node->parent == node && outer && has_totals &&
+            pf_amount_compare(outer->total, outer->self) < 0)
+            outer->total = outer->self;
     }
 }
 
@@ -136,11 +190,12 @@ static void invert(const struct builder *builder)
     struct pf_tree *tree = builder->tree, forward = *tree;
     size_t levels = tree->levels ? PF_MIN(tree->levels, CALLER_LEVELS) : CALLER_LEVELS;
     bool is_cut = false;
-    unwind_recursion(&forward);
+    unwind_recursion(&forward, builder->has_totals);
     tree->pool = pf_pool_new();
     memset(&tree->nodes, 0, sizeof tree->nodes);
     for (size_t i = 0; i < forward.nodes.count; i++) {
-        const struct pf_node *node = &forward.nodes.items[i];
+        struct pf_node *node = &forward.nodes.items[i];
+        node->is_on_device = false; /* the inverted tree is one whole */
         const struct pf_path *caller = node->parent == node ? node->path : NULL, *chain = NULL;
         for (size_t level = 0; caller && level < levels; level++, caller = caller->parent) {
             chain = pf_pool_path(tree->pool, chain, caller->name);
@@ -154,12 +209,14 @@ static void invert(const struct builder *builder)
     if (is_cut && !tree->is_quiet)
         pf_note("callers are shown to the limit of %d levels", CALLER_LEVELS);
     tree->root.total = tree->nodes.items[0].total;
+    tree->device_total = pf_none();
 }
 
 static int smallest_first(const void *left, const void *right)
 {
     const struct pf_node *a = *(struct pf_node *const *)left, *b = *(struct pf_node *const *)right;
-    int order = pf_amount_compare(a->total, b->total);
+    int order = a->is_on_device != b->is_on_device ? PF_COMPARE(b->is_on_device, a->is_on_device)
+                                                   : pf_amount_compare(a->total, b->total);
     return order ? order
                  : pf_slice_compare(pf_text_slice(b->path->name), pf_text_slice(a->path->name));
 }
@@ -210,6 +267,7 @@ static void close_builder(struct pf_consumer *consumer)
         builder->tree->root.total = pf_time(0);
     builder->tree->root.self = pf_amount_zero(builder->tree->root.total);
     pf_close(&reducer->consumer);
+    pf_pool_free(builder->paths);
     free(builder);
 }
 
@@ -218,10 +276,13 @@ struct pf_consumer *pf_tree_open(struct pf_tree *tree, struct pf_spill spill)
     struct pf_grouping grouping = {.by = "path",
                                    .value = tree->metric ? tree->metric : "dur",
                                    .is_quiet = tree->is_quiet,
-                                   .only_adds = true};
+                                   .only_adds = true,
+                                   .separates_devices = true,
+                                   .fills_callers = true};
     struct builder *builder = PF_NEW(struct builder);
     *builder = (struct builder){.consumer = {put, close_builder},
                                 .tree = tree,
+                                .paths = pf_pool_new(),
                                 .reducer = pf_reducer_new(grouping, pf_spill_share(spill, 2)),
                                 .memory = spill.memory - spill.memory / 4};
     tree->pool = pf_pool_new();

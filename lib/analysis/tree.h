@@ -8,14 +8,20 @@
  */
 #pragma once
 
+#include "analysis/amount.h"
 #include "model/record.h"
 #include "store/spool.h"
 
+/* Device work runs beside the host's calls, so it has a root of its own, and shares of its own. */
+#define PF_DEVICE_ROOT "[GPU]"
+
 struct pf_node {
     const struct pf_path *path; /* has the node's name and depth; NULL on the tree's root */
-    struct pf_node *parent, *first_child, *next_sibling; /* the largest total comes first */
+    struct pf_node *parent, *first_child,
+        *next_sibling;           /* the largest first, and device work last */
     int64_t count;               /* 0 for a caller whose own spans were not in the input */
     struct pf_value total, self; /* times, or the metric's numbers: with and without callees */
+    bool is_on_device;           /* it is the root PF_DEVICE_ROOT, or below that */
 };
 
 struct pf_tree {
@@ -23,15 +29,16 @@ struct pf_tree {
     const char *metric;  /* a field to add up in place of time */
     const char *callers; /* invert: the one root has this name, and children are callers */
     size_t levels;       /* keep only so many */
-    double min_share;    /* leave out nodes with less than this part of the root's total */
+    double min_share;    /* leave out nodes with a smaller share */
     bool is_quiet;       /* give no notes */
     bool may_give_up;    /* not with `callers`: where the nodes outgrow the memory, do not fail */
 
     /* The result. Its children are the outermost calls, and its total is the sum of theirs. A
-     * node's figures do not change when its children are left out. Children may add up to a little
-     * more than their parent, where they overlap or overhang. */
+     * node's figures do not change when its children are left out. No child exceeds its
+     * parent, but children that overlap or overhang may add up to more. */
     struct pf_node root;
-    bool has_given_up; /* the root then has no children */
+    struct pf_value device_total; /* the part of the root's total that is device work */
+    bool has_given_up;            /* the root then has no children */
 
     /* private */
     struct pf_pool *pool;
@@ -53,9 +60,10 @@ static inline struct pf_node *pf_node_next(const struct pf_node *node)
     return node->next_sibling;
 }
 
-/* The node's part of the root's total, from 0 to 1. */
+/* The node's part of all the host's calls, or else of all device work, from 0 to 1. */
 static inline double pf_node_share(const struct pf_tree *tree, const struct pf_node *node)
 {
-    double whole = pf_to_real(tree->root.total);
+    double all = pf_to_real(tree->root.total), device = pf_amount_real(tree->device_total);
+    double whole = node == &tree->root ? all : node->is_on_device ? device : all - device;
     return whole != 0 ? pf_to_real(node->total) / whole : 0;
 }

@@ -36,6 +36,13 @@ void pf_set_string(const struct pf_option *option, const char *text)
     *(const char **)option->target = text;
 }
 
+void pf_set_string_once(const struct pf_option *option, const char *text)
+{
+    if (*(const char **)option->target)
+        pf_misuse("--%s can be given only once here", option->name);
+    pf_set_string(option, text);
+}
+
 void pf_add_to_list(const struct pf_option *option, const char *text)
 {
     static struct pf_arena joined;

@@ -29,6 +29,9 @@ void pf_set_duration(const struct pf_option *option,
                      const char *text);                             /* int64_t ns; needs a unit */
 void pf_set_size(const struct pf_option *option, const char *text); /* size_t bytes */
 
+/* As pf_set_string(), but refuses a repeat, from which a user would expect several results. */
+void pf_set_string_once(const struct pf_option *option, const char *text);
+
 /* For a setter of your own. `wanted` completes "--name takes". */
 _Noreturn void pf_reject(const struct pf_option *option, const char *text, const char *wanted);
 

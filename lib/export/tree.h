@@ -18,5 +18,6 @@ struct pf_branch_writer *pf_folded_open(struct pf_sink *sink);
 /* For Graphviz. */
 struct pf_branch_writer *pf_dot_open(struct pf_sink *sink);
 
-/* For Hatchet's GraphFrame.from_literal. A time is in seconds, as in Hatchet's own readers. */
+/* For Hatchet's GraphFrame.from_literal. A time is in seconds, as in Hatchet's own readers. A
+ * metric that takes the place of time is written as `time` too: that is what tree() prints. */
 struct pf_branch_writer *pf_hatchet_open(struct pf_sink *sink, const char *metric);

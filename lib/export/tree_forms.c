@@ -6,13 +6,20 @@
 /* Graphviz refuses a string of over 16,384 bytes, and a box is no place for one. */
 enum { LONGEST_LABEL = 1000 };
 
+/* A node for Hatchet that may yet get children. */
+struct open_node {
+    size_t metrics;              /* where its own start, among those that are held */
+    struct pf_value left, least; /* its total less its children's, and the floor of that */
+};
+
 struct form {
     struct pf_branch_writer writer;
     struct pf_sink *sink;
     const char *metric;
     size_t count;
-    PF_LIST(size_t) stack; /* something for each branch above the one in hand */
-    struct pf_buffer text;
+    PF_LIST(size_t) stack; /* something for each branch above the current one */
+    PF_LIST(struct open_node) nodes;
+    struct pf_buffer text, metrics;
 };
 
 static struct pf_branch_writer *open_form(struct pf_branch_writer writer, struct pf_sink *sink,
@@ -27,7 +34,9 @@ static void free_form(struct pf_branch_writer *writer)
 {
     struct form *form = (struct form *)writer;
     free(form->stack.items);
+    free(form->nodes.items);
     free(form->text.bytes);
+    free(form->metrics.bytes);
     free(form);
 }
 
@@ -161,10 +170,9 @@ static void append_seconds(struct pf_buffer *out, pf_int ns)
     out->bytes[point] = '.';
 }
 
-static void append_metric(struct form *form, const char *name, const char *suffix,
-                          struct pf_value value)
+static void append_metric(struct form *form, struct pf_buffer *out, const char *name,
+                          const char *suffix, struct pf_value value)
 {
-    struct pf_buffer *out = &form->sink->buffer;
     form->text.size = 0;
     pf_append_utf8(&form->text, pf_slice_of(name));
     pf_append_string(&form->text, suffix);
@@ -177,45 +185,64 @@ static void append_metric(struct form *form, const char *name, const char *suffi
         pf_append_json_value(out, value);
 }
 
-static void end_children(struct form *form, size_t level)
+/* A node's metrics follow its children, since `time` is what those leave of its total. */
+static void end_nodes(struct form *form, size_t level)
 {
-    for (; form->stack.count > level; form->stack.count--)
-        pf_append_string(&form->sink->buffer, "]}");
+    struct pf_buffer *out = &form->sink->buffer;
+    for (; form->nodes.count > level; form->nodes.count--) {
+        const struct open_node *node = &PF_LAST(form->nodes);
+        pf_append_string(out, "],\"metrics\":{");
+        pf_append(out, pf_slice_from(pf_buffer_slice(&form->metrics), node->metrics));
+        form->metrics.size = node->metrics;
+        bool is_short = pf_amount_compare(node->left, node->least) < 0;
+        append_metric(form, out, "time", "", is_short ? node->least : node->left);
+        pf_append_string(out, "}}");
+        pf_sink_wrote(form->sink);
+    }
+}
+
+static void hold_metrics(struct form *form, const struct pf_branch *branch)
+{
+    struct pf_buffer *held = &form->metrics;
+    const struct pf_record *call = branch->call;
+    pf_append_string(held, "\"count\":");
+    pf_append_integer(held, branch->count);
+    if (call) {
+        append_metric(form, held, "ts", "", pf_time(call->ts));
+        append_metric(form, held, "dur", "", branch->total);
+        append_metric(form, held, "rank", "", pf_integer(call->track->rank));
+        append_metric(form, held, "pid", "", pf_id_value(call->track->pid));
+        append_metric(form, held, "tid", "", pf_id_value(call->track->tid));
+    }
+    if (form->metric && strcmp(form->metric, "time") != 0) {
+        if (!call)
+            append_metric(form, held, form->metric, " (inc)", branch->total);
+        append_metric(form, held, form->metric, "", call ? branch->metric : branch->rest);
+    }
+    append_metric(form, held, "time", " (inc)", branch->total);
 }
 
 static void put_hatchet(struct pf_branch_writer *writer, const struct pf_branch *branch)
 {
     struct form *form = (struct form *)writer;
     struct pf_buffer *out = &form->sink->buffer;
-    const struct pf_record *call = branch->call;
-    const char *measured = form->metric && !call ? form->metric : "time";
-    bool is_first_child = form->stack.count == branch->level;
-    end_children(form, branch->level);
-    PF_PUSH(form->stack) = 0;
+    bool is_first_child = form->nodes.count == branch->level;
+    end_nodes(form, branch->level);
+    if (branch->level)
+        PF_LAST(form->nodes).left = pf_amount_subtract(PF_LAST(form->nodes).left, branch->total);
+    PF_PUSH(form->nodes) = (struct open_node){form->metrics.size, branch->total, branch->rest};
+    hold_metrics(form, branch);
     pf_append_string(out, !form->count++ ? "[" : is_first_child ? "" : ",");
     pf_append_string(out, "\n{\"frame\":{\"name\":");
     pf_append_json(out, shown_name(branch));
-    pf_append_string(out, ",\"type\":\"function\"},\"metrics\":{\"count\":");
-    pf_append_integer(out, branch->count);
-    append_metric(form, measured, " (inc)", branch->total);
-    append_metric(form, measured, "", branch->self);
-    if (call) {
-        append_metric(form, "ts", "", pf_time(call->ts));
-        append_metric(form, "dur", "", branch->total);
-        append_metric(form, "rank", "", pf_integer(call->track->rank));
-        append_metric(form, "pid", "", pf_id_value(call->track->pid));
-        append_metric(form, "tid", "", pf_id_value(call->track->tid));
-        if (form->metric)
-            append_metric(form, form->metric, "", branch->metric);
-    }
-    pf_append_string(out, "},\"children\":[");
+    pf_append_string(out, ",\"type\":\"function\"},\"children\":[");
     pf_sink_wrote(form->sink);
 }
 
 static void close_hatchet(struct pf_branch_writer *writer)
 {
     struct form *form = (struct form *)writer;
-    end_children(form, 0);
+    end_nodes(form, 0);
     pf_append_string(&form->sink->buffer, form->count ? "\n]\n" : "[]\n");
     free_form(writer);
 }

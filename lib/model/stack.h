@@ -16,14 +16,16 @@ struct pf_stack_frame {
 
 /* Zeroed is empty. */
 struct pf_stack {
-    PF_LIST(struct pf_stack_frame) frames; /* the last span pushed and its callers, outermost first */
+    PF_LIST(struct pf_stack_frame)
+    frames; /* the last span pushed and its callers, outermost first */
     /* private */
     uint64_t track_hash;
     PF_LIST(uint64_t) path_hashes; /* of the last path and its ancestors, by depth */
 };
 
 /* Pops the spans that are not callers of `span`, which has a path, and pushes it. Returns its
- * level: the number of its callers that were pushed, which is its depth unless some were dropped. */
+ * level: the number of its callers that were pushed, which is its depth unless some were dropped.
+ */
 size_t pf_stack_push(struct pf_stack *stack, const struct pf_record *span);
 
 /* How many callers are missing just above the last span pushed. 0 if its parent was pushed too. */

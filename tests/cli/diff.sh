@@ -79,3 +79,22 @@ test_keys_that_look_alike_stay_apart() {
     nested 'X f 0 1 "args":{"x":true}' 'X f 1 2 "args":{"x":"true"}' >in.pf
     equal "$(pf-diff --by args.x in.pf in.pf | cut -f 8 | xargs)" 'status same same'
 }
+
+test_no_verdict_when_files_are_missing() {
+    mkdir old new
+    trace 'X work 0 100' | tee old/rank{0,1,2}.json >old/rank3.json
+    trace 'X work 0 150' | tee new/rank0.json >new/rank1.json
+    pf-parse old | pf-nest | pf-reduce -b >old.pf
+    pf-parse new | pf-nest >new.pf
+    exits 1 'OLD was made from 4 files and NEW from 2' 'pf-diff --fail-over 10% old.pf new.pf'
+    exits 1 'OLD was made from 2 files and NEW from 4' 'pf-diff --fail-over 90% new.pf old.pf'
+    exits 0 'from 4 files and NEW from 2' 'pf-diff --fail-over 10% --partial old.pf new.pf'
+    exits 0 'from 4 files and NEW from 2' 'pf-diff old.pf new.pf'
+}
+
+test_steps_compare_whatever_their_numbers() {
+    nested 'X Step#9 0 100' 'X Step#10 100 100' >old.pf
+    nested 'X Step#4 0 101' 'X Step#5 101 101' >new.pf
+    equal "$(pf-diff --fail-over 5% old.pf new.pf | tail -n +2 | cut -f 3,8,9)" $'2.000\tgrew\tStep#N'
+    equal "$(pf-diff --by name old.pf new.pf | wc -l)" 5
+}

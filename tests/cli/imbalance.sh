@@ -84,3 +84,38 @@ test_the_ratio_is_not_of_a_rounded_mean() {
     nested 'X f 0 0.001 "tid":1' 'X g 0 0 "tid":2' 'X g 0 0 "tid":3' >in.pf
     equal "$(pf-imbalance --over tid --top 1 in.pf | cut -f 5 | xargs)" 'imbalance 3'
 }
+
+test_steps_compare_whatever_their_numbers() {
+    trace 'X Step#9 0 100' >rank0.json
+    trace 'X Step#12 0 100' >rank1.json
+    equal "$(pf-parse rank?.json | pf-nest | pf-imbalance | tail -n +2 | cut -f 1,6,8)" \
+        $'100.000\t0.000\tStep#N'
+}
+
+test_waiting_in_a_communication_kernel_is_no_saving() {
+    trace 'X gemm 0 5 "cat":"cpu_op"' "$(on_gpu kernel 7 gemm 0 10)" \
+        "$(on_gpu kernel 7 ncclKernel_AllReduce 10 90)" >rank0.json
+    trace 'X gemm 0 5 "cat":"cpu_op"' "$(on_gpu kernel 7 gemm 0 90)" \
+        "$(on_gpu kernel 7 ncclKernel_AllReduce 90 10)" >rank1.json
+    pf-parse rank?.json | pf-nest >in.pf
+    prints 'pf-imbalance in.pf | cut -f 4,6-' <<EOF
+max_us|saving_us|slowest_rank|on|name
+90.000|40.000|1|GPU|gemm
+5.000|0.000|0|host|gemm
+90.000|||GPU|ncclKernel_AllReduce
+EOF
+    pf-reduce -b --by rank,device,name in.pf | pf-imbalance | cmp - <(pf-imbalance in.pf)
+}
+
+test_a_rank_without_tasks_counts_as_zero() {
+    cat >step.dat <<EOF
+ 000 0 0 0 0 1000 9000 7 8 9 0 0 1000000000
+ 000 0 1 0 1 2000 8000 10 0 0 0 0 -1
+ 001 0 0 0 0 1000 9000 7 8 9 0 0 1000000000
+EOF
+    pf-parse step.dat | pf-nest >in.pf
+    pf-imbalance --by kind in.pf >expected
+    equal "$(tail -n 1 expected | cut -f 1,3-5 | xargs)" '0.000 3.000 6.000 2'
+    pf-where 'dur > 1us' in.pf | pf-imbalance --by kind | cmp - expected
+    pf-reduce -b --by rank,kind in.pf | pf-imbalance --by kind | cmp - expected
+}

@@ -212,3 +212,46 @@ test_times_and_plain_numbers_do_not_add_up() {
     exits 1 'v is a time in some' 'pf-reduce -b --value v plain.pf | pf-reduce - time.pf'
     exits 1 'v is a time in one input' 'pf-diff --value v time.pf plain.pf'
 }
+
+test_several_values() {
+    nested 'X read 0 10 "args":{"ret":5}' 'X read 20 30 "args":{"ret":7}' 'X open 60 50' >in.pf
+    prints 'pf-reduce --value args.ret --value dur --stats count,total in.pf' <<EOF
+count_args.ret|sum_args.ret|count_dur|total_dur_us|name
+2|12|2|40.000|read
+0||1|50.000|open
+EOF
+    equal "$(pf-reduce --value args.ret --value dur --sort max_dur_us in.pf | awk '{ print $NF }' | xargs)" \
+        'name open read'
+    equal "$(pf-reduce --value dur --value args.ret -b in.pf | pf-where --to tsv 'sum_args.ret == 12' | wc -l)" 2
+    exits 1 'no saved profile' 'pf-reduce --value dur --value args.ret -b in.pf | pf-reduce'
+    exits 2 "nearest is 'args.ret'" 'pf-reduce --value dur --value ret in.pf'
+    exits 2 'only once' 'pf-imbalance --value dur --value args.ret in.pf'
+    exits 2 'only once' 'pf-diff --value dur --value args.ret in.pf in.pf'
+}
+
+test_a_missing_file_after_stats_is_named_as_a_file() {
+    exits 1 'missing.pf.*No such file' 'pf-reduce --stats missing.pf'
+}
+
+gemms() {
+    nested 'X gemm 0 10 "cat":"cpu_op"' "$(on_gpu kernel 7 gemm 5 300)" \
+        "$(on_gpu gpu_user_annotation 7 gemm 0 900)"
+}
+
+test_device_work_has_rows_of_its_own() {
+    prints 'gemms | pf-reduce --stats count,total' <<EOF
+count|total_us|on|name
+1|300.000|GPU|gemm
+1|10.000|host|gemm
+EOF
+    gemms | pf-reduce -b | pf-reduce | cmp - <(gemms | pf-reduce)
+    gemms | pf-reduce -b --by name | pf-reduce | cmp - <(gemms | pf-reduce --by name)
+    equal "$(gemms | pf-reduce --by name --stats total | xargs)" 'total_us name 310.000 gemm'
+    equal "$(gemms | pf-reduce --value dur --value ts --stats sum | tail -n 2 | xargs)" \
+        '300.000 5.000 GPU gemm 10.000 0.000 host gemm'
+}
+
+test_ranges_count_nowhere() {
+    equal "$(gemms | pf-reduce --by name --value ts --stats count | xargs)" 'count name 2 gemm'
+    exits 0 'ranges count in no profile' "gemms | pf-where 'kind == \"range\"' | pf-reduce"
+}

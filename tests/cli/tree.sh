@@ -171,3 +171,123 @@ test_a_call_has_each_field_once() {
     nested 'X f 0 100' >in.pf
     pf-tree --calls --metric dur --to jsonl in.pf | cmp - <(pf-tree --calls --to jsonl in.pf)
 }
+
+# One call of step is kept, and so is a callee of the other.
+thinned() {
+    nested 'X main 0 1000' 'X step 10 10 "args":{"i":1}' 'X step 100 800' \
+        'X io 110 500 "args":{"i":1}' | pf-where 'args.i == 1'
+}
+
+test_a_dropped_call_counts_for_its_kept_callees() {
+    prints 'thinned | pf-tree' <<EOF
+count|total_us|self_us|share|depth|name
+0|510.000|0.000|1|0|main
+1|510.000|10.000|1|1|step
+1|500.000|500.000|0.980392|2|io
+EOF
+    thinned | pf-reduce -b --by path | pf-tree | cmp - <(thinned | pf-tree)
+    thinned | pf-sort -k dur | pf-tree | cmp - <(thinned | pf-tree)
+}
+
+test_callees_that_overlap_do_not_lengthen_a_caller() {
+    nested 'X main 0 100' 'X run 0 99' 'X a 1 80' 'X b 10 85' >in.pf
+    equal "$(pf-tree --depth 1 in.pf | cut -f 2 | xargs)" 'total_us 100.000 99.000'
+    equal "$(pf-where 'name != "run"' in.pf | pf-tree --depth 1 | cut -f 2 | xargs)" \
+        'total_us 100.000 94.000'
+}
+
+# random_calls SEED: recursive calls of three names on two threads, each with a number in args.k.
+random_calls() {
+    awk -v seed="$1" 'function call(from, to, depth,    at, end) {
+            printf "{\"ph\":\"X\",\"name\":\"f%d\",\"tid\":%d,\"ts\":%d,\"dur\":%d,", \
+                rand() * 3, tid, from, to - from
+            printf "\"args\":{\"k\":%d}}\n", rand() * 4
+            for (at = from + 1; depth < 5 && rand() < 0.75; at = end + 1) {
+                end = at + 1 + int(rand() * (to - at - 1))
+                if (end >= to) break
+                call(at, end, depth + 1)
+            }
+        }
+        BEGIN {
+            srand(seed)
+            for (tid = 1; tid <= 2; tid++)
+                for (root = 0; root < 4; root++) call(root * 10000, root * 10000 + 9000, 0)
+        }' | pf-parse | pf-nest
+}
+
+# fits WHAT: in the tree on standard input, no child (WHAT is each) or no set of children (all)
+# exceeds its parent.
+fits() {
+    awk -F '\t' -v what="$1" 'NR > 1 {
+        if ($4 > 1 || $2 < 0 || ($5 && $2 > left[$5 - 1])) { print "too large: " $0; exit 1 }
+        if (what == "all") left[$5 - 1] -= $2
+        left[$5] = $2
+    }' >&2
+}
+
+test_no_child_exceeds_its_parent_after_any_filter() {
+    local seed filter
+    for seed in {1..8}; do
+        random_calls "$seed" >all.pf
+        for filter in 'args.k == 1' 'args.k != 0' 'name != "f1"' 'dur < 900us' \
+            'depth > 1 || args.k == 2'; do
+            echo "seed $seed, $filter" >&2
+            pf-where "$filter" all.pf >in.pf
+            pf-tree in.pf >tree
+            fits all <tree
+            # The roots add up to the time that the kept spans cover.
+            equal "$(awk -F '\t' '$5 == "0" { s += $2 } END { printf "%.3f", s }' tree)" \
+                "$(pf-reduce --by rank --stats total in.pf | tail -n 1 | cut -f 1)"
+            pf-tree --callers f0 in.pf | fits all
+            pf-tree --metric args.k in.pf | fits all
+            pf-reduce -b --by path in.pf | pf-tree | fits each
+            pf-sort -k dur in.pf | pf-tree | fits each
+            pf-sort -k dur in.pf | pf-tree --callers f0 | fits each
+        done
+        pf-clip --start 3ms --end 15ms all.pf | pf-where 'args.k < 2' | pf-tree | fits all
+    done
+}
+
+test_a_call_is_not_put_under_one_that_it_only_overlaps() {
+    nested 'X a 0 10' 'X b 5 95' 'X c 6 90' 'X d 7 80' | pf-where 'name == "a" || name == "d"' >in.pf
+    equal "$(pf-tree --calls in.pf | cut -f 7,8 | xargs)" 'depth name 0 a 0 d'
+}
+
+test_hatchet_exclusive_figures_add_up_to_the_roots() {
+    local options
+    for options in '' '--min 20%' '--depth 1' '--callers io' '--calls --min 20%' '--metric args.size' \
+        '--metric args.size --depth 0'; do
+        eval "calls | pf-tree --to hatchet $options" | jq -e '
+            ([.. | .metrics? | select(.) | .time] | add) - (map(.metrics["time (inc)"]) | add)
+            | fabs < 1e-12' || fail "with $options"
+    done
+    calls | pf-tree --to hatchet --metric args.size | jq -e '.[0].children[0].metrics ==
+        {"count": 1, "args.size (inc)": 8, "args.size": 1, "time (inc)": 8, "time": 1}'
+    exits 2 'only once' 'calls | pf-tree --metric dur --metric args.size'
+}
+
+test_device_work_has_a_root_and_shares_of_its_own() {
+    nested 'X step 0 100' 'X gemm 10 20' "$(on_gpu kernel 7 gemm 20 300)" \
+        "$(on_gpu gpu_memcpy 8 copy 0 100)" "$(on_gpu gpu_user_annotation 7 step 400 300)" >in.pf
+    prints 'pf-tree in.pf | cut -f 1,2,4-' <<EOF
+count|total_us|share|depth|name
+1|100.000|1|0|step
+1|20.000|0.2|1|gemm
+0|400.000|1|0|[GPU]
+1|300.000|0.75|1|gemm
+1|100.000|0.25|1|copy
+EOF
+    pf-reduce -b --by path in.pf | pf-tree | cmp - <(pf-tree in.pf)
+    exits 0 'shares' 'pf-tree in.pf'
+    equal "$(pf-tree --metric ts in.pf | grep -c step) $(pf-tree --calls in.pf | grep -c step)" '1 1'
+}
+
+test_min_applies_to_device_work_too_when_memory_is_short() {
+    local i events=('X step 0 1000000' "$(on_gpu kernel 7 gemm 0 5000)")
+    for i in {1..5000}; do
+        events+=("X k$i $((5000 + i)) 1 \"cat\":\"kernel\",\"pid\":0,\"tid\":7")
+    done
+    nested "${events[@]}" >in.pf
+    equal "$(pf-tree --mem 1M --min 1% in.pf | tail -n 2 | cut -f 2,4,6 | xargs)" \
+        '10000.000 1 [GPU] 5000.000 0.5 gemm'
+}
