@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "base/units.h"
 #include "cli/tool.h"
 #include "import/formats.h"
@@ -37,6 +38,9 @@ static void list_inputs(struct pf_run *run)
     pf_inputs_settle(&inputs);
     pf_survey_inputs(&inputs, &options);
     pf_rank_inputs(&inputs, rank_from);
+    for (size_t i = 0; i < inputs.count; i++) /* those of other shards too */
+        if (inputs.items[i].survey.holds)
+            pf_protect_input(inputs.items[i].input.path);
     if (shard.count)
         pf_take_share(&inputs, &shard);
 }

@@ -19,6 +19,9 @@ test_an_input_is_never_the_output() {
         'run | pf-nest | pf-reduce -o run/a.pfw'; do
         spares run/a.pfw "pf-parse $command"
     done
+    trace 'X b 0 5' >run/b.pfw
+    spares run/a.pfw 'pf-parse --shard 0/2 run -o run/a.pfw'
+    spares run/a.pfw 'pf-parse --shard 1/2 run -o run/a.pfw'
     spares list 'pf-parse --files-from list -o list'
 }
 

@@ -36,3 +36,9 @@ test_a_device_that_starts_late_has_its_column() {
     trace 'X kernel 0 1' | pf-parse | pf-where -s device=3 >late.pf
     prints 'pf-cat --to tsv early.pf late.pf | sed -n 1p\;/^span.kernel/p | cut -f 2,10-' <<<$'name|args|device|class|bytes\nkernel||3||'
 }
+
+test_a_range_is_listed_with_its_times() {
+    trace 'X mm 10 4 "cat":"kernel"' 'X layer 9 6 "cat":"gpu_user_annotation"' | pf-parse >s.pf
+    prints "pf-where 'dur > 5' s.pf --to tsv | cut -f 1,2,8,9" <<<$'kind|name|ts_us|dur_us\nrange|layer|9.000|6.000'
+    prints "pf-where -s device=2 -s 'class=\"io\"' /mm/ s.pf | pf-cat -f device,class --to tsv" <<<$'device|class\n2|io'
+}
