@@ -31,13 +31,15 @@ int main(int argc, char **argv)
     static const struct pf_tool tool = {
         .name = "pf-idle",
         .summary = "give each thread's busy and dead time",
-        .about = "Divides each thread's time into busy, inside any span, and the dead time before "
-                 "its first span, between spans and after its last. The column idle is the dead "
-                 "time's share, from 0 to 1. Threads that ran nothing are shown too. With --per-rank, "
-                 "a GPU is busy when any of its streams is.\n\n"
-                 "The time is a SWIFT rank's step, or else runs from the first to the last time in "
-                 "the thread's file, less what pf-clip cut out. Spans may come in any order; only begin and end events and "
-                 "unfinished spans need pf-nest in front.",
+        .about =
+            "Divides each thread's time into busy, inside any span, and the dead time before "
+            "its first span, between spans and after its last. The column idle is the dead "
+            "time's share, from 0 to 1. Threads that ran nothing are shown too. With --per-rank, "
+            "a GPU is busy when any of its streams is.\n\n"
+            "The time is a SWIFT rank's step, or else runs from the first to the last time in "
+            "the thread's file, less what pf-clip cut out. Spans may come in any order; only begin "
+            "and end events and "
+            "unfinished spans need pf-nest in front.",
         .example = "pf-parse thread_info_MPI-step2.dat | pf-idle",
         .options = option_table,
         .output = PF_SUMMARY,

@@ -249,7 +249,8 @@ static void put_row(const struct health *health, const struct entry *entry, stru
         set_fact(row, "tracks", is_file, pf_integer(facts->tracks));
         set_fact(row, "spans", is_file, pf_integer(facts->spans));
         set_fact(row, "open", is_file, pf_integer(facts->open_spans));
-        set_fact(row, "overlaps", is_file, pf_integer((pf_int)facts->overlaps + facts->device_overlaps));
+        set_fact(row, "overlaps", is_file,
+                 pf_integer((pf_int)facts->overlaps + facts->device_overlaps));
         set_fact(row, "unmatched", is_file, pf_integer(facts->unmatched_ends));
     }
     set_fact(row, "mended", is_file, pf_integer(facts->mended));

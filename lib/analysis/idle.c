@@ -2,8 +2,8 @@
 
 #include "analysis/usage.h"
 #include "base/number.h"
+#include "model/thinned.h"
 #include "query/clip.h"
-#include "query/thinned.h"
 #include "store/order.h"
 
 #define PLACE ".place"
@@ -127,12 +127,11 @@ static void close_idle(struct pf_consumer *consumer)
         has_threads = true;
     }
     for (size_t i = 0; i < idle->sums.count; i++)
-        if (idle->sums.items[i].usage.threads)
-            put_row(idle, &idle->sums.items[i]);
+        put_row(idle, &idle->sums.items[i]);
     if (idle->saw_tally && has_threads)
         pf_note("calls that the trace only counts have no times, so they are taken as idle");
     if (idle->saw_filter && has_threads)
-        pf_note("the spans that were dropped count as idle; to watch only a part of the time, use "
+        pf_note("any spans that were dropped count as idle; to watch only a part of the time, use "
                 "pf-clip");
 
     pf_usage_meter_free(idle->meter);

@@ -5,7 +5,8 @@
 #include "store/spool.h"
 
 struct pf_idle_options {
-    bool per_rank;  /* a row for each device of a rank and file, and one that sums its host threads */
+    bool
+        per_rank; /* a row for each device of a rank and file, and one that sums its host threads */
     bool with_gaps; /* adds statistics of the gaps between spans */
     struct pf_spill spill;
     size_t *row_count; /* if not NULL, counts the rows that are put */

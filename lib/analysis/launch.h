@@ -1,5 +1,6 @@
 /* Finds out which collective a kernel runs from the host's call around its launch. An all-to-all
- * runs as a kernel that sends and receives, so nothing else tells it from point-to-point traffic. */
+ * runs as a kernel that sends and receives, so nothing else tells it from point-to-point traffic.
+ */
 #pragma once
 
 #include "analysis/collective.h"

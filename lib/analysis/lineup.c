@@ -2,8 +2,8 @@
 
 #include "analysis/launch.h"
 #include "model/dialect_fields.h"
+#include "model/thinned.h"
 #include "query/clip.h"
-#include "query/thinned.h"
 #include "store/sorter.h"
 
 enum { NO_NUMBER = -1, UNFINISHED = -1 };
@@ -249,8 +249,12 @@ const struct pf_series *pf_lineup_next_series(struct pf_lineup *lineup)
     struct stored_span first = stored_in(lineup->next_span->payload);
     struct pf_slice name = {lineup->text.bytes, first.name_size};
     struct pf_series *series = &lineup->series;
-    *series = (struct pf_series){name, pf_slice_from(pf_buffer_slice(&lineup->text), name.size),
-                                 first.operation, first.is_communication, first.only_queues, .fewest.calls = INT64_MAX};
+    *series = (struct pf_series){name,
+                                 pf_slice_from(pf_buffer_slice(&lineup->text), name.size),
+                                 first.operation,
+                                 first.is_communication,
+                                 first.only_queues,
+                                 .fewest.calls = INT64_MAX};
     lineup->may_be_miscounted = false;
 
     pf_sorter_clear(lineup->turns);

@@ -264,8 +264,9 @@ static _Noreturn void fail_empty(const struct skew *skew)
     if (coverage->has_queuing_calls)
         pf_fail("the host's calls only queue the collectives, and their kernels are not here; "
                 "record the GPU's activity too");
-    pf_fail("no span is known to be communication; name the calls with --match, or parse the traces "
-            "again if these records come from pf 0.1.0 or --raw");
+    pf_fail(
+        "no span is known to be communication; name the calls with --match, or parse the traces "
+        "again if these records come from pf 0.1.0 or --raw");
 }
 
 /* The rank that is blamed is only the worst of those read, in the calls that were compared. */

@@ -255,7 +255,8 @@ static void take_meta(struct pf_usage_meter *meter, const struct pf_record *meta
     } else {
         struct pf_value name = pf_adopt_value(meter->recent, pf_record_get(meta, PF_ARGS "name"));
         thread->name = name.type == PF_TEXT ? name.text : NULL;
-        take_device(meter, meta);
+        if (!is_aside)
+            take_device(meter, meta);
     }
 }
 
@@ -440,7 +441,7 @@ static bool is_listed(const struct thread_facts *thread, const struct rank *rank
 {
     if (thread->spans || thread->is_whole_device)
         return true;
-    if (thread->has_ranges && thread->device == PF_HOST) /* a track of remarks, not a thread */
+    if (thread->has_ranges) /* a track of remarks, not a thread */
         return false;
     /* A filter that left a thread no spans may have meant to drop the thread, or only its work: the
      * latter if it has kept spans of this rank, but no step. */

@@ -1,7 +1,7 @@
 #include "query/clip.h"
 
 #include "model/mark.h"
-#include "query/thinned.h"
+#include "model/thinned.h"
 #include "store/sorter.h"
 #include "stream/pack.h"
 
@@ -186,8 +186,10 @@ struct pf_consumer *pf_clipper_open(const struct pf_clip_options *options, struc
     struct clipper *clipper = PF_NEW(struct clipper);
     size_t atom_budget = spill.memory / ATOM_SHARE;
     spill.memory -= 2 * atom_budget;
-    *clipper = (struct clipper){
-        .consumer = {put, close_clipper}, .out = out, .options = options, .spool = pf_spool_new(spill)};
+    *clipper = (struct clipper){.consumer = {put, close_clipper},
+                                .out = out,
+                                .options = options,
+                                .spool = pf_spool_new(spill)};
     clipper->trimmer = pf_trimmer_open(&clipper->windows, clipper->spool, atom_budget, out);
     if (options->during) {
         clipper->name = pf_slice_of(options->during);

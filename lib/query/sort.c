@@ -1,6 +1,6 @@
 #include "query/sort.h"
 
-#include "query/thinned.h"
+#include "model/thinned.h"
 
 struct stream_sorter {
     struct pf_consumer consumer, *ordering, *out;

@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "model/aside.h"
 #include "model/table.h"
+#include "model/thinned.h"
 #include "query/expression.h"
 #include "query/literal.h"
-#include "query/thinned.h"
 
 struct setting {
     struct pf_field target;

@@ -1,7 +1,7 @@
 #include "stream/reader.h"
 
 #include "base/text.h"
-#include "model/mark.h"
+#include "model/thinned.h"
 #include "stream/decode.h"
 
 enum { READ_SIZE = 128 * 1024, LINE_LIMIT = 512 << 20, BLOCK_LIMIT = 1 << 30, NO_LABEL = 1 << 24 };
@@ -12,7 +12,7 @@ struct reader {
     uint64_t line;       /* the number that the next line should have */
     uint64_t line_shift; /* from that to its place in the input, for messages */
     bool in_stream;      /* one has begun and not ended */
-    bool standalone, is_loose, noted_cut;
+    bool standalone, is_loose, is_thinned, noted_cut;
 };
 
 bool pf_is_stream(struct pf_slice start)
@@ -27,8 +27,16 @@ static _Noreturn void fail_missing_lines(const struct reader *reader)
             reader->decoder.name, (unsigned long long)reader->line + reader->line_shift + 1);
 }
 
+static void mark_thinned(struct reader *reader)
+{
+    if (!reader->is_thinned)
+        pf_put_thinned_mark(reader->out, "a line tool such as head or grep");
+    reader->is_thinned = true;
+}
+
 static void loosen(struct reader *reader)
 {
+    mark_thinned(reader);
     if (!reader->is_loose)
         pf_put_loose_mark(reader->out, "split or shuffled");
     reader->is_loose = true;
@@ -41,6 +49,7 @@ static void note_cut(struct reader *reader)
         pf_note("%s: the stream's last record is missing, so the result covers only its start",
                 reader->decoder.name);
     reader->noted_cut = true;
+    mark_thinned(reader);
     if (reader->standalone)
         loosen(reader);
 }

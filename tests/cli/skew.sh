@@ -197,7 +197,7 @@ test_communicators_are_kept_apart() {
 test_calls_cannot_be_counted_once_some_were_dropped() {
     three_ranks MPI_Barrier
     local filter
-    for filter in "pf-where 'dur > 15us'" 'pf-clip --start 25us' 'pf-sort -k dur --top 5'; do
+    for filter in "pf-where 'dur > 15us'" 'pf-clip --start 25us' 'pf-sort -k dur --top 5' 'head -n 5'; do
         exits 1 "${filter%% *}.* may have dropped some calls of MPI_Barrier" "$filter run.pf | pf-skew"
     done
     for filter in "pf-where 'name ~ /MPI_/ && rank < 9'" "pf-where 'dur > 0'" 'pf-sort -k dur' 'pf-clip --end 1s'; do
