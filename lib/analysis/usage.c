@@ -395,7 +395,8 @@ static struct thread_facts load_thread(struct pf_usage_meter *meter, struct pf_k
         memcpy(&more, item->payload.bytes, sizeof more);
         pf_unpack(meter->pack, pf_slice_from(item->payload, sizeof more), &label);
         meter->current.track = label.track;
-        meter->current.name = label.name->size ? label.name : meter->current.name;
+        if (label.name && label.name->size)
+            meter->current.name = label.name;
         all.rank = more.rank;
         all.device = more.device != PF_HOST ? more.device : all.device;
         all.spans += more.spans;

@@ -90,3 +90,9 @@ test_names_that_tell_the_size() {
     exits 0 'missing: 1 rank, first rank 2' 'pf-parse t_*.json | pf-info'
     exits 0 'missing: 1 rank, first rank 2' 'pf-parse from-*.json | pf-info'
 }
+
+test_ranges_are_not_spans_and_a_kernel_in_a_kernel_is_an_overlap() {
+    nested 'X Profiler 0 900 "cat":"Trace","pid":"Spans"' 'X a 10 20 "cat":"kernel"' \
+        'X b 12 3 "cat":"kernel"' >s.pf
+    prints 'pf-info -b s.pf | pf-cat --fields ts,dur,spans,overlaps --to tsv | tail -n 1' <<<'10.000|20.000|2|1'
+}
