@@ -354,13 +354,12 @@ static bool next_stretch(struct pf_usage_meter *meter, struct pf_key key, struct
 static void load_exclusions(struct pf_usage_meter *meter, struct pf_key key)
 {
     struct pf_step cut;
-    while (next_stretch(meter, key, &cut)) {
-        struct exclusion *last = meter->exclusions.count ? &PF_LAST(meter->exclusions) : NULL;
-        int64_t earlier = last ? last->earlier + (last->end - last->start) : 0;
-        if (last && cut.start <= last->end)
-            last->end = PF_MAX(last->end, cut.end);
-        else
-            PF_PUSH(meter->exclusions) = (struct exclusion){cut.start, cut.end, earlier};
+    for (int64_t length = 0; next_stretch(meter, key, &cut);) {
+        if (!meter->exclusions.count || cut.start > PF_LAST(meter->exclusions).end)
+            PF_PUSH(meter->exclusions) = (struct exclusion){cut.start, cut.start, length};
+        struct exclusion *last = &PF_LAST(meter->exclusions);
+        length += PF_MAX(cut.end - last->end, 0);
+        last->end = PF_MAX(last->end, cut.end);
     }
 }
 

@@ -103,11 +103,14 @@ f;g|21.000|4.000|4.000
 END
 }
 
+on_gpu() {
+    pf-where 'tid == 7' | pf-cat --fields kind,name,offset,dur,self --to tsv | tail -n +2
+}
+
 test_ranges_are_cut_and_give_windows_only_where_no_span_does() {
     local gpu='"pid":0,"tid":7,"cat"'
     nested 'X step 0 10' 'X step 20 10' "X step 5 40 $gpu:\"gpu_user_annotation\"" \
         "X k 6 22 $gpu:\"kernel\"" "X tail 26 3 $gpu:\"gpu_user_annotation\"" >s.pf
-    on_gpu() { pf-where 'tid == 7' | pf-cat --fields kind,name,offset,dur,self --to tsv | tail -n +2; }
     prints 'pf-clip --during step s.pf | on_gpu | sort -n -k 3 -k 1,1d' <<'END'
 range|step|5.000|5.000|
 span|k|6.000|4.000|4.000

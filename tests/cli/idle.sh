@@ -50,23 +50,26 @@ test_a_selection_keeps_the_steps_and_the_idle_threads() {
     prints "pf-where 'tid == 1' d.pf | pf-idle | tail -n +2 | cut -f 1,3,5" <<<$'0|1|20.000\n1|1|0.000'
 }
 
+two_threads() {
+    pf-idle --gaps | sed -n 2,3p | cut -f 5-10
+}
+
 test_time_that_was_clipped_away_is_not_idle() {
     nested 'X main 0 100' 'X solve 10 10' 'X io 20 25' 'X solve 40 0 "tid":3' 'X solve 50 10' \
         'X solve 80 10' 'X w 15 2 "tid":2' 'X w 54 28 "tid":2' >t.pf
-    times() { pf-idle --gaps | head -n 3 | tail -n 2 | cut -f 5-10; }
-    prints 'pf-clip --during solve t.pf | times' <<'EOF'
+    prints 'pf-clip --during solve t.pf | two_threads' <<'EOF'
 30.000|0.000|0.000|0.000|0|0
 10.000|5.000|7.000|8.000|0.6666666666666666|1
 EOF
-    prints "pf-clip --during solve t.pf | pf-clip --start 18us --end 70us | pf-nest | times" <<'EOF'
+    prints "pf-clip --during solve t.pf | pf-clip --start 18us --end 70us | pf-nest | two_threads" <<'EOF'
 12.000|0.000|0.000|0.000|0|0
 6.000|6.000|0.000|0.000|0.5|0
 EOF
-    prints 'pf-clip --during solve t.pf | pf-clip --during w | times' <<'EOF'
+    prints 'pf-clip --during solve t.pf | pf-clip --during w | two_threads' <<'EOF'
 10.000|0.000|0.000|0.000|0|0
 10.000|0.000|0.000|0.000|0|0
 EOF
-    prints 'pf-clip --start 50us --end 60us t.pf | times' <<'EOF'
+    prints 'pf-clip --start 50us --end 60us t.pf | two_threads' <<'EOF'
 10.000|0.000|0.000|0.000|0|0
 6.000|4.000|0.000|0.000|0.4|0
 EOF
@@ -109,12 +112,13 @@ EOF
         <<<$'idle|processor\n1|GPU 0\n0|host'
 }
 
+idle_after_launch_at() {
+    nested 'X step 1 10000 "cat":"cpu_op"' "X launch $1 5 \"cat\":\"cuda_runtime\",\"args\":{\"correlation\":4}" \
+        "$(on_gpu k 8001 2000 kernel 0 7),\"args\":{\"correlation\":4}" |
+        pf-idle --per-rank | sed -n 2p | cut -f 5,8
+}
+
 test_a_gpu_with_work_from_before_the_recording_is_not_idle() {
-    idle_after_launch_at() {
-        nested 'X step 1 10000 "cat":"cpu_op"' "X launch $1 5 \"cat\":\"cuda_runtime\",\"args\":{\"correlation\":4}" \
-            "$(on_gpu k 8001 2000 kernel 0 7),\"args\":{\"correlation\":4}" |
-            pf-idle --per-rank | sed -n 2p | cut -f 5,8
-    }
     prints 'idle_after_launch_at 7980' <<<'8000.000|0.8'
     prints 'idle_after_launch_at 100' <<<'0.000|0'
 }
@@ -122,7 +126,7 @@ test_a_gpu_with_work_from_before_the_recording_is_not_idle() {
 test_real_gpus_have_their_known_span_and_idle_time() {
     needs_shared
     local name path
-    cd "$SHARED/gpu"
+    cd "$SHARED/gpu" || exit
     while read -r name path _; do
         # shellcheck disable=SC2086 # the path may be a pattern
         diff <(pf-parse $path | pf-nest | pf-idle --per-rank |

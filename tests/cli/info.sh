@@ -92,7 +92,7 @@ test_names_that_tell_the_size() {
 }
 
 test_ranges_are_not_spans_and_a_kernel_in_a_kernel_is_an_overlap() {
-    nested 'X Profiler 0 900 "cat":"Trace","pid":"Spans"' 'X a 10 20 "cat":"kernel"' \
-        'X b 12 3 "cat":"kernel"' >s.pf
+    nested 'X a 10 20 "cat":"kernel"' 'X b 12 3 "cat":"kernel"' \
+        'X Profiler 0 900 "cat":"Trace","pid":"Spans"' >s.pf
     prints 'pf-info -b s.pf | pf-cat --fields ts,dur,spans,overlaps --to tsv | tail -n 1' <<<'10.000|20.000|2|1'
 }
