@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Inputs on which memory or time could grow faster than they should.
+# Release build only.
 
 # stays_small COMMAND...: on names.pf, it takes no more than --mem and a fixed overhead beyond what
 # it takes on one name.
@@ -18,14 +19,13 @@ long_names() {
     }' | pf-parse | pf-nest -o "$2"
 }
 
-needs_names() {
-    ! ldd "$(command -v pf-reduce)" | grep -q 'lib[at]san' || skip "a sanitizer holds freed memory"
+write_names() {
     long_names 1 one.pf
     long_names 25000 names.pf
 }
 
 test_long_names_in_tables() {
-    needs_names
+    write_names
     stays_small pf-reduce
     stays_small pf-reduce --value dur --value ts
     stays_small pf-tree --min 1%
@@ -37,7 +37,7 @@ test_long_names_in_tables() {
 
 test_long_names_in_pictures() {
     command -v pf-flame >/dev/null || skip "built without cairo"
-    needs_names
+    write_names
     stays_small pf-flame -o flame.svg
     stays_small pf-report -o report.html
 }
