@@ -78,6 +78,8 @@ static const struct pf_option option_table[] = {
      "the unit of a trace's times (what it states, else us)"},
     {0, "format", PF_FORMAT_NAMES, pf_set_string, &options.format,
      "the format of the input (told by its content)"},
+    {0, "reports", "add|last", pf_set_string, &options.reports,
+     "whether a log's timer reports add up, or are running totals (fail if that is in doubt)"},
     {0, "labels", "DIR", pf_set_string, &options.labels,
      "the folder of SWIFT's label files, or 2017 for that year's names (beside the dump)"},
     {0, "device", "N", pf_set_integer, &options.device,

@@ -122,6 +122,12 @@ struct pf_survey pf_survey_file(const char *path, const struct pf_import_options
     return survey;
 }
 
+static bool is_named_as_log(const char *path)
+{
+    struct pf_slice name = pf_unpacked_name(path);
+    return pf_slice_ends(name, ".out") || pf_slice_ends(name, ".log");
+}
+
 static void count(struct pf_occurrences *occurrences, int64_t more, const struct pf_input *input)
 {
     if (!occurrences->count)
@@ -167,6 +173,9 @@ static bool import_file(struct pf_import *import, bool is_alone, struct pf_impor
     const struct pf_file_facts *sums = &import->earlier;
     if (sums->skipped > 1)
         pf_note("%s: %lld more like that were skipped", facts->file, (long long)sums->skipped - 1);
+    if (!is_sound && format && format != &pf_timers_format && !import->options->format &&
+        is_named_as_log(input->path))
+        pf_note("%s: if it is a job's log, --format timers finds its reports", facts->file);
     count(&tally->mended, sums->mended, input);
     count(&tally->copies, sums->copies, input);
     count(&tally->impossible_times, sums->impossible_times, input);

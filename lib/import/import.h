@@ -11,13 +11,14 @@ struct pf_cache_tally {
 };
 
 struct pf_import_options {
-    const char *format; /* NULL to tell by the content */
-    const char *args;   /* NULL for all, "none", or "KEY,KEY" */
-    int64_t unit;       /* nanoseconds in a trace's time unit; 0 to go by the file */
-    bool raw;           /* applies no dialect's fields: every event is as it was written */
-    bool no_cache;      /* sends every byte of a trace through yajl */
-    const char *labels; /* of SWIFT's tasks: a folder, "2017" or NULL */
-    int64_t device;     /* the one MindData device to read; -1 for all */
+    const char *format;  /* NULL to tell by the content */
+    const char *args;    /* NULL for all, "none", or "KEY,KEY" */
+    int64_t unit;        /* nanoseconds in a trace's time unit; 0 to go by the file */
+    bool raw;            /* applies no dialect's fields: every event is as it was written */
+    bool no_cache;       /* sends every byte of a trace through yajl */
+    const char *labels;  /* of SWIFT's tasks: a folder, "2017" or NULL */
+    const char *reports; /* of a timer log, where they may overlap: "add", "last" or NULL */
+    int64_t device;      /* the one MindData device to read; -1 for all */
     struct pf_spill spill;
 
     /* For tests of the trace reader. */

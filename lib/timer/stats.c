@@ -1,11 +1,22 @@
 /* The tallies of all threads: collected, merged and printed. */
+#include <limits.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "timer/clock.h"
 #include "timer/layout.h"
 #include "timer/thread.h"
+
+static int64_t period_start; /* of the calls that the tallies hold; under the threads' lock */
+static _Thread_local int64_t snapshot_start; /* that of a snapshot that has yet to be printed */
+
+__attribute__((constructor(101))) static void start_period(void)
+{
+    int64_t now = pf_clock(CLOCK_REALTIME);
+    period_start = now > period_start ? now : period_start + 1;
+}
 
 void pf_timer_reset(void)
 {
@@ -13,6 +24,7 @@ void pf_timer_reset(void)
         for (size_t i = 0; i < thread->slots; i++)
             if (thread->table[i])
                 thread->table[i]->tally = (struct pf_timer_tally){0};
+    start_period();
     pf_timer_threads_unlock();
 }
 
@@ -36,6 +48,7 @@ struct pf_timer_stats *pf_timer_snapshot(size_t *count)
         for (size_t i = 0; i < thread->slots; i++)
             if (thread->table[i])
                 copy_tally(&stats[copied++], thread->table[i]);
+    snapshot_start = period_start;
     pf_timer_threads_unlock();
     *count = stats ? pf_timer_merge(stats, copied) : 0;
     return stats;
@@ -93,6 +106,16 @@ static void print_row(FILE *out, const struct pf_timer_stats *stats)
             stats->sum / (double)stats->count, stats->sum);
 }
 
+/* Only a snapshot's first report is known to be made of it. */
+static void print_period(FILE *out)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    if (snapshot_start && gethostname(host, sizeof host) == 0)
+        fprintf(out, "\n" PF_CR_PERIOD "%s:%d since %lld.%09lld\n", host, (int)getpid(),
+                (long long)snapshot_start / 1000000000, (long long)snapshot_start % 1000000000);
+    snapshot_start = 0;
+}
+
 int pf_timer_print(FILE *out, struct pf_timer_stats *stats, size_t count, int ranks)
 {
     /* The program's locale may have a decimal comma. */
@@ -102,6 +125,7 @@ int pf_timer_print(FILE *out, struct pf_timer_stats *stats, size_t count, int ra
     locale_t own = uselocale(plain);
     qsort(stats, count, sizeof *stats, by_falling_sum);
     flockfile(out);
+    print_period(out);
     if (ranks > 0)
         fprintf(out, PF_CR_MERGED_HEADING, (long long)ranks);
     else

@@ -63,11 +63,60 @@ test_a_report_comes_back_byte_for_byte() {
     pf-parse log | pf-nest | pf-reduce -b | pf-reduce --to cr | diff - log
 }
 
-test_a_later_report_replaces_those_it_includes() {
-    equal "$({ report 2 'a 2 1 3 4' && report 2 'a 4 1 3 8' 'b 1 1 1 1'; } | sums)" 'a 4 8, b 1 1'
-    equal "$({ report 2 'a 2 1 3 4' && report 2 'a 2 1 3 4'; } | sums)" 'a 2 4'
-    equal "$({ report 0 'a 1 1 1 1' && report 0 'a 1 2 2 2' && report 2 'a 2 1 2 3'; } | sums)" 'a 2 3'
-    equal "$({ report 2 'a 2 1 3 4' && report 2 'a 4 1 3 8'; } | grep ^name | sums)" 'a 4 8'
+test_running_totals_show_by_the_calls_that_they_share() {
+    local first='a 2 1.234567 2.765433 4'
+    equal "$({ report 2 "$first" && report 2 'a 4 1.234567 2.765433 8' 'b 1 1 1 1'; } | sums)" 'a 4 8, b 1 1'
+    { report 2 "$first" && report 2 "$first"; } >log
+    equal "$(sums log)" 'a 2 4'
+    equal "$(grep ^name log | sums)" 'a 2 4'
+}
+
+test_times_that_may_be_equal_by_chance_prove_nothing() {
+    local row
+    for row in 'a 2 1 3 4' 'a 1 1.234567 1.234567 1.234567' 'a 2 9.536743e-7 1.907349e-6 2.861023e-6'; do
+        { report 0 "$row" && report 0 "$row"; } >log
+        exits 1 'running total' 'pf-parse log'
+    done
+}
+
+test_reports_that_may_be_running_totals_are_asked_about() {
+    local size
+    for size in 0 2; do
+        { report $size 'a 10 2 3 25' && report $size 'a 5 4 4 20' && report $size 'a 11 1 3 27'; } >log
+        exits 1 'log: line 10: .*--reports last .*--reports add' 'pf-parse log | pf-reduce'
+        equal "$(cat stdout)" ''
+        equal "$(sums --reports add log)" 'a 26 72'
+        equal "$(sums --reports last log)" 'a 11 27'
+    done
+    exits 2 'add.last' 'pf-parse --reports all log'
+}
+
+test_another_mpi_size_is_another_run() {
+    { report 2 'a 40 2 3 100' && report 8 'a 160 1 4 160'; } >log
+    equal "$(sums log 2>&1)" 'a 200 260'
+    equal "$(sums --reports last log)" 'a 200 260'
+}
+
+test_the_librarys_reports_say_what_they_cover() {
+    timer-phases call report call report >log
+    equal "$(sums log | cut -d ' ' -f 2)" 2
+    equal "$(sums --reports add log | cut -d ' ' -f 2)" 2
+    timer-phases call call report reset call call call report report >log
+    equal "$(sums log | cut -d ' ' -f 2)" 5
+    timer-phases call call call call report >>log
+    equal "$(sums log | cut -d ' ' -f 2)" 9
+    equal "$(sed 's/^/3: /' log | sums --reports last | cut -d ' ' -f 2)" 9
+    paste -d '\n' <(timer-phases call report) <(timer-phases call call report) >log
+    equal "$(sums log | cut -d ' ' -f 2)" 3
+}
+
+test_many_reports() {
+    many() {
+        awk "BEGIN { for (i = 1; i <= 60000; i++) printf \"cr_info:\nname a n %d tmin %e tmax %e tavg 0 tsum %e\n\n\", $1 }"
+    }
+    equal "$(many '1, i, i, i' | sums)" 'a 60000 1.80003e+09'
+    equal "$(many 'i, 1, 1, i' | sums --reports last)" 'a 60000 60000'
+    exits 1 'too many timer reports' "many 'i, i, i, i * i' | pf-parse"
 }
 
 test_otherwise_reports_add() {
@@ -83,7 +132,7 @@ test_otherwise_reports_add() {
 
 test_timers_that_never_stopped() {
     equal "$(report 1 'a 1 1 1 1' 'b 0 0 0 0' | sums)" 'a 1 1'
-    equal "$({ report 2 'a 2 0 3 5' && report 2 'a 4 2 3 10'; } | sums)" 'a 4 10'
+    equal "$({ report 2 'a 2 0 3 5' && report 2 'a 4 2 3 10'; } | sums --reports last)" 'a 4 10'
     report 2 'a 1 0 3 3' | pf-parse | pf-reduce --to cr | diff - <(report 2 'a 1 3 3 3')
 }
 
@@ -105,45 +154,36 @@ test_tags_within_a_line() {
     equal "$(sums log)" 'a 2 4, b 1 1'
 }
 
-test_a_merged_report_may_overtake_another_ranks() {
-    { report 2 'a 2 1 2 3' | sed 's/^/0: /' && report 0 'a 1 2 2 2' | sed 's/^/1: /'; } >log
-    equal "$(sums log)" 'a 2 3'
-}
-
-test_without_tags_it_does_so_if_all_its_ranks_report() {
-    { report 0 'a 1 1 1 1' && report 3 'a 3 1 4 7' && report 0 'a 1 2 2 2'; } >log
-    exits 0 'merged one that may include it' 'sums log'
-    equal "$(cat stdout)" 'a 4 9'
-    report 0 'a 1 4 4 4' >>log
-    equal "$(sums log 2>&1)" 'a 3 7'
-}
-
-test_a_report_that_may_be_another_ranks_is_told() {
-    { report 0 'a 2 2 3 5' && report 0 'a 2 1 5 6'; } >log
-    exits 0 "may be another rank's" 'sums log'
-    equal "$(cat stdout)" 'a 2 6'
-    report 2 'a 4 1 5 11' >>log
-    equal "$(sums log 2>&1)" 'a 4 11'
+test_ranks_that_make_up_a_merged_report_count_once() {
+    { report 0 'a 1 1 1 1' && report 3 'a 4 1 4 9' && report 0 'a 1 4 4 4'; } >log
+    exits 1 'line 6: this merged report may hold' 'pf-parse log'
+    equal "$(sums --reports last log)" 'a 4 9'
+    equal "$(sums --reports add log)" 'a 6 14'
+    { report 0 'a 2 1 3 4' && report 0 'b 1 1 1 1' | sed 's/^/0: /'; } >>log
+    equal "$(sums log 2>&1)" 'a 4 9, b 1 1'
 }
 
 test_untagged_ranks_that_print_at_once() {
+    paste -d '\n' <(report 0 'a 2 2 3 5' 'b 1 1 1 1') <(report 0 'a 2 1 6 7' 'b 1 2 2 2') >log
+    equal "$(sums log)" 'a 4 12, b 2 3'
     paste -d '\n' <(report 0 'a 2 2 3 5' 'b 1 1 1 1') <(report 0 'a 3 1 4 7' 'b 1 1 1 1') >log
-    equal "$(sums log)" 'a 5 12, b 2 2'
+    exits 1 'running total' 'pf-parse log'
+    equal "$(sums --reports add log)" 'a 5 12, b 2 2'
     equal "$({ row a 1 2 2 2 | tr -d '\n' && row b 1 1 1 1; } | sums)" 'a 1 2, b 1 1'
 }
 
 test_other_output_within_a_report() {
     report 1 'a 1 2 2 2' 'b 1 1 1 1' >log
     report 1 'a 2 2 2 4' 'b 2 1 1 2' | sed '3s/$/\nwarning: the name is taken\n/' >>log
-    equal "$(sums log)" 'a 2 4, b 2 2'
-    sed 's/^/2027-01-04T11:26:01 INFO /; s/$/\r/' log | pf-parse >/dev/null
-    equal "$(sed 's/^/2027-01-04T11:26:01 INFO /; s/$/\r/' log | sums)" 'a 2 4, b 2 2'
+    equal "$(sums --reports last log)" 'a 2 4, b 2 2'
+    equal "$(sed 's/^/2027-01-04T11:26:01 INFO /; s/$/\r/' log | sums --reports last)" 'a 2 4, b 2 2'
 }
 
 test_a_report_at_the_end_of_a_long_log() {
     for line in 'step & done' '[INFO] step &' '&: step' '&,0.5,0.25' '& 1 2 3' '{"step": &}'; do
         { seq 30000 | sed "s/.*/$line/" && report 4 'a 4 1 3 8'; } >job.out
-        equal "$(sums job.out)" 'a 4 8'
+        equal "$(sums --format timers job.out)" 'a 4 8'
+        equal "$(sums job.out 2>&1 | grep -c -e '^a 4 8$' -e 'format timers')" 1
     done
     { seq 30000 | sed 's/.*/step & done/' && report 4 'a 4 1 3 8'; } | gzip >job.gz
     equal "$(sums <job.gz)" 'a 4 8'
@@ -160,11 +200,11 @@ test_a_log_that_is_cut_is_not_counted_twice() {
     report 1 'a 2 2 2 4' 'b 2 0.25 1 1.25' >second
     for bytes in 40 130 141 143 144 145 160 255 263; do
         { cat first && head -c $bytes second; } >log
-        got=$(sums log 2>/dev/null) || true
+        got=$(sums --reports last log 2>/dev/null) || true
         [[ $got =~ ^a\ (1\ 2|2\ 4),\ b\ (1\ 1|2\ 1.25)$ ]] || fail "cut at $bytes: $got"
     done
     { cat first && head -c -12 second; } >log
-    exits 3 'line 9: a timer.s row is cut short' 'pf-parse log | pf-reduce'
+    exits 3 'line 9: a timer.s row is cut short' 'pf-parse --reports last log | pf-reduce'
     sed '4s/ /\xc2\xa0/' first >log
     exits 3 'line 4: a timer.s row' 'pf-parse log | pf-reduce'
 }
@@ -185,7 +225,7 @@ test_a_program_saves_its_timers_and_its_calls() {
     timer-user saved.log calls.pfw 3000
     pf-parse calls.pfw | pf-nest >calls.pf
     pf-reduce --to cr calls.pf >got
-    agree saved.log got
+    agree <(tail -n +3 saved.log) got
     equal "$(pf-parse saved.log | pf-cat --fields count --to tsv | xargs)" 'count 2 6000'
     equal "$(pf-cat --fields path --to csv calls.pf | grep -c '^"outer ""\\;inner"$')" 6000
 }

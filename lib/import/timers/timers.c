@@ -1,18 +1,17 @@
 #include "import/timers/timers.h"
 
-#include <fnmatch.h>
-#include <sys/stat.h>
-
 #include "base/lines.h"
 #include "import/formats.h"
-#include "import/timers/ledger.h"
+#include "import/timers/repeats.h"
 #include "import/timers/tag.h"
+#include "timer/layout.h"
 
 /* One output of one rank, or all that has no tag. */
 struct writer {
     uint64_t key;
     struct pf_buffer line; /* so far, while other writers cut in */
     struct pf_cr_report report;
+    const struct pf_text *next_period;
     bool has_heading;
     bool is_in_report; /* the empty line that ends it has not come */
 };
@@ -27,6 +26,13 @@ struct log {
     bool has_report;
 };
 
+/* What the line before one of the library's reports says that it covers; empty for other lines. */
+static struct pf_slice period_in(struct pf_slice line)
+{
+    const char *at = memmem(line.bytes, line.size, PF_CR_PERIOD, strlen(PF_CR_PERIOD));
+    return pf_slice_from(line, at ? (size_t)(at - line.bytes) : line.size);
+}
+
 /* NULL if it is new and has nothing to say: a log that numbers its lines seems to have millions. */
 static struct writer *writer_of(struct log *log, const struct pf_tagged_text *piece)
 {
@@ -35,21 +41,13 @@ static struct writer *writer_of(struct log *log, const struct pf_tagged_text *pi
         if (log->writers.items[probe.item].key == key)
             return &log->writers.items[probe.item];
     struct pf_slice text = piece->text;
-    if (piece->ends_line && !pf_cr_next_item(&text, &(struct pf_cr_item){0}))
+    if (piece->ends_line && !period_in(text).size &&
+        !pf_cr_next_item(&text, &(struct pf_cr_item){0}))
         return NULL;
-    struct pf_cr_report report = {.writer = (uint32_t)log->writers.count, .rank = piece->rank};
     pf_index_add(&log->index, hash, log->writers.count);
-    PF_PUSH(log->writers) = (struct writer){.key = key, .report = report};
+    PF_PUSH(log->writers) = (struct writer){.key = key, .report.rank = piece->rank};
     log->held += 2 * sizeof(struct writer);
     return &PF_LAST(log->writers);
-}
-
-static void end_report(struct log *log, struct writer *writer)
-{
-    pf_cr_enter(&log->ledger, &writer->report);
-    if (log->ledger.reports.count > PF_CR_REPORT_LIMIT)
-        pf_fail("%s: it holds more than %d separate timer reports; split it into several files",
-                log->import->facts.file, PF_CR_REPORT_LIMIT);
 }
 
 /* Other output, even an empty line, can come between two rows. So a report lasts until its writer
@@ -59,12 +57,15 @@ static void add_row(struct log *log, struct writer *writer, const struct pf_cr_i
     struct pf_cr_tally tally = row->tally;
     if (tally.count == 1 && !tally.min)
         tally.min = tally.max;
-    if (!tally.count || pf_cr_add_row(&log->ledger, &writer->report, row->name, tally))
-        return;
-    writer->report.is_mixed = writer->has_heading;
-    end_report(log, writer);
-    writer->report.is_mixed = writer->has_heading;
-    pf_cr_add_row(&log->ledger, &writer->report, row->name, tally);
+    struct pf_cr_report *report = &writer->report;
+    if (tally.count && !pf_cr_add_row(&log->ledger, report, row->name, tally)) {
+        report->is_mixed = writer->has_heading;
+        pf_cr_enter(&log->ledger, report);
+        log->ledger.has_mixed_report |= report->is_mixed = writer->has_heading;
+        pf_cr_add_row(&log->ledger, report, row->name, tally);
+    }
+    if (!report->line)
+        report->line = log->lines.number;
 }
 
 static void take_item(struct log *log, struct writer *writer, const struct pf_cr_item *item)
@@ -74,9 +75,23 @@ static void take_item(struct log *log, struct writer *writer, const struct pf_cr
         add_row(log, writer, item);
         return;
     }
-    end_report(log, writer);
+    /* Two headings in a row are those of ranks that print at once. */
+    bool is_shared = writer->has_heading && !writer->report.rows.count;
+    pf_cr_enter(&log->ledger, &writer->report);
     writer->has_heading = true;
+    writer->report.line = log->lines.number;
     writer->report.ranks = item->ranks;
+    if (writer->next_period || !is_shared)
+        writer->report.period = writer->next_period;
+    writer->next_period = NULL;
+}
+
+static void take_period(struct log *log, struct writer *writer, struct pf_slice period)
+{
+    struct pf_pool *pool = log->ledger.pool;
+    size_t known = pool->atoms[PF_ATOM_TEXT].count;
+    writer->next_period = pf_pool_text(pool, period);
+    log->ledger.repeats_period |= pool->atoms[PF_ATOM_TEXT].count == known;
 }
 
 static void take_line(struct log *log, struct writer *writer, struct pf_slice line)
@@ -86,12 +101,15 @@ static void take_line(struct log *log, struct writer *writer, struct pf_slice li
         writer->is_in_report = false;
     for (struct pf_cr_item item; pf_cr_next_item(&line, &item);)
         take_item(log, writer, &item);
+    if (period_in(line).size)
+        take_period(log, writer, period_in(line));
     if (writer->is_in_report && (pf_slice_starts(line, "name ") || pf_cr_resembles_row(line))) {
         writer->report.may_lack_rows = true;
-        pf_import_skip(log->import,
-                       "line %llu: a timer's row is cut short or garbled; it should be the words "
-                       "name, n, tmin, tmax, tavg and tsum, each with its value, parted by spaces",
-                       (unsigned long long)log->lines.number);
+        pf_import_skip(
+            log->import,
+            "line %llu: a timer's row is cut short or garbled; it should be the words "
+            "name, n, tmin, tmax, tavg and tsum, each with its value, separated by spaces",
+            (unsigned long long)log->lines.number);
     }
 }
 
@@ -136,8 +154,9 @@ bool pf_read_timer_log(struct pf_import *import)
         if (writer->line.bytes)
             take_held_line(&log, writer);
         writer->report.may_lack_rows |= writer->is_in_report;
-        end_report(&log, writer);
+        pf_cr_enter(&log.ledger, &writer->report);
     }
+    pf_cr_drop_repeats(&log.ledger, import);
     pf_cr_put_all(&log.ledger, import);
     pf_lines_release(&log.lines);
     free(log.writers.items);
@@ -157,30 +176,11 @@ static bool shows_report(struct pf_slice text)
     return false;
 }
 
-/* A job may print what looks like a table or JSON for as long as it runs, and only then report its
- * timers. A pipe cannot be read twice to find out. */
-static bool hides_report(const char *path, struct pf_slice start)
-{
-    struct stat status;
-    if (start.size < PF_FORMAT_PEEK || memchr(start.bytes, 0, start.size) ||
-        fnmatch("*.@(csv|tsv|json|jsonl|pfw|dat)?(.*)", basename(path),
-                FNM_EXTMATCH | FNM_CASEFOLD) == 0 ||
-        stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return false;
-    struct pf_source *source = pf_source_open(path);
-    struct pf_slice window;
-    while (!shows_report(window = pf_source_peek(source, PF_FORMAT_PEEK)) &&
-           window.size >= PF_FORMAT_PEEK)
-        pf_source_skip(source, window.size - PF_FORMAT_PEEK / 16);
-    bool is_found = shows_report(window);
-    pf_source_close(source);
-    return is_found;
-}
-
 static bool recognises(const char *path, struct pf_slice start)
 {
+    (void)path;
     bool is_trace = memmem(start.bytes, start.size, "\"ph\"", strlen("\"ph\""));
-    return !is_trace && (shows_report(start) || hides_report(path, start));
+    return !is_trace && shows_report(start);
 }
 
 static void read_file(struct pf_import *import)

@@ -46,7 +46,8 @@ double pf_timer_elapsed_nth(const char *name, int suffix);
 /* Forgets the finished calls of all threads. Running timers go on. */
 void pf_timer_reset(void);
 
-/* Prints the timers by falling sum, in the layout of pyLOM's cr_info, which pf-parse reads. */
+/* Prints the timers by falling sum, in the layout of pyLOM's cr_info, which pf-parse reads. A line
+ * before it names this process and the time of the last reset, so no call is counted twice. */
 int pf_timer_report(FILE *out);
 /* The same into a file, which it replaces. */
 int pf_timer_save(const char *path);
@@ -71,7 +72,8 @@ struct pf_timer_stats *pf_timer_snapshot(size_t *count);
 size_t pf_timer_merge(struct pf_timer_stats *stats, size_t count);
 
 /* Sorts `stats` by falling sum and prints them as a report: one that was merged over `ranks` ranks,
- * or with 0 that of one process. */
+ * or with 0 that of one process. The first print after a thread's snapshot has that snapshot's
+ * line. */
 int pf_timer_print(FILE *out, struct pf_timer_stats *stats, size_t count, int ranks);
 
 /* Repeats every start and stop as a range of another profiler. Call it before the first start. */
