@@ -7,6 +7,8 @@
 
 #define PF_MARK_MATRIX "matrix"
 #define PF_CELL_FIELDS "src,dst,value"
+/* The cells of a matrix of nodes end in this field, the ranks per node, as text has no marks. */
+#define PF_COARSENED_BY "coarsened_by"
 
 struct pf_matrix_facts {
     /* The highest rank or node on either axis, plus one. 0 if the axes hold anything else, such as

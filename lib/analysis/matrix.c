@@ -27,12 +27,18 @@ struct matrix {
     enum pf_type first_type; /* of the values */
 };
 
+static void take_coarsening(struct term *term, int64_t ranks_per_node)
+{
+    if ((term->has_facts || term->size) && term->ranks_per_node != ranks_per_node)
+        pf_fail("the matrices were coarsened to nodes of different sizes, and do not add up");
+    term->ranks_per_node = ranks_per_node;
+    term->has_facts = true;
+}
+
 static void take_facts(struct matrix *matrix, const struct pf_matrix_facts *facts)
 {
-    struct term *term = matrix->term;
-    if ((term->has_facts || term->size) && term->ranks_per_node != facts->ranks_per_node)
-        pf_fail("the matrices were coarsened to nodes of different sizes, and do not add up");
-    *term = (struct term){PF_MAX(term->size, facts->size), facts->ranks_per_node, true};
+    take_coarsening(matrix->term, facts->ranks_per_node);
+    matrix->term->size = PF_MAX(matrix->term->size, facts->size);
     matrix->is_difference |= facts->is_difference;
     matrix->has_labels |= !facts->size && !matrix->sums && !matrix->options.ranks_per_node;
     const char *const names[] = {facts->row_name, facts->column_name, facts->value_name};
@@ -70,6 +76,8 @@ PF_INLINE const struct pf_value *summand(struct matrix *matrix, const struct pf_
 
 PF_INLINE void reach_rank(struct matrix *matrix, int64_t rank)
 {
+    if (PF_UNLIKELY(matrix->picker.coarsened_by))
+        take_coarsening(matrix->term, matrix->picker.coarsened_by);
     matrix->term->size = PF_MAX(matrix->term->size, rank + 1);
 }
 
@@ -175,15 +183,20 @@ static void compare_terms(const struct matrix *matrix)
                 (long long)first->size, (long long)second->size);
 }
 
+static int64_t coarsened_by(const struct matrix *matrix)
+{
+    int64_t before = matrix->terms[0].ranks_per_node, now = matrix->options.ranks_per_node;
+    return before && now ? (int64_t)PF_MIN((pf_int)before * now, INT64_MAX) : before + now;
+}
+
 static void put_facts(const struct matrix *matrix)
 {
     char *const *names = matrix->picker.names;
     int64_t size = PF_MAX(matrix->terms[0].size, matrix->terms[1].size);
-    int64_t before = matrix->terms[0].ranks_per_node, now = matrix->options.ranks_per_node;
+    int64_t now = matrix->options.ranks_per_node;
     struct pf_matrix_facts facts = {
         .size = now && size ? (size - 1) / now + 1 : size,
-        .ranks_per_node =
-            before && now ? (int64_t)PF_MIN((pf_int)before * now, INT64_MAX) : before + now,
+        .ranks_per_node = coarsened_by(matrix),
         .is_difference = matrix->is_difference,
         .row_name = names[PF_CELL_SRC] ? names[PF_CELL_SRC] : "src",
         .column_name = names[PF_CELL_DST] ? names[PF_CELL_DST] : "dst",
@@ -205,7 +218,7 @@ static void close_matrix(struct pf_consumer *consumer)
         pf_fail("a matrix of nodes and a table of ranks do not add up; coarsen them together");
     put_facts(matrix);
     if (matrix->sums)
-        pf_sums_finish(matrix->sums, matrix->out);
+        pf_sums_finish(matrix->sums, coarsened_by(matrix), matrix->out);
     if (!matrix->picker.picked)
         pf_note("the matrix has no cells");
     pf_pack_free(matrix->pack);

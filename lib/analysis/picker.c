@@ -82,8 +82,10 @@ static void place_parts(struct pf_picker *picker, const struct pf_shape *shape)
 {
     size_t *places = picker->places, after_axes = 0;
     picker->shape = shape->atom.serial;
-    picker->saw_table |= pf_shape_find(shape, pf_slice_of(PF_LINE_FIELD)) >= 0;
     place_by_name(picker, shape);
+    picker->coarsening_place = column_named(picker, shape, PF_COARSENED_BY);
+    picker->saw_table |= picker->coarsening_place == NOWHERE &&
+                         pf_shape_find(shape, pf_slice_of(PF_LINE_FIELD)) >= 0;
     for (size_t part = 0; part < PF_CELL_PARTS; part++) {
         int64_t number;
         if (!picker->fields[part].name && places[part] == NOWHERE) {
@@ -156,6 +158,14 @@ static void weigh_tally(struct pf_field *field, const struct pf_record *tally,
     }
 }
 
+static int64_t coarsening_of(const struct pf_picker *picker, const struct pf_record *record)
+{
+    if (pf_is_event(record) || picker->coarsening_place == NOWHERE)
+        return 0;
+    struct pf_value size = record->values[picker->coarsening_place];
+    return pf_make_rank(&size) ? (int64_t)size.integer : 0;
+}
+
 bool pf_pick(struct pf_picker *picker, const struct pf_record *record, struct pf_cell *cell)
 {
     struct pf_field *fields = picker->fields;
@@ -167,6 +177,7 @@ bool pf_pick(struct pf_picker *picker, const struct pf_record *record, struct pf
         return false;
     if (!is_event && record->shape->atom.serial != picker->shape)
         place_parts(picker, record->shape);
+    picker->coarsened_by = coarsening_of(picker, record);
 
     struct pf_value parts[PF_CELL_PARTS];
     for (size_t part = 0; part < PF_CELL_PARTS; part++) {

@@ -10,13 +10,14 @@ struct pf_picker {
     bool is_pivot;              /* the user named an axis */
     char *names[PF_CELL_PARTS]; /* of the fields that the first cell came from */
     int64_t picked, rejected;
-    bool saw_table; /* rows from a file, as opposed to cells from a matrix */
-    bool is_trial;  /* set it to keep the picker quiet */
+    int64_t coarsened_by; /* what the last row said of itself; 0 for ranks */
+    bool saw_table;       /* rows of ranks from a file, as opposed to cells from a matrix */
+    bool is_trial;        /* set it to keep the picker quiet */
     /* private */
     struct pf_field fields[PF_CELL_PARTS]; /* zeroed, unless the user named the part */
     bool has_fields, saw_event;
     uint64_t shape;
-    size_t places[PF_CELL_PARTS];
+    size_t places[PF_CELL_PARTS], coarsening_place;
     int64_t untold; /* rows rejected since the last file mark */
     struct pf_buffer complaint;
 };
@@ -56,7 +57,7 @@ PF_INLINE bool pf_pick_traffic(struct pf_picker *picker, const struct pf_record 
     const struct pf_value *values = record->values;
     const size_t *places = picker->places;
     if (PF_LIKELY(record->kind == PF_ROW && record->shape->atom.serial == picker->shape &&
-                  picker->picked && !picker->has_fields &&
+                  picker->picked && !picker->has_fields && !picker->coarsened_by &&
                   pf_is_rank(values[places[PF_CELL_SRC]]) &&
                   pf_is_rank(values[places[PF_CELL_DST]]) &&
                   pf_is_number(values[places[PF_CELL_VALUE]]))) {

@@ -34,14 +34,18 @@ static void reach_ranks(struct ratio *ratio, size_t count)
         PF_PUSH(ratio->sent) = 0;
 }
 
+static _Noreturn void refuse_nodes(void)
+{
+    pf_fail("the matrix was coarsened to nodes, and shares are of ranks; leave pf-matrix's -c out");
+}
+
 static void take_mark(struct ratio *ratio, const struct pf_record *mark)
 {
     struct pf_matrix_facts facts;
     if (!pf_read_matrix_mark(mark, &facts))
         pf_picker_pass_mark(&ratio->picker, mark, ratio->out);
     else if (facts.ranks_per_node)
-        pf_fail("the matrix was coarsened to nodes, and shares are of ranks; leave pf-matrix's -c "
-                "out");
+        refuse_nodes();
     else if (facts.is_difference)
         pf_fail("the matrix is a difference, which has no shares; give each matrix by itself");
     else
@@ -71,6 +75,8 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     }
     if (!pf_pick_traffic(&ratio->picker, record, &traffic, &spare))
         return;
+    if (PF_UNLIKELY(ratio->picker.coarsened_by))
+        refuse_nodes();
     uint32_t src = traffic.src, dst = traffic.dst;
     double amount = pf_to_real(*traffic.value);
     if (PF_UNLIKELY(amount < 0))
@@ -138,22 +144,16 @@ static void put_placement(const struct ratio *ratio, size_t place, struct pf_poo
     free(nodes.items);
 }
 
-/* As text, a matrix of nodes looks like one of few ranks, and a map's header like a node. */
-static void doubt_sizes(const struct ratio *ratio)
+/* A map's header looks like a node. */
+static void doubt_maps(const struct ratio *ratio)
 {
-    size_t smallest = SIZE_MAX;
     for (size_t i = 0; i < ratio->options->placements.count; i++) {
         const struct pf_placement *placement = &ratio->options->placements.items[i];
-        smallest = PF_MIN(smallest, placement->ranks_per_node);
         if (placement->nodes.count > ratio->rank_count)
             pf_note("%s places %zu ranks, and the matrix has %zu, so the rest are silent; if its "
                     "first line is a header, make that 'node'",
                     placement->path, placement->nodes.count, ratio->rank_count);
     }
-    if (ratio->rank_count < smallest && ratio->picker.saw_table)
-        pf_note("the table's %zu ranks do not fill one node, so every share is 1; if they are "
-                "nodes, give the matrix before it was coarsened",
-                ratio->rank_count);
 }
 
 static void close_ratio(struct pf_consumer *consumer)
@@ -163,7 +163,7 @@ static void close_ratio(struct pf_consumer *consumer)
     pf_picker_finish(&ratio->picker, ratio->options->status, ratio->out);
     if (!ratio->picker.picked)
         pf_fail("the matrix has no cells");
-    doubt_sizes(ratio);
+    doubt_maps(ratio);
     for (size_t i = 0; i < ratio->options->placements.count; i++)
         reach_ranks(ratio, ratio->options->placements.items[i].nodes.count);
     for (size_t i = 0; i < ratio->options->placements.count; i++)

@@ -10,6 +10,7 @@ struct pf_sums {
     struct pf_spool *spool;   /* for pairs of ranks */
     struct pf_sorter *sorter;
     const struct pf_shape *shape;
+    struct pf_value coarsened_by;
     struct pf_consumer *out;
 };
 
@@ -72,7 +73,7 @@ void pf_sums_add(struct pf_sums *sums, const struct pf_cell *cell)
 static void put_sorted(struct pf_sums *sums)
 {
     struct pf_arena arena = {0};
-    struct pf_value values[] = {pf_integer(0), pf_integer(0), pf_none()};
+    struct pf_value values[] = {pf_integer(0), pf_integer(0), pf_none(), sums->coarsened_by};
     struct pf_record row = pf_row(sums->shape, values);
     pf_sorter_rewind(sums->sorter, PF_READ_ONCE);
     for (const struct pf_item *item = pf_sorter_next(sums->sorter); item;) {
@@ -102,7 +103,7 @@ static void put_group(void *context, const struct pf_group *group)
 {
     const struct pf_sums *sums = context;
     struct pf_value values[] = {group->keys[0], group->keys[1],
-                                pf_figures_get(&group->figures, PF_STAT_SUM)};
+                                pf_figures_get(&group->figures, PF_STAT_SUM), sums->coarsened_by};
     struct pf_record row = pf_row(sums->shape, values);
     pf_put(sums->out, &row);
 }
@@ -119,10 +120,12 @@ static void put_grouped(struct pf_sums *sums)
     pf_order_release(&order);
 }
 
-void pf_sums_finish(struct pf_sums *sums, struct pf_consumer *out)
+void pf_sums_finish(struct pf_sums *sums, int64_t coarsened_by, struct pf_consumer *out)
 {
     struct pf_pool *pool = pf_pool_new();
-    sums->shape = pf_pool_columns(pool, PF_CELL_FIELDS);
+    sums->shape =
+        pf_pool_columns(pool, coarsened_by ? PF_CELL_FIELDS "," PF_COARSENED_BY : PF_CELL_FIELDS);
+    sums->coarsened_by = pf_integer(coarsened_by);
     sums->out = out;
     (sums->groups ? put_grouped : put_sorted)(sums);
     pf_pool_free(pool);

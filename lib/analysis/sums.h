@@ -17,5 +17,5 @@ void pf_sums_add_pair(struct pf_sums *sums, uint32_t src, uint32_t dst,
 /* For sums of any keys. */
 void pf_sums_add(struct pf_sums *sums, const struct pf_cell *cell);
 
-/* Puts a row for each pair, in order, and releases `sums`. */
-void pf_sums_finish(struct pf_sums *sums, struct pf_consumer *out);
+/* Puts a row for each pair, in order, and releases `sums`. `coarsened_by` is 0 for ranks. */
+void pf_sums_finish(struct pf_sums *sums, int64_t coarsened_by, struct pf_consumer *out);

@@ -3,7 +3,7 @@
 
 # matrix SRC,DST,VALUE...
 matrix() {
-    printf '%s\n' "$@" | pf-parse | pf-matrix
+    printf '%s\n' src,dst,value "$@" | pf-parse | pf-matrix
 }
 
 # draw [OPTION]...: standard input as t.svg, t.png and t.pdf.

@@ -101,12 +101,22 @@ test_what_has_no_shares_is_refused() {
     cells 0,1,1 1,0,2 >m.pf
     exits 1 coarsened 'pf-matrix m.pf -n 2 -c | pf-matrix | pf-ratio -n 2'
     exits 1 'is a difference' 'pf-matrix m.pf --minus m.pf | pf-ratio -n 2'
-    exits 0 'before it was coarsened' 'pf-matrix m.pf -n 2 -c --to tsv | pf-parse | pf-ratio -n 2'
     exits 1 negative 'cells 0,1,-1 | pf-ratio -n 2'
     exits 1 'limit of 16777216' 'cells 0,2000000000,1 | pf-ratio -n 2'
     exits 1 'events, not a matrix' "nested 'X f 0 1' | pf-ratio -n 2"
     exits 2 'give the size of a node' 'pf-ratio m.pf'
     exits 2 'whole numbers from 1' 'pf-ratio m.pf -n 2,0'
+}
+
+test_a_matrix_of_nodes_says_so_as_text() {
+    cells 0,1,1 1,2,2 7,0,4 >m.pf
+    pf-matrix m.pf -n 2 -c --to tsv >nodes.tsv
+    exits 1 coarsened 'pf-parse nodes.tsv | pf-ratio -n 2'
+    exits 1 coarsened 'pf-parse nodes.tsv | pf-matrix | pf-sort -k value --to csv | pf-parse | pf-ratio -n 2'
+    prints 'pf-parse nodes.tsv | pf-matrix -n 2 -c --to tsv' <<<$'src|dst|value|coarsened_by\n0|0|3|4\n1|0|4|4'
+    exits 1 'do not add up' 'pf-matrix <(pf-parse nodes.tsv) m.pf'
+    exits 1 'do not add up' '{ cat nodes.tsv && pf-matrix m.pf -n 4 -c --to tsv; } | pf-parse | pf-matrix'
+    exits 1 'not coarsened alike' 'pf-matrix m.pf --minus <(pf-parse nodes.tsv)'
 }
 
 test_maps() {
@@ -186,7 +196,7 @@ test_several_matrices() {
     cells 0,1,5 3,0,1 >m.pf
     prints 'pf-matrix m.pf --minus m.pf --minus m.pf --to tsv' <<<$'src|dst|value\n0|1|-5\n3|0|-1'
     pf-matrix m.pf -n 2 -c >nodes.pf
-    prints 'pf-matrix nodes.pf nodes.pf --to tsv' <<<$'src|dst|value\n0|0|10\n1|0|2'
+    prints 'pf-matrix nodes.pf nodes.pf --to tsv' <<<$'src|dst|value|coarsened_by\n0|0|10|2\n1|0|2|2'
     exits 1 'do not add up' 'pf-matrix nodes.pf m.pf'
     exits 1 'do not add up' 'pf-matrix m.pf nodes.pf'
 }

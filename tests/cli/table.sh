@@ -19,7 +19,7 @@ test_separators_and_line_ends() {
         'a,b,c\r\r\n0,1,1228800\r\r\n1,0,0.25\r\r\n1,2,6400\r\r\n' \
         '\xef\xbb\xbfa\tb\tc\n0\t1\t1228800\n1\t0\t0.25\n1\t2\t6400\n' \
         'a|b|c\n0|1|1228800\n1|0|0.25\n1|2|6400\n' \
-        '# a b c\n 0   1 1228800\n 1   0    0.25\n 1   2    6400\n' \
+        '# a b c\n 0   1 1228800\n 1   0    0.25\n 1   2    6400\n 1   2       0\n' \
         'a, b, c\n0, 1, 1228800 \n 1,0, 0.25\n1,2,6400\n' \
         '"a","b","c"\n"0","1","1228800"\n"1","0","0.25"\n"1","2","6400"\n' \
         '"a"\t"b"\t"c"\n0\t1\t1228800\n1\t0\t0.25\n1\t2\t6400\n'
@@ -32,16 +32,16 @@ test_spellings_of_numbers() {
         'a;b;c\n0;1;1\xc2\xa0228\xc2\xa0800\n1;0;2,5E-01\n1;2;6 400\n' \
         'a,b,c\n0,1,"1,228,800"\n1,0,.25\n1,2,"6,400"\n' \
         'a,b,c\n0,1,1228800\n1,0,"0,25"\n1,2,6400\n' \
-        '0.0e+00,1.0e+00,1.2288e+06\n1.0,0.0,2.5e-01\n+1,002,6400.0\n' \
-        'Run 5, Monday\nRanks 0, 1, 2\n0;1;1228800,0\n1;0;0,25\n1;2;6400,0\n'
+        '0.0e+00,1.0e+00,1.2288e+06\n1.0,0.0,2.5e-01\n+1,002,6400.0\n1,2,0\n' \
+        'Run 5, Monday\nRanks 0, 1, 2\n0;1;1228800,0\n1;0;0,25\n1;2;6400,0\n1;2;0\n'
 }
 
 test_what_surrounds_the_rows() {
-    reads_as_mosaic '0,1,1228800\n1,0,0.25\n1,2,6400\n' \
-        '\xef\xbb\xbf0,1,1228800\n\n1,0,0.25\n,,\n1,2,6400\n\n' \
+    reads_as_mosaic '0,1,1228800\n1,0,0.25\n1,2,6400\n1,2,0\n' \
+        '\xef\xbb\xbf0,1,1228800\n\n1,0,0.25\n,,\n1,2,6400\n1,2,0\n\n' \
         'Mosaic,,\nRanks,3,\n,,\na,b,c\n0,1,1228800\n1,0,0.25\n1,2,6400\n' \
         'Mosaic, of a run, in bytes\na,b,c\n0,1,1228800\n1,0,0.25\n1,2,6400\n' \
-        'Mosaic\n0,1,1228800\n# a remark\n1,0,0.25\n1,2,6400\n' \
+        'Mosaic\n0,1,1228800\n# a remark\n#0,1,7\n1,0,0.25\n1,2,6400\n1,2,0\n' \
         'a,b,c,\n0,1,1228800,\n1,0,0.25,\n1,2,6400,\n' \
         ',a,b,c\n,0,1,1228800\n,1,0,0.25\n,1,2,6400\n' \
         ',a,b,c\n0,0,1,1228800\n1,1,0,0.25\n2,1,2,6400\n' \
@@ -78,6 +78,24 @@ test_a_bad_row_is_told_by_its_line() {
     exits 3 "line 1: src is 'n/a'" 'pf-parse m.csv | pf-matrix --to tsv'
     printf 'a,b,c\n0,1,5\n1,0,"7\n2,0,7\n' >m.csv
     exits 3 'line 3: a quote opens here' 'pf-parse m.csv --to tsv'
+}
+
+test_a_spreadsheets_error_is_no_remark() {
+    local row
+    for row in '#N/A,0,999' '#DIV/0!,0,999' '#WERT!,0,999' '####,0,999' '#REF!,#REF!,#REF!'; do
+        printf 'a,b,c\n0,1,10\n%s\n1,0,20\n' "$row" >m.csv
+        exits 3 "line 3: . is '#" 'pf-parse m.csv | pf-matrix --to tsv'
+        printf 'a,b,c\n%s\n0,1,10\n1,0,20\n' "$row" >m.csv
+        exits 3 "line 2: . is '#" 'pf-parse m.csv | pf-matrix --to tsv'
+        equal "$(cut -f 3 stdout | xargs)" 'value 10 20'
+    done
+}
+
+test_a_grid_is_not_taken_for_pairs() {
+    printf '0 7 90 \n7 0 30 \n90 30 0 \n' >m.mat
+    exits 1 'may be a grid of three ranks' 'pf-parse m.mat | pf-ratio -n 2'
+    exits 1 'may be a grid of three ranks' "tr ' ' , <m.mat | pf-parse | pf-ratio -n 2"
+    exits 1 'no header' "printf '0,7\\n7,0\\n' | pf-parse | pf-ratio -n 2"
 }
 
 test_names_and_types() {

@@ -38,7 +38,8 @@ static const struct pf_sample_row *row_of_names(const struct pf_sample *sample, 
     const struct pf_sample_row *rows = sample->rows.items;
     bool has_data = data < sample->rows.count;
     const struct pf_sample_row *last = has_data && data ? &rows[data - 1] : NULL;
-    bool last_leads = last && !last->numbers && spans_table(sample, last) &&
+    bool last_leads = last && !last->numbers && !pf_is_error_cell(last->cells[0]) &&
+                      spans_table(sample, last) &&
                       (last->follows_blank || is_all_numbers(&sample->usual));
     for (size_t i = 0; i < data; i++) {
         const struct pf_sample_row *row = &rows[i];

@@ -18,6 +18,14 @@ bool pf_looks_like_number(struct pf_slice cell)
     return is_number;
 }
 
+bool pf_is_error_cell(struct pf_slice cell)
+{
+    for (size_t i = 0; i < cell.size; i++)
+        if (islower((unsigned char)cell.bytes[i]) || pf_is_blank(cell.bytes[i]))
+            return false;
+    return cell.size > 1 && cell.bytes[0] == '#' && !isdigit((unsigned char)cell.bytes[1]);
+}
+
 static void keep_row(struct pf_sample *sample, const struct pf_splitter *splitter,
                      struct pf_sample_row row)
 {

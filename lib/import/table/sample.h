@@ -25,3 +25,7 @@ struct pf_sample pf_sample_table(struct pf_slice start);
 void pf_sample_release(struct pf_sample *sample);
 
 bool pf_looks_like_number(struct pf_slice cell);
+
+/* What a spreadsheet writes for a value that it lacks, in any language: #N/A, #DIV/0!, #WERT!, ###.
+ */
+bool pf_is_error_cell(struct pf_slice cell);

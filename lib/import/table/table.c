@@ -122,8 +122,10 @@ static void take_row(struct table *table, unsigned long long line)
     if (!extent || repeats_header(table, cells, extent))
         return;
     bool fits = count >= width && extent <= width;
-    /* A remark may have as many separators as a row, but then a name may start with # too. */
-    if (pf_slice_starts(cells[0], "#") && (!fits || table->columns.items[0].holds_numbers))
+    /* A remark may have as many separators as a row, but names and errors start with # too. */
+    bool may_be_cell =
+        !table->columns.items[0].holds_numbers || pf_is_error_cell(pf_without_blanks(cells[0]));
+    if (pf_slice_starts(cells[0], "#") && !(fits && may_be_cell))
         return;
     if (fits)
         take_cells(table, cells, line);
@@ -209,6 +211,20 @@ static struct pf_sample sample_of(struct pf_slice start, size_t asked)
     return pf_sample_table(start);
 }
 
+/* Three rows of three numbers may be a dense matrix, as Open MPI's monitoring writes one. */
+static bool may_be_grid(const struct pf_sample *sample, struct pf_table_start start)
+{
+    size_t rows = 0;
+    for (size_t i = start.body; i < sample->rows.count; i++) {
+        const struct pf_sample_row *row = &sample->rows.items[i];
+        if (row->extent == PF_UNNAMED_WIDTH && row->numbers == PF_UNNAMED_WIDTH)
+            rows++;
+        else if (!pf_slice_starts(row->cells[0], "#"))
+            return false;
+    }
+    return !start.header && rows == PF_UNNAMED_WIDTH;
+}
+
 static void read_file(struct pf_import *import)
 {
     struct pf_sample sample = sample_of(pf_source_peek(import->source, SAMPLE_SIZE), SAMPLE_SIZE);
@@ -218,6 +234,10 @@ static void read_file(struct pf_import *import)
         pf_import_cut(import, "no whole row is in its first MiB");
     else if (usual->count > PF_CELL_LIMIT)
         pf_import_cut(import, "it has more columns than the limit of %d", PF_CELL_LIMIT);
+    else if (may_be_grid(&sample, start))
+        pf_import_cut(
+            import, "its three rows of three numbers may be a grid of three ranks, or three pairs; "
+                    "write a row for each pair, under the header src,dst,value");
     else if (start.header || (usual->extent == PF_UNNAMED_WIDTH &&
                               usual->numbers == PF_UNNAMED_WIDTH && start.body < sample.rows.count))
         read_table(import, &sample, start);
