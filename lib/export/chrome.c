@@ -2,6 +2,7 @@
  * open, or shares its interval with its parent or child, since X's leave unsaid which is which. */
 #include "export/chrome.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -10,6 +11,7 @@
 #include "export/jsonl.h"
 #include "export/processes.h"
 #include "model/aside.h"
+#include "model/dialect_fields.h"
 #include "model/stack.h"
 #include "model/trace.h"
 #include "stream/pack.h"
@@ -119,7 +121,8 @@ static const struct recent_track *look_up(struct chrome *chrome, const struct pf
     struct recent_track *recent = &chrome->recent[track->atom.serial % RECENT_TRACKS];
     if (PF_UNLIKELY(recent->serial != track->atom.serial)) {
         const struct pf_process *process = pf_process_of(&chrome->processes, track);
-        *recent = (struct recent_track){track->atom.serial, process->pid, process->is_of_first_file};
+        *recent =
+            (struct recent_track){track->atom.serial, process->pid, process->is_of_first_file};
     }
     return recent;
 }
@@ -190,9 +193,11 @@ static bool is_no_arg(const void *event, const struct pf_text *name)
 /* The members that only a viewer has a use for, which the reader keeps as hidden fields. */
 static void append_kept_members(struct chrome *chrome, const struct pf_record *event)
 {
+    static const char kept[] =
+        PF_BIND_ID " " PF_FLOW_IN " " PF_FLOW_OUT " " PF_FLOW_SCOPE " " PF_INSTANT_SCOPE;
     for (size_t i = 0; i < event->shape->count; i++) {
         struct pf_slice name = pf_text_slice(event->shape->names[i]);
-        if (pf_is_hidden(name) && pf_is_among(name, ".bind_id .flow_in .flow_out .s")) {
+        if (pf_is_hidden(name) && pf_is_among(name, kept)) {
             pf_append_format(chrome->out, ",\"%s\":", name.bytes + 1);
             pf_spell_json(&chrome->json, chrome->out, &event->values[i]);
         }
@@ -272,7 +277,8 @@ static void put_nested_span(struct chrome *chrome, const struct pf_record *event
         end_track(chrome);
     chrome->track = event->track->atom.hash;
     span.level = pf_stack_push(&chrome->stack, event);
-    span.is_tied = span.ts == chrome->last.ts && span.end == chrome->last.end && span.level > chrome->last.level;
+    span.is_tied = span.ts == chrome->last.ts && span.end == chrome->last.end &&
+                   span.level > chrome->last.level;
     chrome->last.is_tied |= span.is_tied;
     finish_last(chrome);
     while (chrome->begun.count && PF_LAST(chrome->begun).level >= span.level)
@@ -335,7 +341,7 @@ static void put_flow(struct chrome *chrome, const struct pf_record *event)
     append_body(chrome, event);
     pf_append_string(text, ",\"ph\":");
     pf_spell_json(&chrome->json, text, &phase);
-    if (field_is(event, "phase", "f") && pf_record_get(event, ".binds_next").type == PF_NONE)
+    if (field_is(event, "phase", "f") && pf_record_get(event, PF_BINDS_NEXT).type == PF_NONE)
         pf_append_string(text, ",\"bp\":\"e\"");
     pf_append_string(text, ID_KEY);
     size_t size = text->size;
@@ -346,10 +352,10 @@ static void put_flow(struct chrome *chrome, const struct pf_record *event)
     flow.hash = pf_hash_mix(event->cat->atom.hash, pf_hash(flow.id));
 
     const struct recent_track *process = look_up(chrome, event->track);
-    if (field_is(event, ".id_scope", "process")) {
+    if (field_is(event, PF_ID_SCOPE, "process")) {
         flow.file += (uint64_t)process->pid << 32;
         write_flow(chrome, &flow, true);
-    } else if (field_is(event, ".id_scope", "file")) {
+    } else if (field_is(event, PF_ID_SCOPE, "file")) {
         write_flow(chrome, &flow, !process->is_of_first_file);
     } else {
         pf_flows_add(&chrome->flows, &flow);
@@ -412,8 +418,7 @@ static void put_asides(struct chrome *chrome, const struct pf_file_facts *facts)
     for (struct pf_slice rest = pf_buffer_slice(&chrome->asides); rest.size;
          pf_pack_tidy(chrome->aside_pack)) {
         rest = pf_unpack(chrome->aside_pack, rest, &meta);
-        if (!pf_is_event(&meta))
-            continue;
+        assert(meta.track); /* only metadata is set aside */
         struct pf_track track = *meta.track;
         if (facts && !pf_known_process(&chrome->processes, &track))
             track.rank = facts->rank; /* pf-nest may have corrected it since */

@@ -1,7 +1,7 @@
 #include "export/jsonl.h"
 
 #include "base/text.h"
-#include "model/dialect_field.h"
+#include "model/dialect_fields.h"
 #include "model/field.h"
 #include "model/mark.h"
 

@@ -1,5 +1,5 @@
-/* The processes and threads of an exported trace. Hosts reuse pids and a viewer knows nothing of files or
- * ranks, so each gets a pid of its own, and a name that tells where it came from. */
+/* The processes and threads of an exported trace. Hosts reuse pids and a viewer knows nothing of
+ * files or ranks, so each gets a pid of its own, and a name that tells where it came from. */
 #pragma once
 
 #include "model/mark.h"
@@ -12,7 +12,7 @@ struct pf_process {
     bool rank_is_place, is_of_first_file;
 };
 
-/* A thread whose tid a viewer would confuse with another's, and which therefore gets a spare one. */
+/* A thread that gets a spare tid, as a viewer would confuse its own with another's. */
 struct pf_thread {
     const struct pf_track *key; /* has the exported pid, and the true tid */
     const struct pf_text *name; /* NULL if the trace gave none */

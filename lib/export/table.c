@@ -1,11 +1,13 @@
 #include "export/table.h"
 
+#include <assert.h>
+
 #include "base/lines.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "export/jsonl.h"
-#include "model/dialect_field.h"
+#include "model/dialect_fields.h"
 #include "model/field.h"
 #include "model/mark.h"
 #include "stream/pack.h"
@@ -26,6 +28,7 @@ struct table {
     PF_LIST(struct column) columns;
     struct pf_pool *names; /* of the columns */
     bool has_args, has_arg_columns, has_nested_columns, has_dialect_fields;
+    bool expects_dialect_fields;
     bool has_events; /* since the last file ended */
 
     struct pf_pack *pack; /* NULL once the header is out */
@@ -111,6 +114,7 @@ static void add_column(struct table *table, const struct pf_text *name)
 
 static bool has_standard_columns(const struct table *table, const struct pf_record *event)
 {
+    assert(event->track);
     return event->track->is_nested ? table->has_nested_columns : table->has_args;
 }
 
@@ -137,14 +141,14 @@ static void add_columns(struct table *table, const struct pf_record *record)
         table->fitting_shape = record->shape->atom.serial;
 }
 
-/* Device work and messages often start late in a trace, so a long one always gets their columns. */
-static void add_last_columns(struct table *table, bool is_long)
+static void add_last_columns(struct table *table, bool may_be_more)
 {
+    /* Device work often starts after the records that decide the columns. */
+    table->has_dialect_fields |= may_be_more && table->expects_dialect_fields;
     struct column *args = &PF_PUSH(table->columns);
     *args = (struct column){.is_args = true, .has_text = true};
     pf_field_init_exact(&args->field, pf_slice_of("args"));
-    for (size_t i = 0; (table->has_dialect_fields || is_long) && i < PF_COUNT(pf_dialect_fields);
-         i++)
+    for (size_t i = 0; table->has_dialect_fields && i < PF_COUNT(pf_dialect_fields); i++)
         add_column(table, pf_pool_string(table->pack->decoder.spelled, pf_dialect_fields[i]));
 }
 
@@ -298,8 +302,10 @@ static void write_held(struct table *table, bool may_be_more)
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct table *table = (struct table *)consumer;
-    if (!pf_admit_to_text(record, &table->has_events))
+    if (!pf_admit_to_text(record, &table->has_events)) {
+        table->expects_dialect_fields |= pf_is_mark(record, PF_MARK_DIALECT);
         return;
+    }
     if (!table->pack) {
         write_row(table, record);
         return;

@@ -7,8 +7,8 @@
 
 static bool ends_in_identifier(struct pf_slice text)
 {
-    char last = text.size ? text.bytes[text.size - 1] : ' ';
-    return isalnum((unsigned char)last) || last == '_';
+    int last = text.size ? (unsigned char)text.bytes[text.size - 1] : ' ';
+    return isalnum(last) || last == '_';
 }
 
 /* What follows the bracket that closes the one at the start of `text`. Profilers cut long names,

@@ -76,6 +76,7 @@ PF_INLINE void put(struct emitting *emitting, const struct pf_visit *visit,
     struct pf_paths *paths = emitting->paths;
     struct pf_record record;
     pf_unpack(held->pack, visit->packed, &record);
+    assert(record.name);
     record.ts = visit->ts;
     record.dur = visit->dur + place->added_dur;
     if (record.kind <= PF_BEGIN) {

@@ -2,7 +2,7 @@
 
 #include "base/sink.h"
 #include "base/text.h"
-#include "model/dialect_field.h"
+#include "model/dialect_fields.h"
 #include "model/field.h"
 #include "model/mark.h"
 #include "model/speller.h"

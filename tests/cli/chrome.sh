@@ -146,6 +146,40 @@ test_a_flow_joins_files_unless_each_starts_its_own() {
     equal "$(pf-parse rank-* | events 'select(.ph == "C").id')" '"cache"'
 }
 
+test_local_ids_stay_local() {
+    local id='"cat":"c","id2":{"local":"0x1"}'
+    nested "b req 10 $id" "b req 20 $id,\"pid\":2" "e req 30 $id" "e req 90 $id,\"pid\":2" >s.pf
+    prints "events '[.pid, .ts, .id2.local, .id]' <s.pf | sort" <<'END'
+[1,10,"0x1",null]
+[1,30,"0x1",null]
+[2,20,"0x1",null]
+[2,90,"0x1",null]
+END
+    equal "$(nested "s arrow 1 $id" "s arrow 2 $id,\"pid\":2" "f arrow 3 $id" "f arrow 4 $id,\"pid\":2" | arrows)" \
+        '[[1,3],[2,4]]'
+}
+
+test_bindings_and_scopes_mean_what_they_meant() {
+    nested 'f next 1 "id":1,"scope":"net"' 'f around 2 "id":2,"bp":"e"' 'X post 3 1 "bind_id":"0x9","flow_out":true' \
+        'X run 5 1 "bind_id":"0x9","flow_in":true' 'i gc 7 "s":"g"' 'i tick 8 "s":"t"' >s.pf
+    prints "events 'del(.pid, .tid, .ts, .dur, .ph, .id)' <s.pf | sort" <<'END'
+{"name":"around","bp":"e"}
+{"name":"gc","s":"g"}
+{"name":"next","scope":"net"}
+{"name":"post","bind_id":"0x9","flow_out":true}
+{"name":"run","bind_id":"0x9","flow_in":true}
+{"name":"tick"}
+END
+}
+
+test_the_members_of_a_kineto_file_stay() {
+    local members='"deviceProperties":[{"id":0,"name":"A100"}],"distributedInfo":{"rank":3,"world_size":4}' filter
+    echo "{$members,\"traceEvents\":[{\"ph\":\"X\",\"name\":\"a\",\"ts\":1,\"dur\":2}]}" >k.json
+    for filter in cat pf-nest "pf-nest | pf-where 'dur > 1'"; do
+        prints "pf-parse k.json | $filter | pf-cat --to chrome | jq -c '{deviceProperties, distributedInfo}'" <<<"{$members}"
+    done
+}
+
 test_sorted_empty_and_unfit_input() {
     make-trace --spans 500 --threads 3 | pf-parse | pf-nest >s.pf
     equal "$(pf-sort -k name s.pf | events .name | wc -l)" 500

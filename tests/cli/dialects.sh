@@ -210,6 +210,12 @@ test_dftracer_states_its_rank() {
     equal "$(xargs <stdout)" '100 0 200 0'
 }
 
+test_the_bracket_before_a_stated_rank_starts_no_second_file() {
+    { echo [ && dftracer 100 5; } >a.pfw
+    prints 'pf-parse a.pfw | pf-nest | pf-info -b | pf-cat --fields rank,spans --to tsv' <<<$'rank|spans\n5|2'
+    prints 'pf-parse a.pfw | pf-cat --fields rank --to tsv | uniq' <<<$'rank\n5'
+}
+
 test_the_memory_of_copies_needs_no_scratch_file_within_mem() {
     make-trace --shape dftracer --spans 100000 >once.pfw
     exits 0 '' 'pf-parse --tmp missing once.pfw'

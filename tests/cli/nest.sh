@@ -140,8 +140,8 @@ test_nested_input_keeps_its_ties() {
 
 test_the_clock_base_applies_to_a_span_of_no_length_at_zero() {
     local base='"baseTimeNanoseconds":1700000000000000000' file
-    local events='"traceEvents":[{"ph":"X","name":"op","ts":0,"dur":5},{"ph":"X","name":"z","ts":0,"dur":0}]'
-    for file in "{$base,$events}" "{$events,$base}"; do
+    local array='"traceEvents":[{"ph":"X","name":"op","ts":0,"dur":5},{"ph":"X","name":"z","ts":0,"dur":0}]'
+    for file in "{$base,$array}" "{$array,$base}"; do
         equal "$(echo "$file" | pf-parse | pf-nest | pf-cat --fields path,ts,offset --to tsv | sed 1d | xargs)" \
             'op 1700000000000000.000 0.000 op;z 1700000000000000.000 0.000'
     done

@@ -200,6 +200,21 @@ test_a_rank_before_the_events_is_not_late() {
         '4|otherData 4|distributedInfo 4|a'
 }
 
+test_a_late_rank_is_stated_even_if_it_equals_the_place() {
+    local rank
+    for rank in 0 1; do
+        echo "{\"traceEvents\":[{\"ph\":\"X\",\"name\":\"MPI_Barrier\",\"ts\":1,\"dur\":$((9 - rank))}],
+            \"distributedInfo\":{\"rank\":$rank}}" >"$rank.json"
+    done
+    # A rank that is only a place would have a column for its file.
+    prints 'pf-parse 0.json 1.json | pf-nest | pf-skew --top 1 | cut -f 1,2' <<<$'rank|calls\n1|1'
+}
+
+test_ids_need_no_scratch_file_unless_they_are_dftracers() {
+    seq 100000 | sed 's/.*/{"ph":"X","name":"a","ts":&,"dur":1,"id":&}/' >ids.json
+    exits 0 '' 'pf-parse --mem 1M --tmp missing ids.json'
+}
+
 test_the_clock_base_is_added_to_a_span_at_zero() {
     local events='"traceEvents":[{"ph":"X","name":"z","ts":0,"dur":0},{"ph":"X","name":"main","ts":0,"dur":9}]' text
     for text in "{\"baseTimeNanoseconds\":5000,$events}" "{$events,\"baseTimeNanoseconds\":5000}"; do

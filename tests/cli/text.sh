@@ -31,10 +31,26 @@ END
 END
 }
 
+# long_trace CAT EVENT: more calls than decide a table's columns, and then the event.
+long_trace() {
+    local calls
+    mapfile -t calls < <(seq -f "X op %g 1 \"cat\":\"$1\"" 1100)
+    trace "${calls[@]}" "$2"
+}
+
 test_a_device_that_starts_late_has_its_column() {
-    make-trace --spans 2000 | pf-parse >early.pf
-    trace 'X kernel 0 1' | pf-parse | pf-where -s device=3 >late.pf
-    prints 'pf-cat --to tsv early.pf late.pf | sed -n 1p\;/^span.kernel/p | cut -f 2,10-' <<<$'name|args|device|class|bytes\nkernel||3||'
+    local filter
+    long_trace cpu_op "$(on_gpu kernel 7 gemm 2000 1)" >k.json
+    for filter in cat pf-nest "pf-nest | pf-where 'dur > 0' | pf-sort -k ts"; do
+        prints "pf-parse --args none k.json | $filter | pf-cat --to tsv | sed -n '1p;/gemm/p' | rev | cut -f 1-4 | rev" \
+            <<<$'args|device|class|bytes\n|0|compute|'
+    done
+    prints 'pf-parse --raw k.json --to tsv | sed -n 1p | cut -f 9-' <<<'dur_us|args'
+}
+
+test_a_long_table_of_no_dialect_ends_with_the_args() {
+    long_trace app 'X MPI_Send 2000 1' >app.json
+    prints "pf-parse app.json --to tsv | sed -n '1p;\$p' | cut -f 9-" <<<$'dur_us|args\n1.000|{"class":"comm"}'
 }
 
 test_a_range_is_listed_with_its_times() {

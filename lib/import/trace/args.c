@@ -112,8 +112,8 @@ static void make_shape(struct pf_args *args, struct pf_arg_plan *plan, uint32_t 
     for (const struct planned_arg *arg = plan->args; arg < plan->args + plan->count; arg++) {
         args->name.size = 0;
         pf_append_string(&args->name, PF_ARGS);
-        pf_append(&args->name,
-                  arg->is_resolved ? pf_slice_of(arg->hashed->resolved_key) : arg->arg->key);
+        bool is_renamed = arg->hashed && arg->is_resolved;
+        pf_append(&args->name, is_renamed ? pf_slice_of(arg->hashed->resolved_key) : arg->arg->key);
         PF_PUSH(args->names) = pf_pool_text(args->labels->pool, pf_buffer_slice(&args->name));
     }
     name_own_fields(args, own_fields & ~(uint32_t)BEFORE_ARGS);
@@ -122,14 +122,15 @@ static void make_shape(struct pf_args *args, struct pf_arg_plan *plan, uint32_t 
     plan->pool_base = args->labels->pool->base;
 }
 
-void pf_args_fill(struct pf_args *args, const struct pf_event *event, const struct pf_own_fields *own,
-                  struct pf_record *record)
+void pf_args_fill(struct pf_args *args, const struct pf_event *event,
+                  const struct pf_own_fields *own, struct pf_record *record)
 {
     bool is_meta = record->kind == PF_META;
     if (PF_UNLIKELY(!event->outline->plan || event->outline->plan->is_for_meta != is_meta))
         make_plan(args, event, is_meta);
     struct pf_arg_plan *plan = event->outline->plan;
-    bool shape_is_stale = plan->own_fields != own->present || plan->pool_base != args->labels->pool->base;
+    bool shape_is_stale =
+        plan->own_fields != own->present || plan->pool_base != args->labels->pool->base;
 
     PF_RESERVE(args->values, PF_OWN_FIELDS + plan->count);
     struct pf_value *value = copy_own_fields(args->values.items, own, own->present & BEFORE_ARGS);

@@ -21,5 +21,5 @@ void pf_args_release(struct pf_args *args);
 struct pf_value pf_token_value(struct pf_labels *labels, const struct pf_token *token);
 
 /* Sets the record's shape and values, which last until the next call. --args spares metadata. */
-void pf_args_fill(struct pf_args *args, const struct pf_event *event, const struct pf_own_fields *own,
-                  struct pf_record *record);
+void pf_args_fill(struct pf_args *args, const struct pf_event *event,
+                  const struct pf_own_fields *own, struct pf_record *record);

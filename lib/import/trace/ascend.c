@@ -30,7 +30,7 @@ static struct pf_site locate_event(const struct pf_event *event)
     if (!is_task(event) && !is_collective(event))
         return (struct pf_site){0};
     (void)pf_token_count(pf_event_member(event, PF_ROLE_PID), &pid);
-    return (struct pf_site){PF_LANE_DEVICE, pid % (1 << DEVICE_BITS)};
+    return (struct pf_site){PF_LANE_DEVICE, (int64_t)(pid % (1 << DEVICE_BITS))};
 }
 
 /* The 503 of hcom_allReduce__503_98_1. */

@@ -90,6 +90,7 @@ struct pf_builder *pf_builder_new(struct pf_import *import)
     builder->copies.spill = spill;
     builder->usage.import = import;
     builder->interpreter.labels = &builder->labels;
+    builder->interpreter.out = import->out;
     builder->interpreter.is_raw = import->options->raw;
     start_document(builder);
     state_rank(builder, pf_dftracer_rank_ahead(import->source));
@@ -130,7 +131,8 @@ PF_INLINE const char *read_times(struct pf_builder *builder, const struct pf_eve
         record->is_open =
             record->kind == PF_END && pf_event_member(event, PF_ROLE_OPEN)->bytes[0] == 't';
     }
-    return pf_span_fits(record->ts + clock->base, (uint64_t)record->dur) ? NULL : "an impossible ts";
+    return pf_span_fits(record->ts + clock->base, (uint64_t)record->dur) ? NULL
+                                                                         : "an impossible ts";
 }
 
 static void keep_member(struct pf_builder *builder, enum pf_own_field field,
@@ -203,7 +205,8 @@ PF_APART bool admit(struct pf_builder *builder, const struct pf_event *event, st
     struct pf_import *import = builder->import;
     if (phase.family != OF_THREAD || record->kind == PF_FLOW) {
         /* PerfFlowAspect's C runtime leaves such a time unset, and that may read as 0. */
-        bool is_impossible = fault || (!record->ts && !builder->clock.base && import->facts.last > TEN_YEARS);
+        bool is_impossible =
+            fault || (!record->ts && !builder->clock.base && import->facts.last > TEN_YEARS);
         import->facts.impossible_times += is_impossible;
         return !is_impossible;
     }
@@ -280,7 +283,7 @@ PF_INLINE void build(struct pf_builder *builder, const struct pf_event *event)
     if (PF_UNLIKELY(is_void))
         put_void(import, &record);
     else if (dialect == &pf_perfflow && !import->options->raw &&
-        (record.kind > PF_SPAN || builder->usage.calls.count))
+             (record.kind > PF_SPAN || builder->usage.calls.count))
         pf_usage_join(&builder->usage, event, &record);
     else
         pf_import_put(import, &record);

@@ -8,7 +8,7 @@
 #include "import/trace/perfflow.h"
 
 struct pf_builder {
-    bool is_in_object; /* the events are an object's traceEvents */
+    bool is_in_object;  /* the events are an object's traceEvents */
     bool has_own_facts; /* this document has stated its rank or clock */
     /* private */
     struct pf_import *import;

@@ -98,7 +98,8 @@ int64_t pf_dftracer_rank_ahead(struct pf_source *source)
         return -1;
     text = pf_source_peek(source, LOOKAHEAD);
     text.size = PF_MIN(text.size, LOOKAHEAD);
-    return pf_parse_integer(string_after(text, "\"name\":\"rank\",\"value\":\""), &rank) ? rank : -1;
+    return pf_parse_integer(string_after(text, "\"name\":\"rank\",\"value\":\""), &rank) ? rank
+                                                                                         : -1;
 }
 
 int64_t pf_dftracer_rank(const struct pf_event *event)

@@ -33,9 +33,9 @@ struct pf_meaning pf_interpret(const struct pf_dialect *dialect, struct pf_label
 const char *pf_collective_in(struct pf_slice name)
 {
     /* Each comes before those that are a part of it. */
-    static const char *const operations[] = {
-        "reducescatter", "allreduce", "allgather", "alltoall", "barrier", "broadcast",
-        "sendrecv",      "reduce",    "gather",    "scatter",  "send",    "recv"};
+    static const char *const operations[] = {"reducescatter", "allreduce", "allgather", "alltoall",
+                                             "barrier",       "broadcast", "sendrecv",  "reduce",
+                                             "gather",        "scatter",   "send",      "recv"};
     char folded[128];
     size_t size = 0;
     for (size_t i = 0; i < name.size && size < sizeof folded; i++)

@@ -1,4 +1,4 @@
-/* What one producer means by its events. Each has a file of its own, and a document has at most one.
+/* What one producer means by its events. Each dialect has a file; a document has at most one.
  *
  * A dialect keeps no state. What it makes of an event follows from the event's label, so it is
  * worked out once for each label, and from the args that this meaning names. */

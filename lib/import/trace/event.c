@@ -31,8 +31,9 @@ struct pf_token pf_event_id(const struct pf_event *event, bool *is_local)
 
 enum pf_role pf_role_of(struct pf_slice key)
 {
-    static const char *const keys[PF_ROLES] = {"ph", "name", "cat", "pid", "tid", "ts", "dur", "id",
-        "scope", "open", "id2", "bp", "s", "bind_id", "flow_in", "flow_out"};
+    static const char *const keys[PF_ROLES] = {"ph",  "name",    "cat",     "pid",     "tid", "ts",
+                                               "dur", "id",      "scope",   "open",    "id2", "bp",
+                                               "s",   "bind_id", "flow_in", "flow_out"};
     enum pf_role role = 0;
     while (role < PF_ROLES && !pf_slice_is(key, keys[role]))
         role++;

@@ -25,7 +25,7 @@
 enum {
     HEADER_WAIT = 1 << 20,   /* for the traceEvents of an object that may be an event */
     MEMBER_LIMIT = 16 << 20, /* of one that is kept */
-    SWALLOW_TRIES = 16, /* each may read all that is pending */
+    SWALLOW_TRIES = 16,      /* each may read all that is pending */
     ALWAYS_RETRIED = 64 * 1024,
 };
 
@@ -98,7 +98,8 @@ static bool has_swallowed_an_event(struct pf_framer *framer, struct pf_slice unf
 {
     const char *at = unfinished.bytes, *end = at + unfinished.size;
     struct pf_event event;
-    for (int tries = 0; tries < SWALLOW_TRIES && (at = memchr(at + 1, '{', (size_t)(end - at - 1)));) {
+    for (int tries = 0;
+         tries < SWALLOW_TRIES && (at = memchr(at + 1, '{', (size_t)(end - at - 1)));) {
         struct pf_mending inner = {.text = {at, (size_t)(end - at)}};
         if (!pf_looks_like_event(&inner))
             continue;
@@ -161,8 +162,9 @@ static size_t among_events(struct pf_framer *framer, struct pf_slice rest)
         return read_object(framer, rest);
     case '[':
         /* DFTracer's files are arrays, and may each state a rank. */
-        framer->document_has_ended |=
-            !framer->is_lost && framer->builder->has_own_facts && !framer->builder->is_in_object;
+        framer->document_has_ended |= framer->is_trace && !framer->is_lost &&
+                                      framer->builder->has_own_facts &&
+                                      !framer->builder->is_in_object;
         framer->in_array = true;
         return 1;
     case ']':
@@ -184,8 +186,8 @@ static size_t among_events(struct pf_framer *framer, struct pf_slice rest)
 
 static bool is_kept(struct pf_slice key)
 {
-    return pf_slice_is(key, "otherData") || pf_slice_is(key, "metadata") ||
-           pf_slice_is(key, "distributedInfo") || pf_slice_is(key, "deviceProperties") || pf_slice_is(key, "baseTimeNanoseconds");
+    return pf_is_any(key, PF_WORDS("otherData", "metadata", "distributedInfo", "deviceProperties",
+                                   "baseTimeNanoseconds"));
 }
 
 /* As the metadata event that says the same. */
@@ -302,8 +304,8 @@ static size_t among_members(struct pf_framer *framer, struct pf_slice rest)
         framer->wrappers--;
         return 1;
     }
-    framer->document_has_ended |=
-        rest.bytes[0] == '}' && framer->builder->is_in_object && !framer->in_array && !framer->is_lost;
+    framer->document_has_ended |= rest.bytes[0] == '}' && framer->builder->is_in_object &&
+                                  !framer->in_array && !framer->is_lost;
     if (rest.bytes[0] == '}' && framer->lacks_events && framer->is_trace)
         pf_import_skip(framer->import,
                        "byte %llu: skipped an object that has neither ph nor traceEvents",

@@ -17,11 +17,11 @@ struct pf_framer {
     enum { PF_AMONG_EVENTS, PF_AMONG_MEMBERS, PF_SKIPPING_MEMBER } state;
     bool is_trace; /* an event or a traceEvents has come */
     bool in_array;
-    bool lacks_events; /* the current object has had no traceEvents */
-    bool has_other_json; /* one such object ended before anything told of a trace */
-    bool is_lost;      /* since damage, no event has come */
+    bool lacks_events;       /* the current object has had no traceEvents */
+    bool has_other_json;     /* one such object ended before anything told of a trace */
+    bool is_lost;            /* since damage, no event has come */
     bool document_has_ended; /* so the next event is another's */
-    char last_byte;    /* that is no space */
+    char last_byte;          /* that is no space */
     struct pf_skipper skipper;
     size_t wrappers; /* objects around the current one, each with it as its traceEvents */
 

@@ -1,6 +1,8 @@
 #include "import/trace/interpreter.h"
 
 #include "import/trace/args.h"
+#include "model/dialect_fields.h"
+#include "model/mark.h"
 
 void pf_interpreter_restart(struct pf_interpreter *interpreter)
 {
@@ -14,9 +16,19 @@ void pf_interpreter_release(struct pf_interpreter *interpreter)
     free(interpreter->sites.items);
 }
 
+static void announce_fields(struct pf_consumer *out)
+{
+    struct pf_draft draft = {0};
+    pf_mark_start(&draft, PF_MARK_DIALECT);
+    pf_mark_put(&draft, out);
+    pf_draft_release(&draft);
+}
+
 static void recognise(struct pf_interpreter *interpreter, const struct pf_event *event)
 {
     const struct pf_dialect *dialect = pf_dialect_after(interpreter->dialect, event);
+    if (dialect->interpret && !interpreter->dialect->interpret && !interpreter->is_raw)
+        announce_fields(interpreter->out);
     interpreter->epoch += dialect != interpreter->dialect;
     interpreter->dialect = dialect;
     event->outline->epoch = interpreter->epoch;

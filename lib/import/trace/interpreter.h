@@ -6,9 +6,10 @@
 
 enum { PF_KNOWN_LABELS = 2048, PF_SITE_LIMIT = 4096 };
 
-/* Set `labels` and `is_raw`, then call pf_interpreter_restart(); the rest starts zeroed. */
+/* Set `labels`, `out` and `is_raw`, then call pf_interpreter_restart(); the rest starts zeroed. */
 struct pf_interpreter {
     struct pf_labels *labels;
+    struct pf_consumer *out; /* for marks */
     bool is_raw; /* it finds the dialect, but sets none of the fields that depend on that */
     const struct pf_dialect *dialect;
     /* private */

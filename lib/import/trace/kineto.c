@@ -76,8 +76,8 @@ static struct pf_meaning kernel(struct pf_slice full_name)
                                            {"Process Group Name", PF_OWN_GROUP},
                                            {"Seq", PF_OWN_SEQUENCE},
                                            {0}};
-    if (pf_starts_with_any(full_name, PF_WORDS("dma_", "__amd_rocclr_copy", "__amd_rocclr_fill",
-                                               "MEMORY_COPY_")))
+    if (pf_starts_with_any(
+            full_name, PF_WORDS("dma_", "__amd_rocclr_copy", "__amd_rocclr_fill", "MEMORY_COPY_")))
         return copy();
     struct pf_meaning meaning = {
         .may_be_untimed = true, .class = "compute", .feeds = feeds, .derive = derive_kernel};
@@ -134,8 +134,8 @@ static struct pf_meaning interpret(struct pf_label label)
         return kernel(label.name);
     if (pf_is_any(cat, PF_WORDS("gpu_memcpy", "gpu_memset", "Memcpy", "Memset")))
         return copy();
-    if (pf_is_any(cat, PF_WORDS("cuda_runtime", "cuda_driver", "mtia_runtime", "xpu_runtime",
-                                "Runtime")))
+    if (pf_is_any(
+            cat, PF_WORDS("cuda_runtime", "cuda_driver", "mtia_runtime", "xpu_runtime", "Runtime")))
         return (struct pf_meaning){.may_be_untimed = true, .feeds = launch};
     if (pf_is_any(cat, PF_WORDS("ac2g", "fwdbwd", "async", "async_gpu", "async_cpu_to_gpu",
                                 "forward_backward")))

@@ -42,7 +42,8 @@ static size_t after_key(struct pf_mending *mending, size_t at, struct pf_slice *
 static bool starts_member_of_event(struct pf_mending *mending, size_t at)
 {
     struct pf_slice key;
-    return after_key(mending, at, &key) && (pf_role_of(key) <= PF_ROLE_ID2 || pf_slice_is(key, "args"));
+    return after_key(mending, at, &key) &&
+           (pf_role_of(key) <= PF_ROLE_ID2 || pf_slice_is(key, "args"));
 }
 
 static bool starts_event(struct pf_mending *mending, size_t at)

@@ -71,7 +71,7 @@ static void put_apart(struct pf_usage_joiner *joiner, struct pf_pending_call *ca
     forget(joiner, call);
 }
 
-/* Puts `end`, an X or an E, with the call's sample. False if the times say that it is not theirs. */
+/* Puts `end`, an X or an E, with the call's sample. False if their times do not match. */
 static bool put_joined(struct pf_usage_joiner *joiner, struct pf_pending_call *call,
                        struct pf_record end)
 {
