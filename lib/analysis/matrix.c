@@ -115,7 +115,6 @@ static bool holds_mostly_ranks(struct matrix *matrix)
     struct pf_record row;
     struct pf_cell cell;
     pf_picker_init(&trial, NULL, NULL, matrix->options.value);
-    trial.is_trial = true;
     int64_t pairs = 0;
     for (struct pf_slice rest = pf_buffer_slice(&matrix->held); rest.size;) {
         rest = pf_unpack(matrix->pack, rest, &row);

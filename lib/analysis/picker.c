@@ -78,11 +78,48 @@ static void place_by_name(struct pf_picker *picker, const struct pf_shape *shape
             places[part] = column_named(picker, shape, usual_names[part]);
 }
 
+static bool names_axis(const struct pf_shape *shape, size_t place, size_t axis)
+{
+    static const char *const patterns[] = {"@(source|src|sender|from)?([ _]*)",
+                                           "@(destination|dst|dest|receiver|to)?([ _]*)"};
+    return fnmatch(patterns[axis], shape->names[place]->bytes, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+/* Headers such as "Bytes,Source,Destination", with just one column for each axis. */
+static void place_by_meaning(struct pf_picker *picker, const struct pf_shape *shape)
+{
+    size_t places[] = {NOWHERE, NOWHERE}, counts[] = {0, 0};
+    for (size_t axis = PF_CELL_SRC; axis <= PF_CELL_DST; axis++)
+        for (size_t i = 0; i < shape->count; i++)
+            if (is_free(picker, shape, i) && names_axis(shape, i, axis)) {
+                places[axis] = i;
+                counts[axis]++;
+            }
+    if (counts[PF_CELL_SRC] == 1 && counts[PF_CELL_DST] == 1)
+        memcpy(picker->places, places, sizeof places);
+}
+
+/* Columns go by their places only where the header does not contradict that. */
+static void check_header(const struct pf_picker *picker, const struct pf_shape *shape)
+{
+    static const char *const roles[] = {"source", "destination"};
+    for (size_t axis = PF_CELL_SRC; axis <= PF_CELL_DST; axis++) {
+        size_t taken = picker->places[axis];
+        for (size_t i = 0; i < shape->count && !names_axis(shape, taken, axis); i++)
+            if (names_axis(shape, i, axis))
+                pf_fail("the %s may be the column '%s', by its place, or '%s', by its name; "
+                        "choose with pf-matrix's --row, --col and --value",
+                        roles[axis], shape->names[taken]->bytes, shape->names[i]->bytes);
+    }
+}
+
 static void place_parts(struct pf_picker *picker, const struct pf_shape *shape)
 {
     size_t *places = picker->places, after_axes = 0;
     picker->shape = shape->atom.serial;
     place_by_name(picker, shape);
+    if (!picker->is_pivot && places[PF_CELL_SRC] == NOWHERE)
+        place_by_meaning(picker, shape);
     picker->coarsening_place = column_named(picker, shape, PF_COARSENED_BY);
     picker->saw_table |= picker->coarsening_place == NOWHERE &&
                          pf_shape_find(shape, pf_slice_of(PF_LINE_FIELD)) >= 0;
@@ -98,26 +135,8 @@ static void place_parts(struct pf_picker *picker, const struct pf_shape *shape)
         if (places[part] != NOWHERE)
             after_axes = PF_MAX(after_axes, places[part] + 1);
     }
-}
-
-/* A mosaic's header is never relied on, but one that plainly contradicts the order is told. */
-static void doubt_header(const struct pf_picker *picker, const struct pf_shape *shape)
-{
-    static const char *const roles[] = {"source", "destination"};
-    static const char *const patterns[] = {"@(source|src|sender|from)?([ _]*)",
-                                           "@(destination|dst|dest|receiver|to)?([ _]*)"};
-    const int flags = FNM_EXTMATCH | FNM_CASEFOLD;
-    for (size_t axis = PF_CELL_SRC; axis <= PF_CELL_DST && !picker->has_fields; axis++) {
-        const char *taken = shape->names[picker->places[axis]]->bytes;
-        for (size_t i = 0; i < shape->count && fnmatch(patterns[axis], taken, flags) != 0; i++) {
-            if (fnmatch(patterns[axis], shape->names[i]->bytes, flags) != 0)
-                continue;
-            pf_note("the %s is taken from the column '%s', by its place, and not from '%s'; "
-                    "pf-matrix's --row, --col and --value choose columns by name",
-                    roles[axis], taken, shape->names[i]->bytes);
-            return;
-        }
-    }
+    if (!picker->is_pivot)
+        check_header(picker, shape);
 }
 
 static const char *name_of(const struct pf_picker *picker, const struct pf_record *record,
@@ -195,8 +214,6 @@ bool pf_pick(struct pf_picker *picker, const struct pf_record *record, struct pf
         return reject(picker, record, PF_CELL_VALUE, parts[PF_CELL_VALUE]);
     for (size_t part = 0; part < PF_CELL_PARTS && !picker->names[part]; part++)
         picker->names[part] = pf_copy_string(pf_slice_of(name_of(picker, record, part)));
-    if (!picker->picked && !picker->rejected && !picker->is_trial && !is_event)
-        doubt_header(picker, record->shape);
     picker->picked++;
     return true;
 }

@@ -12,7 +12,6 @@ struct pf_picker {
     int64_t picked, rejected;
     int64_t coarsened_by; /* what the last row said of itself; 0 for ranks */
     bool saw_table;       /* rows of ranks from a file, as opposed to cells from a matrix */
-    bool is_trial;        /* set it to keep the picker quiet */
     /* private */
     struct pf_field fields[PF_CELL_PARTS]; /* zeroed, unless the user named the part */
     bool has_fields, saw_event;
@@ -23,8 +22,8 @@ struct pf_picker {
 };
 
 /* A part whose name is NULL is the column `src`, `dst` or `value`, if that names both axes, else
- * the next column that is left. Events have no columns: they need both axes named, and are counted
- * unless a value is. */
+ * the one that the header calls the source or destination, else the next column that is left.
+ * Events have no columns: they need both axes named, and are counted unless a value is. */
 void pf_picker_init(struct pf_picker *picker, const char *row, const char *column,
                     const char *value);
 

@@ -69,8 +69,6 @@ test_bad_rows_are_told_and_the_status_travels() {
         'cells 0,1,5 0,-1,5 1,0,7 1,0,n/a 1,1,1 Total,,13 | pf-matrix | pf-cat --to tsv'
     equal "$(cut -f 3 stdout | xargs)" 'value 5 7 1'
     exits 3 "line 2: From is '1.5'" 'cells 1.5,0,1 0,1,5 1,0,7 | pf-ratio -n 2'
-    exits 0 "from the column 'Bytes', by its place" \
-        "printf 'Bytes,Source,Destination\\n5,0,1\\n' | pf-parse | pf-matrix"
 }
 
 test_spilling_changes_nothing() {
@@ -178,11 +176,14 @@ test_matrices_equal_patmat() {
 test_columns_go_by_name_only_if_both_axes_are_named() {
     local table
     for table in 'Value,DST,Src\n5,1,0' 'dst,src,bytes\n1,0,5' 'step,src,dst,bytes\n9,0,1,5' \
-        'bytes,src,dst\n5,0,1' 'src,dst,calls,value\n0,1,9,5' 'a,b,c,value\n0,1,5,9' 'Value,b,c\n0,1,5'; do
+        'bytes,src,dst\n5,0,1' 'src,dst,calls,value\n0,1,9,5' 'a,b,c,value\n0,1,5,9' 'Value,b,c\n0,1,5' \
+        'Bytes,Source,Destination\n5,0,1' 'To PE,From PE,Bytes\n1,0,5'; do
         prints "printf '$table\\n' | pf-parse --format table | pf-matrix --to tsv 2>&1" \
             <<<$'src|dst|value\n0|1|5'
     done
-    exits 0 "not from 'From PE'" "printf 'To PE,From PE,Bytes\\n1,0,5\\n' | pf-parse | pf-matrix"
+    printf 'From node,From PE,To node,To PE,Bytes\n0,1,2,3,5\n' >m.csv
+    exits 1 "'From PE', by its place, or 'To node'" 'pf-parse m.csv | pf-matrix'
+    prints "pf-parse m.csv | pf-matrix --row 'From PE' --col 'To PE' --to tsv" <<<$'src|dst|value\n1|3|5'
     prints "cells 0,1,5 '# a, b, c' 0,1,1 | pf-matrix --to tsv" <<<$'src|dst|value\n0|1|6'
 }
 
