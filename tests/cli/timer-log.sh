@@ -179,6 +179,10 @@ test_other_output_within_a_report() {
     equal "$(sed 's/^/2027-01-04T11:26:01 INFO /; s/$/\r/' log | sums --reports last)" 'a 2 4, b 2 2'
 }
 
+test_a_log_in_colour() {
+    equal "$(report 1 'a 1 2 2 2' 'b 1 1 1 1' | sed 's/.*/\x1b[1;32m&\x1b[0m/' | sums)" 'a 1 2, b 1 1'
+}
+
 test_a_report_at_the_end_of_a_long_log() {
     for line in 'step & done' '[INFO] step &' '&: step' '&,0.5,0.25' '& 1 2 3' '{"step": &}'; do
         { seq 30000 | sed "s/.*/$line/" && report 4 'a 4 1 3 8'; } >job.out

@@ -119,6 +119,17 @@ static bool take_row(struct pf_slice *line, struct pf_slice fields, struct pf_cr
     return true;
 }
 
+/* A colour code, such as ESC[32m, ends in a letter but is no part of the word after it. */
+static bool starts_word(const char *line, const char *at)
+{
+    if (at == line || !isalpha((unsigned char)at[-1]))
+        return true;
+    const char *code = at - 1;
+    while (code > line && (isdigit((unsigned char)code[-1]) || code[-1] == ';'))
+        code--;
+    return at[-1] == 'm' && code - line >= 2 && memcmp(code - 2, "\033[", 2) == 0;
+}
+
 /* One pass finds both "name" and "cr_info" by their n. */
 bool pf_cr_next_item(struct pf_slice *line, struct pf_cr_item *item)
 {
@@ -127,8 +138,7 @@ bool pf_cr_next_item(struct pf_slice *line, struct pf_cr_item *item)
     for (const char *at = start; (at = memchr(at, 'n', (size_t)(end - at))); at++) {
         struct pf_slice rest = from(*line, at);
         item->is_heading = !take(&rest, "name");
-        if (!item->is_heading && rest.size && pf_is_blank(*rest.bytes) &&
-            (at == start || !isalpha((unsigned char)at[-1])))
+        if (!item->is_heading && rest.size && pf_is_blank(*rest.bytes) && starts_word(start, at))
             return take_row(line, rest, item);
         rest = from(*line, at - PF_MIN(before_n, at - start));
         if (take_heading(&rest, &item->ranks)) {
