@@ -57,6 +57,8 @@ test_labels() {
     gzip run/task_labels_task_subtypes.txt
     prints 'spans run 2>&1 | cut -f 1 | head -3 | xargs' <<<'name pair/density sort'
     diff <(spans run) <(spans run/* 2>&1)
+    sed -i 's/$/\tchecked/' run/task_labels_task_types.txt
+    prints 'spans run 2>&1 | cut -f 1 | head -3 | xargs' <<<'name pair/density sort'
     sed -i /send/d run/task_labels_task_types.txt
     exits 0 'which the labels lack' 'spans run'
     grep -q '^9/xv' stdout

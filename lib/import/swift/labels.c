@@ -31,7 +31,7 @@ static void take_words(const struct pf_text **names, const char *words, struct p
         *names++ = pf_pool_text(pool, word);
 }
 
-/* "3<TAB>pair", a comment, or nothing. */
+/* "3<TAB>pair" and any further columns, a comment, or nothing. */
 static bool take_label(const struct pf_text **names, struct pf_slice line, struct pf_pool *pool)
 {
     line = pf_without_blanks(line);
@@ -41,7 +41,10 @@ static bool take_label(const struct pf_text **names, struct pf_slice line, struc
     uint64_t number;
     if (!pf_take_decimal(&at, &number) || number >= PF_SWIFT_TYPE_LIMIT || !pf_is_blank(*at))
         return false;
-    struct pf_slice name = pf_without_blanks(pf_slice_from(line, (size_t)(at - line.bytes)));
+    struct pf_slice name,
+        columns = pf_without_blanks(pf_slice_from(line, (size_t)(at - line.bytes)));
+    if (!pf_slice_split(&columns, '\t', &name))
+        return false;
     names[number] = pf_pool_text(pool, name);
     return name.size > 0;
 }
