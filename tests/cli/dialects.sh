@@ -235,3 +235,9 @@ test_a_late_unit_is_refused_if_it_needs_digits_that_were_rounded_off() {
     equal "$(echo "{\"id\":1,\"name\":\"a\",\"ph\":1,\"ts\":1,\"dur\":0.005} $end" | pf-parse | pf-nest |
         pf-cat --fields dur --to tsv | sed -n 2p)" 5000.000
 }
+
+test_a_late_unit_below_a_microsecond_needs_no_further_digits() {
+    printf '%s\n' '{"id":1,"name":"a","ph":1,"ts":1,"dur":500.0004}' \
+        '{"id":4,"name":"end","ph":1,"ts":5000,"dur":0,"args":{"cfg":{"time_metric":"NS"}}}' >late.pfw
+    prints 'pf-parse late.pfw | pf-nest | pf-cat --fields dur --to tsv | sed -n 2p' <<<0.500
+}

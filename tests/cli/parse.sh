@@ -106,6 +106,12 @@ test_each_damaged_event_counts_once() {
     equal "$(xargs <stdout)" 'offset_us 0.000 4.000'
 }
 
+test_the_members_after_a_damaged_last_event_are_read() {
+    echo "{\"traceEvents\":[$A,"'{"ph":"X",oops}],"distributedInfo":{"rank":4}}' >last.json
+    exits 3 'not valid JSON' 'pf-parse last.json | pf-nest | pf-where /^a/ | pf-cat --fields rank --to tsv'
+    equal "$(xargs <stdout)" 'rank 4'
+}
+
 test_an_event_cut_inside_an_array_loses_no_other() {
     local count
     for count in 1000 700000; do

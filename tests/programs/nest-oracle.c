@@ -119,7 +119,7 @@ static void make_edges(enum scope scope, int track, int count, bool has_faults)
             names[depth++] = edge->name;
         } else {
             int closed = has_faults && one_in(4) ? random_below(depth) : depth - 1;
-            edge->name = one_in(5) ? '\0' : names[closed];
+            edge->name = (char)(one_in(5) ? '\0' : names[closed]);
             if (one_in(2))
                 depth = closed;
             else
@@ -371,7 +371,7 @@ static void order_track(struct list track)
         event->is_endless |= event->kind == UNTIMED_SPAN;
         event->sort_length =
             event->kind == RANGE || event->is_endless ? FIRST : event->end - event->ts;
-        event->tie = (group << 40) + (reverses ? -event->position : event->position);
+        event->tie = group * (INT64_C(1) << 40) + (reverses ? -event->position : event->position);
     }
     order_moments(track);
     sort(track, by_rules);
