@@ -58,3 +58,14 @@ hostile_trace() {
 has() {
     grep "$@" >/dev/null
 }
+
+# A step as PyTorch records it: 100 us on the host, and two kernels on GPU 3 under a longer range.
+gpu_step() {
+    local stream='"pid":3,"tid":7,"args":{"device":3,"stream":7}'
+    echo '{"schemaVersion":1,"deviceProperties":[{"id":3}],"traceEvents":['
+    printf '{"ph":"X","name":"%s","ts":%d,"dur":%d,"cat":"%s",%s},\n' \
+        step 1000 100 user_annotation '"pid":50,"tid":50' launch 1010 25 cuda_runtime '"pid":50,"tid":50' \
+        gemm 1020 15 kernel "$stream" relu 1070 5 kernel "$stream" forward 1020 55 gpu_user_annotation "$stream" \
+        recording 1 9000 Trace '"pid":"Spans","tid":"PyTorch Profiler"'
+    echo '{"ph":"M","name":"thread_name","pid":3,"tid":7,"args":{"name":"stream 7 "}}]}'
+}

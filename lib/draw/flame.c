@@ -19,20 +19,37 @@ static double size_of(const struct pf_node *node)
     return fmax(pf_to_real(node->total), 0);
 }
 
+size_t pf_flame_graphs(const struct pf_tree *tree, struct pf_graph graphs[PF_MOST_GRAPHS])
+{
+    struct pf_graph device = {tree, tree->root, "GPU"}, host = {tree, tree->root, "all"};
+    size_t count = 0;
+    if (pf_amount_real(tree->device_total) > 0) {
+        device.whole.total = tree->device_total;
+        device.whole.is_on_device = true;
+        graphs[count++] = device;
+        host.whole.total = pf_amount_subtract(tree->root.total, tree->device_total);
+        host.side = "host";
+    }
+    if (size_of(&host.whole) > 0)
+        graphs[count++] = host;
+    return count;
+}
+
 /* Where the next callee of a frame goes. */
 struct shelf {
     double left, width_per_size;
 };
 
 struct builder {
-    const struct pf_tree *tree;
+    const struct pf_graph *graph;
     double least_share;
     struct pf_frames frames;
 };
 
-static bool is_wide_enough(const struct builder *builder, const struct pf_node *node)
+static bool has_frame(const struct builder *builder, const struct pf_node *node)
 {
-    return size_of(node) > 0 && pf_node_share(builder->tree, node) >= builder->least_share;
+    return node->is_on_device == builder->graph->whole.is_on_device && size_of(node) > 0 &&
+           pf_node_share(builder->graph->tree, node) >= builder->least_share;
 }
 
 static void add_frame(struct builder *builder, struct pf_frame frame)
@@ -46,26 +63,26 @@ static struct shelf make_shelf(struct builder *builder, struct pf_frame caller, 
 {
     double size = size_of(caller.node), shown = 0;
     for (const struct pf_node *node = caller.node->first_child; node; node = node->next_sibling)
-        shown += is_wide_enough(builder, node) ? size_of(node) : 0;
+        shown += has_frame(builder, node) ? size_of(node) : 0;
     struct shelf shelf = {caller.left, caller.width / fmax(shown, size)};
     double rest = (size - fmax(pf_to_real(caller.node->self), 0) - shown) * shelf.width_per_size;
-    if (rest >= builder->least_share && !builder->tree->callers)
+    if (rest >= builder->least_share && !builder->graph->tree->callers)
         add_frame(builder, (struct pf_frame){NULL, pf_slice_of("(smaller calls)"), PF_RULE, depth,
                                              shelf.left + shown * shelf.width_per_size, rest});
     return shelf;
 }
 
-struct pf_frames pf_flame_frames(const struct pf_tree *tree, double least_share, size_t levels)
+struct pf_frames pf_flame_frames(const struct pf_graph *graph, double least_share, size_t levels)
 {
-    struct builder builder = {tree, .least_share = least_share};
+    struct builder builder = {graph, .least_share = least_share};
     struct shelf shelves[PF_FLAME_LEVELS] = {
-        make_shelf(&builder, (struct pf_frame){&tree->root, .width = 1}, 0)};
+        make_shelf(&builder, (struct pf_frame){&graph->whole, .width = 1}, 0)};
     size_t open_shelves = 1;
-    for (const struct pf_node *node = &tree->root; (node = pf_node_next(node));) {
+    for (const struct pf_node *node = &graph->whole; (node = pf_node_next(node));) {
         size_t depth = node->path->depth;
         open_shelves = PF_MIN(open_shelves, depth + 1);
-        builder.frames.is_cut |= depth == levels && is_wide_enough(&builder, node);
-        if (depth >= open_shelves || !is_wide_enough(&builder, node))
+        builder.frames.is_cut |= depth == levels && has_frame(&builder, node);
+        if (depth >= open_shelves || !has_frame(&builder, node))
             continue;
         const struct pf_text *name = node->path->name;
         struct pf_frame frame = {
@@ -88,7 +105,10 @@ void pf_append_frame_figures(struct pf_buffer *out, const struct pf_tree *tree,
         return;
     }
     pf_append_readable(out, node->total);
-    pf_append_format(out, " (%.3g%%), self ", 100 * pf_node_share(tree, node));
+    pf_append_format(out, " (%.3g%%)", 100 * pf_node_share(tree, node));
+    if (!node->count) /* it only holds its callees */
+        return;
+    pf_append_string(out, ", self ");
     pf_append_readable(out, node->self);
     pf_append_format(out, ", %" PRId64 " call%s", node->count, pf_plural(node->count));
 }
@@ -127,11 +147,12 @@ static void draw_frames(struct pf_canvas *canvas, const struct pf_tree *tree,
     free(detail.bytes);
 }
 
-static void draw_axis(struct pf_canvas *canvas, const struct pf_tree *tree, struct pf_box plot)
+static void draw_axis(struct pf_canvas *canvas, const struct pf_graph *graph, struct pf_box plot)
 {
+    const char *metric = graph->tree->metric;
     struct pf_buffer caption = {0};
-    pf_append_format(&caption, "Percent of %s (", tree->metric ? tree->metric : "all time");
-    pf_append_readable(&caption, tree->root.total);
+    pf_append_format(&caption, "Percent of %s %s (", graph->side, metric ? metric : "time");
+    pf_append_readable(&caption, graph->whole.total);
     pf_append_byte(&caption, ')');
     plot.y += plot.height + 2;
     plot.height = 0;
@@ -139,26 +160,43 @@ static void draw_axis(struct pf_canvas *canvas, const struct pf_tree *tree, stru
     free(caption.bytes);
 }
 
-void pf_flame_draw(const struct pf_tree *tree, const struct pf_picture *picture,
-                   struct pf_buffer *out)
+static struct pf_frames choose_frames(const struct pf_graph *graph)
 {
-    double least_share = tree->min_share;
-    struct pf_frames frames = pf_flame_frames(tree, least_share, PF_FLAME_LEVELS);
+    double least_share = graph->tree->min_share;
+    struct pf_frames frames = pf_flame_frames(graph, least_share, PF_FLAME_LEVELS);
     while (frames.count > MOST_FRAMES) {
         free(frames.items);
-        frames = pf_flame_frames(tree, least_share *= 2, PF_FLAME_LEVELS);
+        frames = pf_flame_frames(graph, least_share *= 2, PF_FLAME_LEVELS);
     }
     if (frames.is_cut)
         pf_note("calls deeper than %d levels are left out", PF_FLAME_LEVELS);
+    return frames;
+}
+
+void pf_flame_draw(const struct pf_tree *tree, const struct pf_picture *picture,
+                   struct pf_buffer *out)
+{
+    struct pf_graph graphs[PF_MOST_GRAPHS];
+    struct pf_frames frames[PF_MOST_GRAPHS];
+    size_t count = pf_flame_graphs(tree, graphs);
+    double levels = 0;
+    for (size_t i = 0; i < count; i++) {
+        frames[i] = choose_frames(&graphs[i]);
+        levels += (double)frames[i].levels;
+    }
     struct pf_canvas *canvas = pf_canvas_new(picture);
     double width = width_of(picture), top = pf_canvas_top(canvas);
-    double trim = top + PF_AXIS_HEIGHT + PF_MARGIN;
+    double trim = top + (double)count * (PF_AXIS_HEIGHT + PF_MARGIN);
     double height = picture->height > 0 ? pf_picture_dots(picture, picture->height) - trim
-                                        : fmin((double)frames.levels * ROW, TALLEST_PLOT);
-    struct pf_box plot = {2 * PF_MARGIN, top, width - 4 * PF_MARGIN, height};
+                                        : fmin(levels * ROW, TALLEST_PLOT);
     pf_canvas_start(canvas, width, trim + height);
-    draw_frames(canvas, tree, &frames, plot);
-    draw_axis(canvas, tree, plot);
+    for (size_t i = 0; i < count; i++) {
+        struct pf_box plot = {2 * PF_MARGIN, top, width - 4 * PF_MARGIN,
+                              height * (double)frames[i].levels / levels};
+        draw_frames(canvas, tree, &frames[i], plot);
+        draw_axis(canvas, &graphs[i], plot);
+        top += plot.height + PF_AXIS_HEIGHT + PF_MARGIN;
+        free(frames[i].items);
+    }
     pf_canvas_finish(canvas, out);
-    free(frames.items);
 }

@@ -1,10 +1,22 @@
-/* A flame graph: each call is a frame as wide as its total, on top of its caller. */
+/* A flame graph: each call is a frame as wide as its total, on top of its caller. Device work
+ * runs beside the host's calls, so it has a graph of its own. */
 #pragma once
 
 #include "analysis/tree.h"
 #include "draw/canvas.h"
 
 enum { PF_FLAME_LEVELS = 500 }; /* stated in docs/limits.md */
+
+struct pf_graph {
+    const struct pf_tree *tree;
+    struct pf_node whole; /* the tree's root, with the total of only this graph */
+    const char *side;     /* "GPU", "host", or "all" where there is no device work */
+};
+
+enum { PF_MOST_GRAPHS = 2 };
+
+/* Returns how many the tree gives: none if it adds up to nothing. */
+size_t pf_flame_graphs(const struct pf_tree *tree, struct pf_graph graphs[PF_MOST_GRAPHS]);
 
 /* A call path, or all those callees of one that are too narrow for frames of their own. */
 struct pf_frame {
@@ -27,7 +39,7 @@ struct pf_frames {
 void pf_flame_prepare(struct pf_tree *tree, double least_share);
 
 /* `levels` is at most PF_FLAME_LEVELS. */
-struct pf_frames pf_flame_frames(const struct pf_tree *tree, double least_share, size_t levels);
+struct pf_frames pf_flame_frames(const struct pf_graph *graph, double least_share, size_t levels);
 
 /* "12.3 ms (4.5%), self 1.00 ms, 7 calls" */
 void pf_append_frame_figures(struct pf_buffer *out, const struct pf_tree *tree,

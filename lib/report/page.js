@@ -66,13 +66,13 @@ function enlivenTable(table) {
 }
 
 function enlivenFlame(graph) {
-    const NAMED_PIXELS = 24;
+    const NAMED_PIXELS = 24, LETTER_PIXELS = 6.5;
     const whole = {x: 0, w: 1, d: -1};
     // Parents come first, so a frame's callees are the run of deeper frames that follows it.
     const callers = [];
     const frames = Array.from(graph.firstElementChild.children, node => {
         const [x, w, d] = ["--x", "--w", "--d"].map(name => +node.style.getPropertyValue(name));
-        const frame = {node, x, w, d, caller: d ? callers[d - 1] : whole};
+        const frame = {node, name: node.textContent, x, w, d, caller: d ? callers[d - 1] : whole};
         callers[d] = frame;
         return frame;
     });
@@ -92,6 +92,9 @@ function enlivenFlame(graph) {
             frame.node.hidden = !within.has(frame) && !above.has(frame);
             frame.node.classList.toggle("caller", above.has(frame));
             frame.node.classList.toggle("narrow", frame.w * pixels < NAMED_PIXELS);
+            const fits = frame.name.length * LETTER_PIXELS < Math.min(frame.w, focus.w) * pixels;
+            if (frame.node.dataset.short)
+                frame.node.textContent = fits ? frame.name : frame.node.dataset.short;
         }
         graph.style.setProperty("--from", focus.x);
         graph.style.setProperty("--span", focus.w);
@@ -103,18 +106,19 @@ function enlivenFlame(graph) {
         const covered = new Set();
         let share = 0;
         for (const frame of frames) {
-            const isMatch = !matches || matches(frame.node.textContent);
+            const isMatch = !matches || matches(frame.name);
             frame.node.classList.toggle("unmatched", !isMatch);
             if (isMatch && !covered.has(frame.caller))
                 share += frame.w;
             if (isMatch || covered.has(frame.caller))
                 covered.add(frame);
         }
-        found.textContent = matches ? `Matches take ${(100 * share).toFixed(1)}% of all time` : "";
+        const percent = (100 * share).toFixed(1);
+        found.textContent = matches ? `Matches take ${percent}% of ${graph.dataset.side} time` : "";
     }
 
     for (const frame of frames) {
-        frame.node.title = `${frame.node.textContent}: ${frame.node.title}`;
+        frame.node.title = `${frame.name}: ${frame.node.title}`;
         frame.node.addEventListener("click", () => zoom(frame));
         frame.node.addEventListener("mouseenter", () => pointed.textContent = frame.node.title);
     }

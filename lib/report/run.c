@@ -100,7 +100,7 @@ static void add_sections(struct report *report, struct pf_html_page *page)
     if (report->tree.has_given_up)
         pf_append_string(&part, "<p class=remark>There are more call paths than fit in memory; a "
                                 "larger <code>--mem</code> draws them.</p>\n");
-    else if (pf_to_real(report->tree.root.total) > 0)
+    else
         pf_append_flame_view(&part, &report->tree, FLAME_BYTES);
     pf_html_page_add(page, "flame", "Flame graph",
                      "Each call hangs below its caller, as wide as its time. Click one to zoom.",

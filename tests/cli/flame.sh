@@ -66,3 +66,36 @@ test_refusals() {
     exits 1 'no calls' 'nested "i f 1" | pf-flame -o t.svg'
     [ ! -e t.svg ]
 }
+
+test_device_work_has_a_graph_of_its_own() {
+    gpu_step | pf-parse | pf-nest >in.pf
+    pf-flame -o t.svg in.pf
+    prints 'tooltips t.svg | cut -d " " -f 5- | cut -d , -f 1' <<'END'
+[GPU]: 20.0 us (100%)
+gemm: 15.0 us (75%)
+relu: 5.00 us (25%)
+step: 100 us (100%)
+launch: 25.0 us (25%)
+END
+    pf-flame -o t.pdf in.pf
+    words t.pdf | has 'Percent of GPU time (20.0 us).*Percent of host time (100 us)'
+    pf-where 'cat == "kernel"' in.pf | pf-flame -o t.pdf
+    [[ $(words t.pdf) == *'GPU time'* && $(words t.pdf) != *host* ]]
+}
+
+test_no_callee_exceeds_its_caller_after_a_filter() {
+    nested 'X step 1 10 "args":{"i":1}' 'X step 100 600 "args":{"i":2}' 'X solve 150 500 "args":{"i":1}' |
+        pf-where 'args.i == 1' >in.pf
+    pf-flame -o t.svg in.pf
+    prints 'tooltips t.svg | cut -d " " -f 5-8' <<<$'step: 510 us (100%),\nsolve: 500 us (98%),'
+    pf-report in.pf | has 'title="500 us (98%), .*>solve<'
+}
+
+test_long_names_stay_within_the_memory() {
+    [ "$VARIANT" = release ] || skip 'memory is measured in the release build'
+    awk 'BEGIN { for (i = 1; i <= 60000; i++)
+        printf "{\"ph\":\"X\",\"pid\":1,\"name\":\"%02000dx\",\"ts\":%d,\"dur\":1}\n", i, i }' |
+        pf-parse | pf-nest | pf-cat -z >in.pf.zst
+    holds "$(peak_mb pf-flame --mem 16M -o t.png in.pf.zst) < 60"
+    holds "$(peak_mb pf-report --mem 16M -o r.html in.pf.zst) < 80"
+}

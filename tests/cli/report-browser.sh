@@ -114,3 +114,17 @@ test_hostile_names_stay_text_and_steps_open() {
     equal "$(seen 'details:last-of-type th:last-child')" name
     page_is_sound
 }
+
+test_host_and_gpu_zoom_and_search_on_their_own() {
+    local flame='//*[@id="flame"]' arguments
+    arguments=$(printf 'float, %.0s' {1..15})
+    gpu_step | sed "s/relu/void relu<${arguments}int>()/" | pf-parse | pf-nest | pf-report -o r.html
+    open_in_browser r.html
+    equal "$(seen '#flame h3')" 'On the GPU: 20.0 us On the host: 100 us'
+    equal "$(width_of gemm) $(width_of relu) $(width_of launch)" '75 25 25'
+    type_into "$flame//input" float
+    equal "$(seen '#flame .tools output' | xargs)" 'Matches take 25.0% of GPU time'
+    click "$flame//div[.='relu']"
+    equal "$(width_of "void relu<${arguments}int>()") $(width_of launch)" '100 25'
+    page_is_sound
+}

@@ -236,3 +236,22 @@ test_a_name_that_does_not_fit_is_shortened() {
     pf-flame -o t.svg in.pf
     box t.svg 'void ns::gemm&#60;float, '
 }
+
+test_streams_go_by_their_device_and_ranges_are_no_work() {
+    gpu_step | pf-parse | pf-nest >in.pf
+    pf-timeline -o t.pdf in.pf
+    [[ $(words t.pdf) == 'gemm launch relu step '*'stream 7 (ranges) stream 7 Host GPU 3 '*' 100 Time (µs)'* ]] ||
+        fail "$(words t.pdf)"
+    pf-timeline -o t.svg in.pf
+    read -r x _ width _ < <(box t.svg 'step: 100 us')
+    read -r whole_x _ whole_width _ < <(box t.svg 'recording: 9.00 ms, a range')
+    holds "near($whole_x, $x, 1) && near($whole_width, $width, 1)"
+    read -r _ range_y _ range_height < <(box t.svg 'forward: 55.0 us, a range')
+    read -r _ y _ < <(box t.svg 'gemm: 15.0 us')
+    holds "$y >= $range_y + $range_height"
+    pf-timeline -o t.png in.pf
+    equal "$(pixel t.png $((${x%.*} + ${width%.*} * 45 / 100)) $((${y%.*} + 5)))" f3f3f3
+    equal "$(pixels t.png "$(colour_of forward)")" 0
+    pf-where 'kind == "range"' in.pf | pf-timeline -o t.svg
+    box t.svg 'forward: '
+}
