@@ -105,7 +105,13 @@ static void add_to_sum(struct idle *idle, const struct pf_thread_usage *thread)
     if (number == idle->sums.count)
         PF_PUSH(idle->sums) = (struct pf_thread_usage){
             .track = track, .device = thread->device, .place = thread->place};
-    pf_usage_add(&idle->sums.items[number].usage, &thread->usage);
+    struct pf_usage *sum = &idle->sums.items[number].usage;
+    /* One thread drives a GPU. In a sum, its helpers would make a host that is the limit look idle.
+     */
+    if (thread->device != PF_HOST || !pf_usage_meter_has_devices(idle->meter))
+        pf_usage_add(sum, &thread->usage);
+    else if (!sum->threads || thread->usage.busy > sum->busy)
+        *sum = thread->usage;
 }
 
 static void close_idle(struct pf_consumer *consumer)

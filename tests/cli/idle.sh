@@ -134,3 +134,13 @@ test_real_gpus_have_their_known_span_and_idle_time() {
             <(awk -v name="$name" '$1 == name { print $2, $3, $4, $5, $9 }' expected/exact_device.tsv)
     done < <(tail -n +2 expected/traces.tsv)
 }
+
+test_helper_threads_do_not_make_the_host_of_a_gpu_look_idle() {
+    nested 'X step 0 90 "cat":"cpu_op","pid":9,"tid":2' 'X pin 0 10 "cat":"cpu_op","pid":9,"tid":1' \
+        "$(on_gpu gemm 80 20 kernel 0 7)" >t.pf
+    prints 'pf-idle --per-rank t.pf | cut -f 2,4,8,9' <<EOF
+threads|busy_us|idle|processor
+1|20.000|0.8|GPU 0
+1|90.000|0.1|host
+EOF
+}
