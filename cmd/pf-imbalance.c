@@ -30,6 +30,8 @@ int main(int argc, char **argv)
                  "max of those, with the slowest rank. The imbalance is max over mean. The saving, "
                  "max less mean, is the time that perfect balance would save; the largest comes "
                  "first. A rank that never ran a name counts as zero.\n\n"
+                 "Time in communication, or blocked on a GPU, is waiting. It is taken out of the "
+                 "callers' times, and blames no rank; --value dur leaves it in.\n\n"
                  "It also reads what pf-reduce -b --by rank,name has saved.",
         .example = "pf-parse run/ | pf-nest | pf-imbalance --top 10",
         .options = option_table,

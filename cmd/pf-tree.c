@@ -33,8 +33,9 @@ static void end(struct pf_run *run)
 {
     (void)run;
     if (tree.device_total.type != PF_NONE)
-        pf_note("shares are of all host threads together, and from " PF_DEVICE_ROOT
-                " down, of all streams together");
+        pf_note(
+            "shares are of all host threads together, and from %s down, of all streams together",
+            tree.device_root);
     pf_put_tree(&tree, writer);
     writer->close(writer);
     pf_tree_release(&tree);

@@ -14,7 +14,7 @@ struct pf_detail {
 };
 
 /* Beside the flags of saved figures. */
-enum { IS_ONE_SPAN = 32, HAS_DETAIL = 64 };
+enum { IS_ONE_SPAN = 32, HAS_DETAIL = 64, HAS_WAITING = 1 << 30 };
 
 static const struct pf_detail no_detail = {.real_min = INFINITY, .real_max = -INFINITY};
 
@@ -195,6 +195,7 @@ void pf_figures_merge(struct pf_figures *figures, const struct pf_figures *more)
     figures->sum = add_within(figures->sum, more->sum, PF_NO_MIN);
     figures->total = add_within(figures->total, more->total, PF_NO_MIN);
     figures->self = add_within(figures->self, more->self, PF_NO_MIN);
+    figures->waiting = add_within(figures->waiting, more->waiting, PF_NO_MIN);
     figures->min = PF_MIN(figures->min, more->min);
     figures->max = PF_MAX(figures->max, more->max);
     figures->flags |= more->flags;
@@ -219,6 +220,7 @@ void pf_append_figures(struct pf_buffer *buffer, const struct pf_figures *figure
                        figures->max == figures->sum && figures->total == figures->sum;
     /* The host goes without saying where there is no device work. */
     unsigned flags = figures->flags & ~(figures->flags & PF_ON_DEVICE ? 0U : PF_ON_HOST);
+    flags |= figures->waiting ? HAS_WAITING : 0U;
     pf_append_digits(buffer, flags | (is_one_span ? IS_ONE_SPAN : 0U) | (detail ? HAS_DETAIL : 0U));
     pf_append_digits(buffer, figures->sum);
     pf_append_digits(buffer, figures->sum - figures->self);
@@ -228,6 +230,8 @@ void pf_append_figures(struct pf_buffer *buffer, const struct pf_figures *figure
         pf_append_digits(buffer, figures->min);
         pf_append_digits(buffer, figures->max);
     }
+    if (figures->waiting)
+        pf_append_digits(buffer, figures->waiting);
     if (detail && figures->flags & PF_HAS_REALS) {
         append_wide(buffer, detail->real_sum);
         append_wide(buffer, (struct pf_wide){detail->real_min, detail->real_max});
@@ -253,7 +257,8 @@ static pf_int take_bounded(struct pf_slice *digits)
 
 unsigned pf_saved_flags(struct pf_slice digits)
 {
-    unsigned flags = (unsigned)pf_take_digits(&digits) & ~(unsigned)(IS_ONE_SPAN | HAS_DETAIL);
+    unsigned flags =
+        (unsigned)pf_take_digits(&digits) & ~(unsigned)(IS_ONE_SPAN | HAS_DETAIL | HAS_WAITING);
     return flags & PF_ON_DEVICE ? flags : flags | PF_ON_HOST;
 }
 
@@ -262,13 +267,14 @@ void pf_figures_merge_saved(struct pf_figures *figures, struct pf_slice digits, 
 {
     unsigned own_flags = pf_saved_flags(digits), flags = (unsigned)pf_take_digits(&digits);
     pf_int sum = take_bounded(&digits), self = sum - take_bounded(&digits);
-    struct pf_figures more = {1, sum, sum, sum, sum, self, own_flags, NULL};
+    struct pf_figures more = {1, sum, sum, sum, sum, self, .flags = own_flags};
     if (!(flags & IS_ONE_SPAN)) {
         more.total -= take_bounded(&digits);
         more.count = (int64_t)pf_take_digits(&digits);
         more.min = take_bounded(&digits);
         more.max = take_bounded(&digits);
     }
+    more.waiting = flags & HAS_WAITING ? take_bounded(&digits) : 0;
     pf_figures_merge(figures, &more);
     if (flags & HAS_DETAIL && flags & PF_HAS_REALS) {
         struct pf_wide real_sum = take_wide(&digits), range = take_wide(&digits);

@@ -16,10 +16,37 @@ enum pf_figures_flag {
     PF_DEVICE_COMM = 512, /* communication kernels, whose time includes waiting for other ranks */
 };
 
+/* Above those, the flags hold the bits of a device's number, and then their complement. So merged
+ * flags have some bit in both places once they are of several devices. */
+enum { PF_DEVICE_SHIFT = 10, PF_DEVICE_BITS = 10, PF_DEVICE_MASK = (1 << PF_DEVICE_BITS) - 1 };
+
+static inline unsigned pf_device_flags(pf_int device)
+{
+    unsigned ones = (unsigned)device, zeros = PF_DEVICE_MASK - ones;
+    if (device < 0 || device > PF_DEVICE_MASK)
+        ones = zeros = PF_DEVICE_MASK;
+    return PF_ON_DEVICE | (zeros << PF_DEVICE_BITS | ones) << PF_DEVICE_SHIFT;
+}
+
+/* The one device that the flags are of, or else -1. */
+static inline int pf_only_device(unsigned flags)
+{
+    unsigned ones = flags >> PF_DEVICE_SHIFT & PF_DEVICE_MASK;
+    unsigned zeros = flags >> (PF_DEVICE_SHIFT + PF_DEVICE_BITS);
+    return zeros == PF_DEVICE_MASK - ones ? (int)ones : -1;
+}
+
+/* Those of the flags that say where a group ran. */
+static inline unsigned pf_place_flags(unsigned flags)
+{
+    return flags & ~(PF_ON_DEVICE - 1U);
+}
+
 struct pf_figures {
     int64_t count;
     pf_int sum, min, max; /* of the whole numbers */
     pf_int total, self;
+    pf_int waiting; /* the part of `total` spent in waits, where those are counted: see waits.h */
     unsigned flags;
     struct pf_detail *detail; /* real numbers and the spread, in the caller's arena */
 };

@@ -63,6 +63,7 @@ struct pf_group *pf_groups_find(struct pf_groups *groups, const struct pf_value 
     struct pf_group *group = pf_arena_take(&groups->arena, sizeof *group + count * sizeof *own);
     group->track = 0;
     group->covered_until = 0;
+    group->last_wait = 0;
     group->figures = PF_NO_FIGURES;
     for (size_t i = 0; i < count; i++)
         group->keys[i] = own[i];

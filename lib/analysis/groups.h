@@ -8,6 +8,7 @@ struct pf_group {
     /* The track on which the group last had a span, and the end of the time that it covers. */
     uint64_t track;
     int64_t covered_until;
+    uint64_t last_wait; /* the number of the last wait that it was charged with */
     struct pf_figures figures;
     struct pf_value keys[];
 };

@@ -9,6 +9,7 @@
 #include "model/step.h"
 
 enum { MIN, MEDIAN, MEAN, MAX, RATIO, SAVING, SLOWEST };
+enum { WORK, WHOLE, AMOUNTS }; /* a unit's amount without its waiting, and with it */
 enum { FILE_LIMIT = 1 << 24, LEAST_FOR_UNITS = 16 << 20 };
 
 struct imbalance {
@@ -101,8 +102,12 @@ static void collate(void *context, const struct pf_group *group)
     PF_PUSH(imbalance->values) = pf_integer(imbalance->reducer->has_devices ? place : 0);
     for (size_t i = 0; i < imbalance->over.count; i++)
         PF_PUSH(imbalance->values) = group->keys[imbalance->key_count + i];
-    PF_PUSH(imbalance->values) = pf_figures_get(&group->figures, imbalance->statistic);
-    if (PF_LAST(imbalance->values).type != PF_NONE)
+    struct pf_value whole = pf_figures_get(&group->figures, imbalance->statistic), work = whole;
+    if (group->figures.waiting && whole.type == PF_TIME && !imbalance->options.grouping.value)
+        work = pf_time(PF_MAX(whole.integer - group->figures.waiting, 0));
+    PF_PUSH(imbalance->values) = work;
+    PF_PUSH(imbalance->values) = whole;
+    if (whole.type != PF_NONE)
         pf_collator_add(imbalance->collator, imbalance->values.items);
 }
 
@@ -134,18 +139,32 @@ static struct pf_value mean_of(struct imbalance *imbalance, const struct pf_valu
     return pf_figures_get(&figures, PF_STAT_MEAN);
 }
 
+static bool only_waits(struct imbalance *imbalance, const struct pf_value *members, size_t count)
+{
+    size_t size = imbalance->over.count;
+    bool works = false, waits = false;
+    for (const struct pf_value *amounts = members + size; count--; amounts += size + AMOUNTS) {
+        works |= pf_to_real(amounts[WORK]) != 0;
+        waits |= pf_amount_compare(amounts[WORK], amounts[WHOLE]) != 0;
+    }
+    imbalance->has_waits |= waits;
+    return waits && !works;
+}
+
 static void put_row(void *context, const struct pf_value *keys, const struct pf_value *members,
                     size_t count)
 {
     struct imbalance *imbalance = context;
     size_t size = imbalance->over.count, units = imbalance->units->list.count;
+    bool is_wait = only_waits(imbalance, members, count);
+    size_t amount = size + (is_wait ? WHOLE : WORK);
     const struct pf_value *slowest = members;
     double sum = 0;
     imbalance->values.count = 0;
-    for (const struct pf_value *member = members; count--; member += size + 1) {
-        PF_PUSH(imbalance->values) = member[size];
-        sum += pf_to_real(member[size]);
-        if (pf_amount_compare(member[size], slowest[size]) > 0)
+    for (const struct pf_value *member = members; count--; member += size + AMOUNTS) {
+        PF_PUSH(imbalance->values) = member[amount];
+        sum += pf_to_real(member[amount]);
+        if (pf_amount_compare(member[amount], slowest[amount]) > 0)
             slowest = member;
     }
     qsort(imbalance->values.items, imbalance->values.count, sizeof *members, compare_amounts);
@@ -161,10 +180,10 @@ static void put_row(void *context, const struct pf_value *keys, const struct pf_
     row[RATIO] = mean > 0 ? pf_real(round(1000 * pf_to_real(row[MAX]) / mean) / 1000) : pf_none();
     row[SAVING] = pf_amount_subtract(row[MAX], row[MEAN]);
     for (size_t i = 0; i < size; i++)
-        row[SLOWEST + i] = pf_amount_compare(slowest[size], row[MAX]) ? pf_none() : slowest[i];
+        row[SLOWEST + i] = pf_amount_compare(slowest[amount], row[MAX]) ? pf_none() : slowest[i];
     unsigned place = (unsigned)keys[imbalance->key_count].integer;
-    /* The rank with the longest communication kernels waited the most: it is not the slow one. */
-    if (place & PF_DEVICE_COMM && row[MAX].type == PF_TIME && units > 1) {
+    /* The rank that waited the most is not the slow one. */
+    if ((is_wait || (place & PF_DEVICE_COMM && row[MAX].type == PF_TIME)) && units > 1) {
         imbalance->has_waits = true;
         for (size_t i = SAVING; i < SLOWEST + size; i++)
             row[i] = pf_none();
@@ -173,7 +192,7 @@ static void put_row(void *context, const struct pf_value *keys, const struct pf_
     if (imbalance->files.count)
         *extra++ = file_of(imbalance, row[SLOWEST]);
     if (imbalance->reducer->has_devices)
-        *extra = pf_text(pf_pool_string(imbalance->pool, pf_where_run(place)));
+        *extra = pf_text(pf_pool_string(imbalance->pool, place & PF_ON_DEVICE ? "GPU" : "host"));
     pf_ranking_put(imbalance->ranking, keys);
 }
 
@@ -185,9 +204,13 @@ static void note_units(const struct imbalance *imbalance)
     if (idle)
         pf_note("%lld of %zu %ss count as zero throughout; to leave one out, do not read its file",
                 (long long)idle, imbalance->units->list.count, imbalance->options.over);
-    if (imbalance->has_waits)
-        pf_note("communication kernels wait for other ranks, so they come last, with no saving; "
-                "host calls that wait for them look slow too: pf-skew finds the late rank");
+    if (imbalance->has_waits && imbalance->units->list.count > 1)
+        pf_note("%s; pf-skew finds the rank that the others wait for",
+                imbalance->options.grouping.value
+                    ? "communication kernels wait, so they come last, but with --value host calls "
+                      "that wait look slow"
+                    : "calls that wait for a rank or a GPU come last, and their callers' times "
+                      "leave them out");
     if (imbalance->units->list.count == 1)
         pf_note("there is only one %s, so nothing is out of balance; --over names another unit",
                 imbalance->options.over);
@@ -209,8 +232,8 @@ static void put_rows(struct imbalance *imbalance)
 
     imbalance->statistic = pf_reducer_total(imbalance->reducer);
     pf_reducer_note_flaw(imbalance->reducer);
-    /* A key ends with where it ran, and a member with its amount. */
-    imbalance->collator = pf_collator_new(imbalance->key_count + 1, imbalance->over.count + 1,
+    /* A key ends with where it ran, and a member with its amounts. */
+    imbalance->collator = pf_collator_new(imbalance->key_count + 1, imbalance->over.count + AMOUNTS,
                                           imbalance->spill, put_row, imbalance);
     pf_groups_drain(imbalance->reducer->groups, collate, imbalance);
     pf_collator_close(imbalance->collator);
@@ -277,6 +300,7 @@ struct pf_consumer *pf_imbalance_open(const struct pf_imbalance_options *options
     imbalance->options.over = options->over ? options->over : "rank";
     choose_keys(imbalance, grouping.by ? grouping.by : "name", imbalance->options.over);
     grouping.only_adds = true;
+    grouping.counts_waits = !grouping.value;
     grouping.separates_devices = grouping.merges_numbered = !grouping.by;
     grouping.by = pf_buffer_string(&imbalance->keys);
     imbalance->reducer = pf_reducer_new(grouping, imbalance->spill);

@@ -13,6 +13,9 @@ struct pf_imbalance_options {
 /* Takes records and marks. When it is closed it puts rows of `min median mean max imbalance saving
  * slowest_rank`, with `slowest_file` if some rank is only a file's place, `on` if device work is
  * separated, and then the keys; the largest saving comes first. `imbalance` is max over mean, and
- * `saving` is max less mean. A unit that never ran a group counts as zero. */
+ * `saving` is max less mean. A unit that never ran a group counts as zero.
+ *
+ * Unless a value is asked for, waiting (see waits.h) is taken out of the times.
+ * A group that only waits keeps its times, but has no saving and no slowest unit. */
 struct pf_consumer *pf_imbalance_open(const struct pf_imbalance_options *options,
                                       struct pf_spill spill, struct pf_consumer *out);

@@ -30,6 +30,7 @@ struct profile {
     const struct pf_reducer *reducer;      /* the one whose columns or groups are being read */
     struct pf_collator *collator;          /* joins the groups of several values */
     bool has_devices;
+    unsigned places;   /* of all reducers */
     int64_t step_rank; /* of the last step that was saved */
 
     column_list columns;
@@ -250,7 +251,7 @@ static void put_row(struct profile *profile, const struct pf_value *keys, unsign
 {
     struct pf_value *value = profile->values + profile->columns.count;
     if (profile->has_devices)
-        *value++ = pf_text(pf_pool_string(profile->pool, pf_where_run(flags)));
+        *value++ = pf_text(pf_where_run(profile->pool, flags));
     memcpy(value, keys, profile->reducer->keys.count * sizeof *keys);
     struct pf_record row = pf_row(profile->shape, profile->values);
     pf_put(profile->ordering, &row);
@@ -296,7 +297,8 @@ static void put_joined(void *context, const struct pf_value *keys, const struct 
             if (members[member * width + i].type != PF_NONE)
                 profile->values[i] = members[member * width + i];
     }
-    put_row(profile, keys, (unsigned)keys[profile->reducer->keys.count].integer);
+    bool is_on_device = keys[profile->reducer->keys.count].integer;
+    put_row(profile, keys, is_on_device ? profile->places & ~(unsigned)PF_ON_HOST : PF_ON_HOST);
 }
 
 static void join_values(struct profile *profile)
@@ -395,6 +397,7 @@ static void finish_reducers(struct profile *profile)
             continue;
         }
         profile->has_devices |= reducer->has_devices;
+        profile->places |= reducer->places;
         profile->reducers.items[kept++] = reducer;
         if (strcmp(reducer->by, profile->reducers.items[0]->by) != 0)
             pf_misuse("several values of a saved profile need --by");
@@ -435,6 +438,7 @@ struct pf_consumer *pf_profile_open(const struct pf_profile_options *options, st
     profile->options.is_saved &= count == 1;
     struct pf_grouping grouping = options->grouping;
     grouping.separates_devices = !grouping.by;
+    grouping.counts_waits = profile->options.is_saved; /* for pf-imbalance */
     for (size_t i = 0; i < count; i++) {
         grouping.value = options->value_count ? options->values[i] : grouping.value;
         if (count > 1 && strchr(grouping.value, ','))

@@ -1,6 +1,7 @@
 #include "analysis/reducer.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/number.h"
 #include "model/mark.h"
@@ -19,9 +20,14 @@ unsigned pf_grouping_relies_on(struct pf_grouping grouping)
     return facts;
 }
 
-const char *pf_where_run(unsigned flags)
+const struct pf_text *pf_where_run(struct pf_pool *pool, unsigned flags)
 {
-    return !(flags & PF_ON_DEVICE) ? "host" : flags & PF_ON_HOST ? "both" : "GPU";
+    if (!(flags & PF_ON_DEVICE) || flags & PF_ON_HOST)
+        return pf_pool_string(pool, flags & PF_ON_DEVICE ? "both" : "host");
+    char label[24] = "GPUs";
+    if (pf_only_device(flags) >= 0)
+        snprintf(label, sizeof label, "GPU %d", pf_only_device(flags));
+    return pf_pool_string(pool, label);
 }
 
 bool pf_is_of_track(const struct pf_field *key)
@@ -83,10 +89,13 @@ static void start(struct pf_reducer *reducer, const char *by)
         pf_groups_new(reducer->keys.count + reducer->asked.separates_devices, reducer->spill);
     reducer->lacks_self = !reducer->measures_spans;
     reducer->label = PF_FIELD_NAME;
+    reducer->knows_callers = true;
     for (size_t i = 0; i < reducer->keys.count; i++) {
         const struct pf_field *key = &reducer->keys.items[i];
         if (pf_has_key(&(struct pf_fields){reducer->keys.items, i, i}, key->name))
             pf_misuse("%s is named twice among the keys", key->name);
+        reducer->knows_callers &=
+            pf_is_of_track(key) || is_of_path(key) || strcmp(key->name, PF_DEVICE) == 0;
         if (pf_is_of_track(key))
             reducer->track_mask = UINT64_MAX;
         else if (key->builtin == PF_FIELD_CAT)
@@ -133,12 +142,15 @@ static struct pf_value key_of(struct pf_reducer *reducer, struct pf_field *key,
 /* The pf_figures_flag bits that say where a record ran. */
 PF_INLINE unsigned place_of(struct pf_reducer *reducer, const struct pf_record *record)
 {
-    if (!record->shape->count || !pf_is_event(record) ||
-        pf_field_search(&reducer->device, record).type == PF_NONE)
+    if (!record->shape->count || !pf_is_event(record))
+        return PF_ON_HOST;
+    struct pf_value device = pf_field_search(&reducer->device, record);
+    if (device.type == PF_NONE)
         return PF_ON_HOST;
     struct pf_value class = pf_field_search(&reducer->class, record);
     bool is_comm = class.type == PF_TEXT && pf_text_is(class.text, "comm");
-    return PF_ON_DEVICE | (is_comm ? PF_DEVICE_COMM : 0U);
+    return pf_device_flags(device.type == PF_INTEGER ? device.integer : -1) |
+           (is_comm ? PF_DEVICE_COMM : 0U);
 }
 
 static struct pf_group *find_group(struct pf_reducer *reducer, const struct pf_record *record,
@@ -146,7 +158,7 @@ static struct pf_group *find_group(struct pf_reducer *reducer, const struct pf_r
 {
     if (!reducer->groups)
         start(reducer, "name");
-    if (pf_groups_are_full(reducer->groups)) {
+    if (pf_groups_are_full(reducer->groups) && !reducer->is_charging) {
         pf_groups_spill(reducer->groups, reducer->track_number, reducer->now);
         memset(reducer->memos, 0, sizeof reducer->memos);
     }
@@ -156,6 +168,7 @@ static struct pf_group *find_group(struct pf_reducer *reducer, const struct pf_r
     reducer->has_devices |= reducer->asked.separates_devices && place & PF_ON_DEVICE;
     struct pf_group *group = pf_groups_find(reducer->groups, reducer->key_values);
     group->figures.flags |= place;
+    reducer->places |= place;
     return group;
 }
 
@@ -229,6 +242,29 @@ static void fill_callers(struct pf_reducer *reducer, const struct pf_record *spa
     }
 }
 
+/* Recursive callers share a group, which is charged once. */
+static void charge(void *context, const struct pf_record *wait)
+{
+    struct pf_reducer *reducer = context;
+    struct pf_group *group = group_of_event(reducer, wait);
+    if (group->last_wait != reducer->wait_number)
+        group->figures.waiting += wait->dur;
+    group->last_wait = reducer->wait_number;
+}
+
+static void count_wait(struct pf_reducer *reducer, const struct pf_record *span)
+{
+    bool has_callers = reducer->knows_callers && !reducer->total_flaw && span->path;
+    if (!pf_waits_take(&reducer->waits, span, has_callers))
+        return;
+    reducer->wait_number++;
+    reducer->is_charging = true;
+    charge(reducer, span);
+    if (has_callers)
+        pf_waits_visit_callers(&reducer->waits, span, charge, reducer);
+    reducer->is_charging = false;
+}
+
 PF_INLINE void add_span(struct pf_reducer *reducer, const struct pf_record *span)
 {
     if (PF_UNLIKELY(span->track->atom.serial != reducer->track_serial))
@@ -245,6 +281,8 @@ PF_INLINE void add_span(struct pf_reducer *reducer, const struct pf_record *span
     pf_figures_add_whole(&group->figures, span->dur);
     if (reducer->wants_spread)
         add_to_spread(reducer, group, &(struct pf_value){.type = PF_TIME, .integer = span->dur});
+    if (reducer->asked.counts_waits)
+        count_wait(reducer, span);
 }
 
 static void add_tally(struct pf_reducer *reducer, const struct pf_record *tally)
@@ -339,7 +377,7 @@ static void admit_saved(struct pf_reducer *reducer, const struct pf_record *row,
 static unsigned place_of_saved(const struct pf_reducer *reducer, const struct pf_record *row,
                                const struct pf_saved_row *saved)
 {
-    unsigned place = pf_saved_flags(saved->figures) & (PF_ON_DEVICE | PF_ON_HOST | PF_DEVICE_COMM);
+    unsigned place = pf_place_flags(pf_saved_flags(saved->figures));
     bool is_told = reducer->asked.only_adds || !(place & PF_ON_DEVICE) ||
                    pf_shape_find(row->shape, pf_slice_of(PF_ON)) >= 0;
     return is_told ? place : 0;
@@ -396,6 +434,7 @@ static void heed_mark(struct pf_reducer *reducer, const struct pf_record *mark)
     if (pf_is_mark(mark, PF_MARK_FILE)) { /* the same file may come again */
         reducer->track = NULL;
         pf_stack_clear(&reducer->stack);
+        pf_stack_clear(&reducer->waits.stack);
         reducer->files++;
     }
     reducer->track_serial = 0;
@@ -435,6 +474,7 @@ static void close_reducer(struct pf_consumer *consumer)
     pf_field_release(&reducer->device);
     pf_field_release(&reducer->class);
     pf_stack_release(&reducer->stack);
+    pf_waits_release(&reducer->waits);
     pf_pool_free(reducer->tracks);
     pf_pool_free(reducer->names);
     free(reducer->name.bytes);
@@ -454,6 +494,7 @@ struct pf_reducer *pf_reducer_new(struct pf_grouping grouping, struct pf_spill s
     reducer->spill = spill;
     reducer->tracks = pf_pool_new();
     reducer->names = pf_pool_new();
+    pf_waits_init(&reducer->waits);
     pf_field_init_exact(&reducer->device, pf_slice_of(PF_DEVICE));
     pf_field_init_exact(&reducer->class, pf_slice_of(PF_CLASS));
     /* These may be absent, so no near name need be sought for a message. */

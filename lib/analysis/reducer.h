@@ -4,6 +4,7 @@
 
 #include "analysis/groups.h"
 #include "analysis/saved.h"
+#include "analysis/waits.h"
 #include "model/field.h"
 #include "model/stack.h"
 
@@ -17,13 +18,14 @@ struct pf_grouping {
     bool separates_devices; /* device work and host calls never share a group */
     bool merges_numbered;   /* the names step#1 and step#2 are both the key step#N */
     bool fills_callers;     /* by path: a span adds to the total of callers that a filter dropped */
+    bool counts_waits;      /* fill in `waiting` of the figures */
 };
 
 /* The column that tells device work from host calls. */
 #define PF_ON "on"
 
-/* The value of that column for figures with these flags: "host", "GPU" or "both". */
-const char *pf_where_run(unsigned flags);
+/* The value of that column for figures with these flags: "host", "GPU 0", "GPUs" or "both". */
+const struct pf_text *pf_where_run(struct pf_pool *pool, unsigned flags);
 
 /* The pf_late_fact bits that would change the figures. */
 unsigned pf_grouping_relies_on(struct pf_grouping grouping);
@@ -49,6 +51,7 @@ struct pf_reducer {
     bool has_bare_rows;  /* some rows were no saved profile, and had nothing to measure */
     bool has_times, has_plain_numbers;
     bool has_devices; /* some groups were separated as device work */
+    unsigned places;  /* the flags that say where any group ran */
     int64_t files;    /* how many were read to make the input */
     bool lacks_self;  /* not all was nested, or the value is not `dur` */
     char *total_flaw; /* NULL, or why `total` is not known: a clause, or empty if it is plain */
@@ -69,6 +72,11 @@ struct pf_reducer {
     int64_t now;
     char *loose_cause;
     struct pf_stack stack;
+
+    struct pf_waits waits;
+    uint64_t wait_number;
+    bool knows_callers; /* a span has all the keys of its callers */
+    bool is_charging;   /* a spill would forget which groups the current wait is charged to */
 
     /* Where an event's name or path, track and category decide its keys, they lead to its group. */
     enum pf_builtin label;

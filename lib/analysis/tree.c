@@ -1,5 +1,7 @@
 #include "analysis/tree.h"
 
+#include <stdio.h>
+
 #include "analysis/reducer.h"
 
 /* Stated in docs/limits.md. Each chain is walked on its own, so deep stacks would take the square
@@ -87,7 +89,8 @@ static const struct pf_path *below_device_root(const struct builder *builder,
     for (; path; path = path->parent)
         PF_PUSH(names) = path->name;
     pf_pool_clear(builder->paths);
-    path = pf_pool_path(builder->paths, NULL, pf_pool_string(builder->paths, PF_DEVICE_ROOT));
+    path = pf_pool_path(builder->paths, NULL,
+                        pf_pool_string(builder->paths, builder->tree->device_root));
     while (names.count)
         path = pf_pool_path(builder->paths, path, names.items[--names.count]);
     free(names.items);
@@ -246,6 +249,12 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     pf_put(&((struct builder *)consumer)->reducer->consumer, record);
 }
 
+static void name_device_root(struct pf_tree *tree, unsigned places)
+{
+    const struct pf_text *devices = pf_where_run(tree->pool, places & ~(unsigned)PF_ON_HOST);
+    snprintf(tree->device_root, sizeof tree->device_root, "[%s]", devices->bytes);
+}
+
 static void close_builder(struct pf_consumer *consumer)
 {
     struct builder *builder = (struct builder *)consumer;
@@ -256,6 +265,8 @@ static void close_builder(struct pf_consumer *consumer)
         /* A total and a sum differ only where spans of one path overlap: not worth a note. */
         if (reducer->adds_self)
             pf_reducer_note_flaw(reducer);
+        if (reducer->has_devices)
+            name_device_root(builder->tree, reducer->places);
         pf_groups_drain(reducer->groups, add_group, builder);
         sum_upward(builder);
         if (builder->tree->callers)

@@ -12,16 +12,13 @@
 #include "model/record.h"
 #include "store/spool.h"
 
-/* Device work runs beside the host's calls, so it has a root of its own, and shares of its own. */
-#define PF_DEVICE_ROOT "[GPU]"
-
 struct pf_node {
     const struct pf_path *path; /* has the node's name and depth; NULL on the tree's root */
     struct pf_node *parent, *first_child,
         *next_sibling;           /* the largest first, and device work last */
     int64_t count;               /* 0 for a caller whose own spans were not in the input */
     struct pf_value total, self; /* times, or the metric's numbers: with and without callees */
-    bool is_on_device;           /* it is the root PF_DEVICE_ROOT, or below that */
+    bool is_on_device;           /* it is the tree's `device_root`, or below that */
 };
 
 struct pf_tree {
@@ -39,6 +36,8 @@ struct pf_tree {
     struct pf_node root;
     struct pf_value device_total; /* the part of the root's total that is device work */
     bool has_given_up;            /* the root then has no children */
+    /* Device work runs beside the host's calls, so it has a root and shares of its own. */
+    char device_root[16]; /* its name: "[GPU 0]", or "[GPUs]" for several */
 
     /* private */
     struct pf_pool *pool;

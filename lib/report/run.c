@@ -117,15 +117,16 @@ static void add_sections(struct report *report, struct pf_html_page *page)
 
     pf_html_table_finish(&tables[IMBALANCE], "pf-imbalance", &part);
     part.size = report->has_several_ranks ? part.size : 0;
-    pf_html_page_add(page, "imbalance", "Imbalance",
-                     "Each name's time, compared over ranks. <b>imbalance</b> is max over mean, "
-                     "and <b>saving</b> is max less mean.",
-                     &part);
+    pf_html_page_add(
+        page, "imbalance", "Imbalance",
+        "Each name's time less waiting, compared over ranks. <b>imbalance</b> is max over mean, "
+        "and <b>saving</b> is max less mean.",
+        &part);
 
     pf_html_table_finish(&tables[IDLE], "pf-idle --per-rank", &part);
     pf_html_page_add(page, "idle", "Idle time",
                      "The time that each rank's threads spent in spans, and before, between and "
-                     "after them.",
+                     "after them. Beside a GPU, the host's row is its busiest thread.",
                      &part);
 
     struct pf_cells *cells = pf_mosaic_finish(&report->mosaic);
@@ -147,7 +148,8 @@ static void add_sections(struct report *report, struct pf_html_page *page)
 
 static void summarise(const struct report *report, struct pf_buffer *out)
 {
-    int64_t spans = (int64_t)report->lanes->span_count, threads = (int64_t)report->lanes->thread_count;
+    int64_t spans = (int64_t)report->lanes->span_count,
+            threads = (int64_t)report->lanes->thread_count;
     int64_t streams = (int64_t)report->lanes->stream_count;
     int64_t other_rows = report->mosaic.other_rows;
     int64_t problems = (int64_t)report->tables[HEALTH].problems;

@@ -27,6 +27,7 @@ test_kineto_work_and_ranges() {
         'X event_wait 9 1 "cat":"mtia_ccp_events","pid":9' \
         'X layer 1 9 "cat":"gpu_user_annotation"' 'X Sync 1 9 "cat":"cuda_sync"' \
         'X window 1 9 "cat":"Trace"' 'X buffer 1 9 "cat":"overhead"' 'X untimed 0 0 "cat":"kernel"' \
+        'X counters 1 9 "cat":"cuda_profiler_range"' \
         'X triton 1 2 "cat":"cpu_op","args":{"stream":7,"device":3}' \
         'X cudaLaunchKernel 1 1 "cat":"cuda_runtime","args":{"correlation":8}' >k.json
     local args
@@ -44,6 +45,7 @@ range|Sync||||
 range|window||||
 range|buffer||||
 range|untimed||||
+range|counters||||
 span|triton||||
 span|cudaLaunchKernel||||8
 EOF

@@ -71,7 +71,7 @@ test_device_work_has_a_graph_of_its_own() {
     gpu_step | pf-parse | pf-nest >in.pf
     pf-flame -o t.svg in.pf
     prints 'tooltips t.svg | cut -d " " -f 5- | cut -d , -f 1' <<'END'
-[GPU]: 20.0 us (100%)
+[GPU 3]: 20.0 us (100%)
 gemm: 15.0 us (75%)
 relu: 5.00 us (25%)
 step: 100 us (100%)

@@ -107,6 +107,40 @@ EOF
     pf-reduce -b --by rank,device,name in.pf | pf-imbalance | cmp - <(pf-imbalance in.pf)
 }
 
+# Rank 1 loads for 60 us, while rank 0 waits for it in CALL, below two calls of step.
+late_rank() {
+    local cat='"cat":"cpu_op"'
+    trace "X step 0 100 $cat" "X load 0 10 $cat" "X step 10 80 $cat" "X $1 20 60 \"cat\":\"$2\"" >rank0.json
+    trace "X step 0 100 $cat" "X load 0 60 $cat" "X step 60 30 $cat" "X $1 70 10 \"cat\":\"$2\"" >rank1.json
+    pf-parse rank?.json | pf-nest >in.pf
+}
+
+test_waiting_blames_neither_the_call_nor_its_callers() {
+    local call
+    for call in cudaStreamSynchronize/cuda_runtime hipMemcpyAsync/cuda_runtime \
+        gloo:all_reduce/user_annotation MPI_Allreduce/MPI; do
+        late_rank "${call%/*}" "${call#*/}"
+        prints 'pf-imbalance in.pf | cut -f 1,4,6-' <<EOF
+min_us|max_us|saving_us|slowest_rank|name
+10.000|60.000|25.000|1|load
+40.000|90.000|25.000|1|step
+10.000|60.000|||${call%/*}
+EOF
+        pf-reduce -b --by rank,name in.pf | pf-imbalance | cmp - <(pf-imbalance in.pf)
+    done
+    equal "$(pf-imbalance --by path in.pf | cut -f 7 | xargs)" 'slowest_rank 1 1 0'
+    equal "$(pf-imbalance --value dur in.pf | grep step | cut -f 1,4 | xargs)" '100.000 100.000'
+    # A caller that a filter has dropped is charged nothing.
+    equal "$(pf-where 'name != "step" || rank == 1' in.pf | pf-imbalance | grep step | cut -f 1,4 | xargs)" \
+        '0.000 90.000'
+}
+
+test_a_wait_within_a_wait_is_taken_out_once() {
+    nested 'X step 0 100 "cat":"cpu_op"' 'X gloo:barrier 10 50 "cat":"user_annotation"' \
+        'X cudaDeviceSynchronize 20 30 "cat":"cuda_runtime"' >in.pf
+    equal "$(pf-imbalance in.pf | grep step | cut -f 4)" 50.000
+}
+
 test_a_rank_without_tasks_counts_as_zero() {
     cat >step.dat <<EOF
  000 0 0 0 0 1000 9000 7 8 9 0 0 1000000000

@@ -241,14 +241,14 @@ gemms() {
 test_device_work_has_rows_of_its_own() {
     prints 'gemms | pf-reduce --stats count,total' <<EOF
 count|total_us|on|name
-1|300.000|GPU|gemm
+1|300.000|GPU 0|gemm
 1|10.000|host|gemm
 EOF
     gemms | pf-reduce -b | pf-reduce | cmp - <(gemms | pf-reduce)
     gemms | pf-reduce -b --by name | pf-reduce | cmp - <(gemms | pf-reduce --by name)
     equal "$(gemms | pf-reduce --by name --stats total | xargs)" 'total_us name 310.000 gemm'
     equal "$(gemms | pf-reduce --value dur --value ts --stats sum | tail -n 2 | xargs)" \
-        '300.000 5.000 GPU gemm 10.000 0.000 host gemm'
+        '300.000 5.000 GPU 0 gemm 10.000 0.000 host gemm'
 }
 
 test_ranges_count_nowhere() {

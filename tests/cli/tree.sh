@@ -273,7 +273,7 @@ test_device_work_has_a_root_and_shares_of_its_own() {
 count|total_us|share|depth|name
 1|100.000|1|0|step
 1|20.000|0.2|1|gemm
-0|400.000|1|0|[GPU]
+0|400.000|1|0|[GPU 0]
 1|300.000|0.75|1|gemm
 1|100.000|0.25|1|copy
 EOF
@@ -289,5 +289,15 @@ test_min_applies_to_device_work_too_when_memory_is_short() {
     done
     nested "${events[@]}" >in.pf
     equal "$(pf-tree --mem 1M --min 1% in.pf | tail -n 2 | cut -f 2,4,6 | xargs)" \
-        '10000.000 1 [GPU] 5000.000 0.5 gemm'
+        '10000.000 1 [GPU 0] 5000.000 0.5 gemm'
+}
+
+test_rows_name_their_device_if_they_have_only_one() {
+    nested 'X a 0 9 "cat":"kernel","pid":1,"tid":7' 'X b 10 5 "cat":"kernel","pid":1,"tid":7' \
+        'X a 0 9 "cat":"kernel","pid":3,"tid":7' 'X c 10 2 "cat":"kernel","pid":3,"tid":7' >in.pf
+    prints 'pf-reduce --stats total in.pf | cut -f 2-' <<<$'on|name\nGPUs|a\nGPU 1|b\nGPU 3|c'
+    pf-reduce -b in.pf | pf-reduce | cmp - <(pf-reduce in.pf)
+    equal "$(pf-tree --depth 0 in.pf | tail -n 1 | cut -f 6)" '[GPUs]'
+    equal "$(pf-where 'device == 3' in.pf | pf-reduce -b --by path | pf-tree --depth 0 |
+        tail -n 1 | cut -f 6)" '[GPU 3]'
 }

@@ -123,11 +123,22 @@ static struct pf_meaning host_call(struct pf_slice name)
     return (struct pf_meaning){.cut = address_in(name)};
 }
 
+/* A copy blocks even as MemcpyAsync, if the host's memory is pageable. */
+static struct pf_meaning runtime_call(struct pf_slice name)
+{
+    static const struct pf_feed feeds[] = {{"correlation", PF_OWN_CORRELATION}, {0}};
+    bool may_block = pf_holds_any(name, PF_WORDS("Synchronize", "Memcpy")) ||
+                     pf_is_any(name, PF_WORDS("cudaFree", "hipFree"));
+    return (struct pf_meaning){
+        .may_be_untimed = true, .class = may_block ? "sync" : NULL, .feeds = feeds};
+}
+
 static struct pf_meaning interpret(struct pf_label label)
 {
-    static const struct pf_feed launch[] = {{"correlation", PF_OWN_CORRELATION}, {0}};
     struct pf_slice cat = label.cat;
-    if (pf_is_any(cat, PF_WORDS("gpu_user_annotation", "cuda_sync", "Trace", "overhead")) ||
+    /* A cuda_profiler_range has a kernel's name and counters, but not its times. */
+    if (pf_is_any(cat, PF_WORDS("gpu_user_annotation", "cuda_sync", "Trace", "overhead",
+                                "cuda_profiler_range")) ||
         (pf_slice_is(cat, "mtia_ccp_events") && pf_slice_is(label.name, "event_wait")))
         return (struct pf_meaning){.is_range = true};
     if (pf_is_any(cat, PF_WORDS("kernel", "Kernel", "mtia_ccp_events")))
@@ -136,7 +147,7 @@ static struct pf_meaning interpret(struct pf_label label)
         return copy();
     if (pf_is_any(
             cat, PF_WORDS("cuda_runtime", "cuda_driver", "mtia_runtime", "xpu_runtime", "Runtime")))
-        return (struct pf_meaning){.may_be_untimed = true, .feeds = launch};
+        return runtime_call(label.name);
     if (pf_is_any(cat, PF_WORDS("ac2g", "fwdbwd", "async", "async_gpu", "async_cpu_to_gpu",
                                 "forward_backward")))
         return (struct pf_meaning){.has_file_ids = true};
