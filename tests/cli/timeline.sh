@@ -225,7 +225,8 @@ test_memory_does_not_follow_the_trace() {
 }
 
 test_a_name_that_does_not_fit_is_shortened() {
-    local long="void ns::gemm<$(printf 'float, %.0s' {1..60})int>(float*, int)"
+    local long
+    long="void ns::gemm<$(printf 'float, %.0s' {1..60})int>(float*, int)"
     printf '{"ph":"X","pid":1,"name":"%s","ts":%d,"dur":10}\n' "$long" 1 'f<int>(int)' 11 |
         pf-parse | pf-nest >in.pf
     pf-timeline -o t.pdf in.pf
