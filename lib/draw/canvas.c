@@ -302,7 +302,8 @@ void pf_canvas_text(struct pf_canvas *canvas, struct pf_slice text, struct pf_le
 
 struct pf_slice pf_canvas_name(struct pf_canvas *canvas, struct pf_slice name, double room)
 {
-    return pf_canvas_measure(canvas, name) <= room ? name : pf_short_name(name, &canvas->short_name);
+    return pf_canvas_measure(canvas, name) <= room ? name
+                                                   : pf_short_name(name, &canvas->short_name);
 }
 
 void pf_canvas_bar(struct pf_canvas *canvas, struct pf_box box, pf_colour colour,

@@ -77,10 +77,12 @@ struct pf_lettering {
 void pf_canvas_text(struct pf_canvas *canvas, struct pf_slice text, struct pf_lettering how);
 double pf_canvas_measure(struct pf_canvas *canvas, struct pf_slice text);
 
-/* A span's name if that fits in `room`, and else its short name, which lasts until the next call. */
+/* A span's name if that fits in `room`, and else its short name, which lasts until the next call.
+ */
 struct pf_slice pf_canvas_name(struct pf_canvas *canvas, struct pf_slice name, double room);
 
-/* A filled box with its name inside: whole, or short, or cut short if the box is `least_width` wide. */
+/* A filled box with its name inside: whole, or short, or cut short if the box is `least_width`
+ * wide. */
 void pf_canvas_bar(struct pf_canvas *canvas, struct pf_box box, pf_colour colour,
                    struct pf_slice name, double least_width);
 

@@ -119,8 +119,8 @@ static void label_group(const struct pf_gutter *gutter, struct column *column,
         pf_append_format(&column->text, "%s%s", basename(group->file->bytes),
                          wording.names_ranks ? " · " : "");
     if (wording.names_ranks)
-        pf_append_format(&column->text, "%s%" PRId64, wording.names_lanes || wording.names_devices ? "rank " : "",
-                         group->rank);
+        pf_append_format(&column->text, "%s%" PRId64,
+                         wording.names_lanes || wording.names_devices ? "rank " : "", group->rank);
     label_stretch(gutter, column, group->lanes[0], group->lanes[group->lane_count - 1],
                   wording.names_lanes || wording.names_devices);
 }
@@ -144,7 +144,7 @@ static struct wording choose_wording(const struct pf_gutter *gutter)
         wording.group_count <= 1 ||
         (lanes > wording.group_count && gutter->layout->height >= LEAST_PITCH * (double)lanes);
     wording.names_devices = gutter->all->stream_count &&
-        gutter->layout->height >= 2 * LEAST_PITCH * (double)wording.group_count;
+                            gutter->layout->height >= 2 * LEAST_PITCH * (double)wording.group_count;
     return wording;
 }
 
@@ -160,7 +160,8 @@ static double label_all(const struct pf_gutter *gutter, const struct pf_box *plo
     struct pf_selection selection = gutter->selection;
     struct wording wording = choose_wording(gutter);
     bool names_groups = wording.group_count > 1;
-    struct column inner = {plot, plot ? plot->x : 0, .room = gutter->room / (1 + (names_groups || wording.names_devices))};
+    struct column inner = {plot, plot ? plot->x : 0,
+                           .room = gutter->room / (1 + (names_groups || wording.names_devices))};
     for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++)
         if (group->lane_count && wording.names_lanes)
             label_lanes(gutter, &inner, group);
@@ -195,7 +196,10 @@ double pf_gutter_width(const struct pf_gutter *gutter)
 void pf_gutter_draw(const struct pf_gutter *gutter, struct pf_box plot)
 {
     struct wording wording = choose_wording(gutter);
-    const char *caption = wording.names_lanes ? (wording.names_devices ? "Thread or stream" : "Thread") : wording.names_files ? "File" : "Rank";
+    const char *caption = wording.names_lanes
+                              ? (wording.names_devices ? "Thread or stream" : "Thread")
+                          : wording.names_files ? "File"
+                                                : "Rank";
     pf_canvas_text(gutter->canvas, pf_slice_of(caption),
                    (struct pf_lettering){PF_MARGIN + PF_LINE_HEIGHT / 2.0, plot.y + plot.height / 2,
                                          PF_AT_MIDDLE, .runs_upward = true});

@@ -34,14 +34,13 @@ static uint32_t find_lane(struct pf_lanes *all, const struct pf_track *track, bo
         pf_fail("there are more threads than the limit of %d; choose some with pf-where",
                 PF_LANE_LIMIT);
     if (number == all->lanes.count)
-        PF_PUSH(all->lanes) = (struct pf_lane){
-            .track = own,
-            .device = PF_HOST,
-            .group = group_of(all, own->file, own->rank),
-            .least_depth = UINT32_MAX,
-            .first = PF_TIME_LIMIT,
-            .last = -PF_TIME_LIMIT,
-            .has_ranges = is_for_ranges};
+        PF_PUSH(all->lanes) = (struct pf_lane){.track = own,
+                                               .device = PF_HOST,
+                                               .group = group_of(all, own->file, own->rank),
+                                               .least_depth = UINT32_MAX,
+                                               .first = PF_TIME_LIMIT,
+                                               .last = -PF_TIME_LIMIT,
+                                               .has_ranges = is_for_ranges};
     return (uint32_t)number;
 }
 
@@ -129,7 +128,8 @@ static void take_metadata(struct pf_lanes *all, const struct pf_record *metadata
     struct pf_step step;
     struct pf_value name = pf_record_get(metadata, PF_ARGS "name");
     if (pf_read_step(metadata, &step)) {
-        uint32_t number = was_dropped ? find_lane(all, metadata->track, false) : show_lane(all, metadata);
+        uint32_t number =
+            was_dropped ? find_lane(all, metadata->track, false) : show_lane(all, metadata);
         struct pf_lane_group *group = &all->groups.items[all->lanes.items[number].group];
         group->has_step = true;
         group->step = step;

@@ -18,7 +18,7 @@ struct pf_lane {
     uint32_t least_depth, greatest_depth;
     int64_t first, last; /* `first` is above `last` if it has no spans */
     bool is_shown;       /* it has bars, or a step */
-    bool has_ranges; /* and no spans */
+    bool has_ranges;     /* and no spans */
 };
 
 struct pf_lane_group {
@@ -30,7 +30,7 @@ struct pf_lane_group {
     int64_t origin;
 
     /* After closing. */
-    int64_t first, last; /* of its spans or, if no group has any, of its ranges */
+    int64_t first, last;   /* of its spans or, if no group has any, of its ranges */
     const uint32_t *lanes; /* the numbers of those shown, in order */
     size_t lane_count;
 };

@@ -89,7 +89,8 @@ struct pf_legend pf_legend_plan(struct pf_canvas *canvas, const struct pf_names 
 {
     size_t count = 0, columns = 1;
     size_t most_rows = (size_t)fmax(greatest_height / PF_LINE_HEIGHT, 1);
-    struct pf_legend legend = {.entries = pf_allocate(names->list.count + 1, sizeof *legend.entries),
+    struct pf_legend legend = {.entries =
+                                   pf_allocate(names->list.count + 1, sizeof *legend.entries),
                                .left_out_is_least = names->has_unlisted};
     for (size_t i = 0; i < names->list.count; i++)
         if (names->list.items[i].has_spans)
@@ -134,7 +135,8 @@ static struct pf_slice label_of(struct pf_canvas *canvas, const struct pf_legend
     struct pf_buffer scratch = {0};
     size_t alike = 0;
     for (size_t i = 0; i < legend->count; i++)
-        alike += pf_slice_equal(label, pf_short_name(pf_text_slice(legend->entries[i].text), &scratch));
+        alike +=
+            pf_slice_equal(label, pf_short_name(pf_text_slice(legend->entries[i].text), &scratch));
     free(scratch.bytes);
     return alike > 1 ? name : label;
 }

@@ -123,6 +123,23 @@ static void test_fork(void)
     CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
+static bool next_report_names_its_period(void)
+{
+    char text[512] = {0};
+    FILE *out = fmemopen(text, sizeof text, "w");
+    CHECK(pf_timer_print(out, &(struct pf_timer_stats){"a", 1, 2, 2, 2}, 1, 0) == 0);
+    fclose(out);
+    return strstr(text, "pf-timer: calls of ") != NULL;
+}
+
+static void test_only_the_first_report_of_a_snapshot_names_its_period(void)
+{
+    size_t count;
+    free(pf_timer_snapshot(&count));
+    CHECK(next_report_names_its_period());
+    CHECK(!next_report_names_its_period());
+}
+
 static void test_merged_report(void)
 {
     struct pf_timer_stats stats[] = {
@@ -146,6 +163,7 @@ int main(void)
     test_reset();
     test_threads();
     test_fork();
+    test_only_the_first_report_of_a_snapshot_names_its_period();
     test_merged_report();
     return 0;
 }
