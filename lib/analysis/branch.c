@@ -91,7 +91,7 @@ static void close_calls(struct pf_consumer *consumer)
 struct pf_consumer *pf_calls_open(const struct pf_tree *options, struct pf_branch_writer *out)
 {
     struct calls *calls = PF_NEW(struct calls);
-    *calls = (struct calls){.consumer = {put, close_calls}, .options = options, .out = out};
+    *calls = (struct calls){.consumer = {.put = put, .close = close_calls}, .options = options, .out = out};
     if (options->metric)
         pf_field_init(&calls->metric, pf_slice_of(options->metric));
     return &calls->consumer;

@@ -136,7 +136,7 @@ static void close_grid(struct pf_consumer *consumer)
 struct pf_consumer *pf_grid_open(bool is_square, struct pf_spill spill, struct pf_consumer *out)
 {
     struct grid *grid = PF_NEW(struct grid);
-    *grid = (struct grid){.consumer = {put, close_grid},
+    *grid = (struct grid){.consumer = {.put = put, .close = close_grid},
                           .filler.put = fill,
                           .out = out,
                           .is_square = is_square,

@@ -302,6 +302,6 @@ struct pf_consumer *pf_health_open(enum pf_health_rows rows, struct pf_consumer 
 {
     struct health *health = PF_NEW(struct health);
     *health = (struct health){
-        .consumer = {put, close_health}, .out = out, .rows = rows, .pool = pf_pool_new()};
+        .consumer = {.put = put, .close = close_health}, .out = out, .rows = rows, .pool = pf_pool_new()};
     return &health->consumer;
 }

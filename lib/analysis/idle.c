@@ -154,7 +154,7 @@ struct pf_consumer *pf_idle_open(const struct pf_idle_options *options, struct p
 {
     struct idle *idle = PF_NEW(struct idle);
     *idle = (struct idle){
-        .consumer = {put, close_idle}, .options = *options, .out = out, .pool = pf_pool_new()};
+        .consumer = {.put = put, .close = close_idle}, .options = *options, .out = out, .pool = pf_pool_new()};
     idle->options.spill = pf_spill_share(options->spill, 2); /* for measuring, and for ordering */
     idle->meter = pf_usage_meter_new(options->per_rank, idle->options.spill);
     return &idle->consumer;

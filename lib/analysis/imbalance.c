@@ -290,7 +290,7 @@ struct pf_consumer *pf_imbalance_open(const struct pf_imbalance_options *options
                                       struct pf_spill spill, struct pf_consumer *out)
 {
     struct imbalance *imbalance = PF_NEW(struct imbalance);
-    *imbalance = (struct imbalance){.consumer = {put, close_imbalance},
+    *imbalance = (struct imbalance){.consumer = {.put = put, .close = close_imbalance},
                                     .out = out,
                                     .options = *options,
                                     .spill = pf_spill_share(spill, 4),

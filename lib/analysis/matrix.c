@@ -229,7 +229,7 @@ static void close_matrix(struct pf_consumer *consumer)
 struct pf_consumer *pf_matrix_open(const struct pf_matrix_options *options, struct pf_consumer *out)
 {
     struct matrix *matrix = PF_NEW(struct matrix);
-    *matrix = (struct matrix){.consumer = {put, close_matrix},
+    *matrix = (struct matrix){.consumer = {.put = put, .close = close_matrix},
                               .options = *options,
                               .out = out,
                               .term = matrix->terms,

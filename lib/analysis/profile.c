@@ -351,7 +351,7 @@ static void put_rows(struct profile *profile)
     profile->shape = make_shape(profile, is_saved ? "," PF_SAVED_FIGURES : "");
     profile->values =
         pf_allocate(profile->shape->count + PF_SAVED_LABEL_COUNT, sizeof(struct pf_value));
-    struct labeller labeller = {{label_row, NULL},
+    struct labeller labeller = {{.put = label_row, .close = NULL},
                                 profile->out,
                                 make_shape(profile, "," PF_SAVED_FIGURES "," PF_SAVED_LABELS),
                                 profile->values};
@@ -428,7 +428,7 @@ struct pf_consumer *pf_profile_open(const struct pf_profile_options *options, st
 {
     size_t count = PF_MAX(options->value_count, 1);
     struct profile *profile = PF_NEW(struct profile);
-    *profile = (struct profile){.consumer = {put, close_profile},
+    *profile = (struct profile){.consumer = {.put = put, .close = close_profile},
                                 .out = out,
                                 .options = *options,
                                 .spill = pf_spill_share(spill, count > 1 ? 4 : 2),

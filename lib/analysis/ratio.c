@@ -177,7 +177,7 @@ static void close_ratio(struct pf_consumer *consumer)
 struct pf_consumer *pf_ratio_open(const struct pf_ratio_options *options, struct pf_consumer *out)
 {
     struct ratio *ratio = PF_NEW(struct ratio);
-    *ratio = (struct ratio){.consumer = {put, close_ratio}, .options = options, .out = out};
+    *ratio = (struct ratio){.consumer = {.put = put, .close = close_ratio}, .options = options, .out = out};
     pf_picker_init(&ratio->picker, NULL, NULL, NULL);
     return &ratio->consumer;
 }

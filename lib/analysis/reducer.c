@@ -489,7 +489,7 @@ static void close_reducer(struct pf_consumer *consumer)
 struct pf_reducer *pf_reducer_new(struct pf_grouping grouping, struct pf_spill spill)
 {
     struct pf_reducer *reducer = PF_NEW(struct pf_reducer);
-    reducer->consumer = (struct pf_consumer){put, close_reducer};
+    reducer->consumer = (struct pf_consumer){.put = put, .close = close_reducer};
     reducer->asked = grouping;
     reducer->spill = spill;
     reducer->tracks = pf_pool_new();

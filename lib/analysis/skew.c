@@ -329,7 +329,7 @@ struct pf_consumer *pf_skew_open(const struct pf_skew_options *options, struct p
                                  struct pf_consumer *out)
 {
     struct skew *skew = PF_NEW(struct skew);
-    *skew = (struct skew){.consumer = {put, close_skew},
+    *skew = (struct skew){.consumer = {.put = put, .close = close_skew},
                           .out = out,
                           .options = *options,
                           .spill = pf_spill_share(spill, 2),

@@ -291,7 +291,7 @@ struct pf_consumer *pf_tree_open(struct pf_tree *tree, struct pf_spill spill)
                                    .separates_devices = true,
                                    .fills_callers = true};
     struct builder *builder = PF_NEW(struct builder);
-    *builder = (struct builder){.consumer = {put, close_builder},
+    *builder = (struct builder){.consumer = {.put = put, .close = close_builder},
                                 .tree = tree,
                                 .paths = pf_pool_new(),
                                 .reducer = pf_reducer_new(grouping, pf_spill_share(spill, 2)),

@@ -16,6 +16,8 @@
 #define PF_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define PF_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define PF_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+/* The struct of which `pointer` is the member. */
+#define PF_OWNER(type, member, pointer) ((type *)((char *)(pointer)-offsetof(type, member)))
 #define PF_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PF_INLINE static inline __attribute__((always_inline))
@@ -104,6 +106,12 @@ static inline uint64_t pf_load64(const void *from)
     uint64_t word;
     memcpy(&word, from, sizeof word);
     return PF_LITTLE_ENDIAN(word);
+}
+
+static inline uint32_t pf_load32(const void *from)
+{
+    const unsigned char *bytes = from;
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
 static inline void pf_store64(void *to, uint64_t word)

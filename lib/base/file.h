@@ -19,7 +19,7 @@ struct pf_scratch {
     uint64_t size;
 };
 
-/* Returns the offset at which the bytes were put. */
+/* Returns the offset at which the bytes were put. One thread may append while others read. */
 uint64_t pf_scratch_append(struct pf_scratch *scratch, struct pf_slice bytes);
 void pf_scratch_read(const struct pf_scratch *scratch, uint64_t offset, void *to, size_t size);
 /* Drops the content. The scratch may be used again. */

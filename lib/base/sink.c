@@ -6,8 +6,6 @@
 
 #include "base/file.h"
 
-enum { PAGE = 4096 };
-
 struct pf_sink *pf_sink_open_fd(int fd, const char *name)
 {
     struct pf_sink *sink = PF_NEW(struct pf_sink);
@@ -81,39 +79,41 @@ static void write_packed(struct pf_sink *sink, struct pf_slice bytes, ZSTD_EndDi
     }
 }
 
-static void write_front(struct pf_sink *sink, size_t size, ZSTD_EndDirective how)
+static void write_out(struct pf_sink *sink, struct pf_slice bytes, ZSTD_EndDirective how)
+{
+    if (sink->zstd)
+        write_packed(sink, bytes, how);
+    else
+        write_raw(sink, bytes);
+    pf_widen_pipe_if_due(sink->fd, sink->offset, sink->offset + bytes.size);
+    sink->offset += bytes.size;
+}
+
+static void write_buffer(struct pf_sink *sink, ZSTD_EndDirective how)
 {
     if (sink->fd < 0)
         return;
-    struct pf_slice front = {sink->buffer.bytes, size};
-    if (sink->zstd)
-        write_packed(sink, front, how);
-    else
-        write_raw(sink, front);
-    pf_buffer_drop(&sink->buffer, size);
-    pf_widen_pipe_if_due(sink->fd, sink->offset, sink->offset + size);
-    sink->offset += size;
+    write_out(sink, pf_buffer_slice(&sink->buffer), how);
+    sink->buffer.size = 0;
 }
 
 void pf_sink_flush(struct pf_sink *sink)
 {
-    write_front(sink, sink->buffer.size, ZSTD_e_flush);
+    write_buffer(sink, ZSTD_e_flush);
 }
 
-void pf_sink_flush_pages(struct pf_sink *sink)
+void pf_sink_write_through(struct pf_sink *sink, struct pf_slice bytes)
 {
-    /* A pipe takes a long write a page at a time, counted from the start of that write. */
-    size_t to_boundary = -sink->offset % PAGE;
-    if (to_boundary && to_boundary <= sink->buffer.size)
-        write_front(sink, to_boundary, ZSTD_e_continue);
-    write_front(sink, sink->buffer.size / PAGE * PAGE, ZSTD_e_continue);
+    write_buffer(sink, ZSTD_e_continue);
+    if (sink->fd < 0)
+        pf_append(&sink->buffer, bytes);
+    else
+        write_out(sink, bytes, ZSTD_e_continue);
 }
 
 void pf_sink_close(struct pf_sink *sink)
 {
-    if (sink->buffer.size >= PAGE)
-        pf_sink_flush_pages(sink);
-    write_front(sink, sink->buffer.size, ZSTD_e_end);
+    write_buffer(sink, ZSTD_e_end);
     if (sink->file)
         pf_pending_commit(sink->file);
     ZSTD_freeCCtx(sink->zstd);

@@ -31,18 +31,19 @@ bool pf_sink_takes_colour(const struct pf_sink *sink);
 
 void pf_sink_flush(struct pf_sink *sink);
 
-/* Writes whole pages and keeps the rest. A writer that is killed, or meets a full disk, therefore
- * stops at a multiple of 4096 bytes: the record stream relies on that. */
-void pf_sink_flush_pages(struct pf_sink *sink);
+/* Writes what is buffered, and then `bytes`. */
+void pf_sink_write_through(struct pf_sink *sink, struct pf_slice bytes);
 
 static inline void pf_sink_wrote(struct pf_sink *sink)
 {
     if (PF_UNLIKELY(sink->buffer.size >= PF_SINK_BATCH))
-        pf_sink_flush_pages(sink);
+        pf_sink_write_through(sink, (struct pf_slice){0});
 }
 
 static inline void pf_sink_write(struct pf_sink *sink, struct pf_slice bytes)
 {
-    pf_append(&sink->buffer, bytes);
-    pf_sink_wrote(sink);
+    if (sink->buffer.size + bytes.size < PF_SINK_BATCH)
+        pf_append(&sink->buffer, bytes);
+    else
+        pf_sink_write_through(sink, bytes);
 }

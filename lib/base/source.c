@@ -10,7 +10,7 @@
 #include "base/prefetch.h"
 #include "base/unpack.h"
 
-enum { MAGIC_SIZE = 10, PACKED_READ_SIZE = 64 * 1024, WORTH_A_THREAD = 2 << 20 };
+enum { MAGIC_SIZE = 10, LEAST_PEEK = 8 * 1024, PACKED_READ_SIZE = 64 * 1024, WORTH_A_THREAD = 2 << 20 };
 
 /* Bytes that were read ahead, and how many of them have been handed on. */
 struct ahead {
@@ -207,14 +207,19 @@ size_t pf_source_read(struct pf_source *source, char *to, size_t size)
     return got ? got : read_fresh(source, to, size);
 }
 
-size_t pf_source_append(struct pf_source *source, struct pf_buffer *buffer, size_t size)
+size_t pf_source_fill(struct pf_source *source, char *to, size_t size)
 {
-    char *to = pf_buffer_room(buffer, size);
     size_t total = 0;
     for (size_t got = 1; got && total < size; total += got)
         got = pf_source_read(source, to + total, size - total);
-    buffer->size += total;
     return total;
+}
+
+size_t pf_source_append(struct pf_source *source, struct pf_buffer *buffer, size_t size)
+{
+    size = pf_source_fill(source, pf_buffer_room(buffer, size), size);
+    buffer->size += size;
+    return size;
 }
 
 struct pf_slice pf_source_peek(struct pf_source *source, size_t size)
@@ -223,7 +228,7 @@ struct pf_slice pf_source_peek(struct pf_source *source, size_t size)
     for (size_t got = 1; got && unread(&source->peeked).size < size; buffer->size += got) {
         pf_buffer_drop(buffer, source->peeked.taken);
         source->peeked.taken = 0;
-        size_t missing = size - buffer->size;
+        size_t missing = PF_MAX(size, LEAST_PEEK) - buffer->size;
         got = read_fresh(source, pf_buffer_room(buffer, missing), missing);
     }
     return unread(&source->peeked);
@@ -232,4 +237,13 @@ struct pf_slice pf_source_peek(struct pf_source *source, size_t size)
 void pf_source_skip(struct pf_source *source, size_t size)
 {
     source->peeked.taken += size;
+}
+
+void pf_source_unread(struct pf_source *source, struct pf_slice bytes)
+{
+    struct pf_buffer joined = {0};
+    pf_append(&joined, bytes);
+    pf_append(&joined, unread(&source->peeked));
+    free(source->peeked.buffer.bytes);
+    source->peeked = (struct ahead){joined, 0};
 }

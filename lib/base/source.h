@@ -23,6 +23,9 @@ const char *pf_source_problem(const struct pf_source *source);
 /* Up to `size` bytes, as soon as there are any; 0 at the end. */
 size_t pf_source_read(struct pf_source *source, char *to, size_t size);
 
+/* `size` bytes, or all that are left. */
+size_t pf_source_fill(struct pf_source *source, char *to, size_t size);
+
 /* Appends `size` bytes, or all that are left, and returns their count. */
 size_t pf_source_append(struct pf_source *source, struct pf_buffer *buffer, size_t size);
 
@@ -30,3 +33,5 @@ size_t pf_source_append(struct pf_source *source, struct pf_buffer *buffer, size
 struct pf_slice pf_source_peek(struct pf_source *source, size_t size);
 /* Takes `size` bytes that were peeked at. */
 void pf_source_skip(struct pf_source *source, size_t size);
+/* Puts bytes back, to be read next. */
+void pf_source_unread(struct pf_source *source, struct pf_slice bytes);

@@ -4,7 +4,9 @@
 
 #include "base/file.h"
 #include "cli/terminal.h"
+#include "model/entry.h"
 #include "model/field.h"
+#include "model/rows.h"
 #include "stream/reader.h"
 
 static void heed_mark(struct pf_run *run, const struct pf_record *mark)
@@ -42,7 +44,7 @@ PF_APART void take_mark(struct pf_run *run, const struct pf_record *mark)
 }
 
 /* Every record of every tool comes by here, so each way out is a tail call. */
-void pf_take_input(struct pf_consumer *input, const struct pf_record *record)
+static void take_record(struct pf_consumer *input, const struct pf_record *record)
 {
     struct pf_run *run = (struct pf_run *)input;
     if (PF_LIKELY(pf_is_event(record))) {
@@ -57,6 +59,38 @@ void pf_take_input(struct pf_consumer *input, const struct pf_record *record)
         run->tool->record(run, record);
     else
         pass_on(run, record);
+}
+
+/* Where batches can go whole; else NULL. */
+static struct pf_consumer *taker_of_batches(const struct pf_run *run)
+{
+    struct pf_consumer *next = run->into ? run->into : run->out;
+    return !run->tool->record && next && next->put_batch ? next : NULL;
+}
+
+static void take_batch(struct pf_consumer *input, struct pf_batch *batch)
+{
+    struct pf_run *run = (struct pf_run *)input;
+    struct pf_consumer *next = taker_of_batches(run);
+    const struct pf_entries *parts = &batch->dicts[PF_COLUMN_PART];
+    run->has_events |= parts->count > 1;
+    for (size_t id = 1; run->tool->needs_nesting && id < parts->count; id++)
+        if (!pf_decode_part(pf_entry(parts, id)).is_nested)
+            pf_fail_unnested("this tool");
+    next->put_batch(next, batch);
+}
+
+static void prepare_batch(const struct pf_consumer *input, struct pf_batch *batch)
+{
+    pf_prepare_batch(taker_of_batches((const struct pf_run *)input), batch);
+}
+
+void pf_connect_input(struct pf_run *run)
+{
+    bool takes_batches = taker_of_batches(run);
+    run->input = (struct pf_consumer){.put = take_record,
+                                      .put_batch = takes_batches ? take_batch : NULL,
+                                      .prepare = takes_batches ? prepare_batch : NULL};
 }
 
 static bool is_file_of_type(const char *path, mode_t type)
@@ -100,6 +134,7 @@ static void check_shards(struct pf_run *run)
 void pf_run_read_all(struct pf_run *run, char *const *paths, size_t count)
 {
     size_t left_out = 0;
+    pf_connect_input(run);
     for (size_t i = 0; i < count; i++) {
         pf_protect_input(paths[i]);
         if (is_file_of_type(paths[i], S_IFDIR))

@@ -1,7 +1,7 @@
-/* The driver's checks on what a tool reads. */
+/* The driver's checks on a tool's input. */
 #pragma once
 
 #include "cli/tool.h"
 
-/* The `put` of a run's `input`. */
-void pf_take_input(struct pf_consumer *input, const struct pf_record *record);
+/* Makes `run->input` lead to the tool, as that is set up now. */
+void pf_connect_input(struct pf_run *run);

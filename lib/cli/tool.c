@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/number.h"
 #include "base/units.h"
+#include "base/workers.h"
 #include "cli/input.h"
 #include "cli/manual.h"
 #include "cli/terminal.h"
@@ -18,7 +20,7 @@ struct command_line {
     PF_LIST(struct pf_option) options;
     struct pf_buffer forms;
     bool wants_help, wants_version;
-    const char *document;
+    const char *document, *threads;
 };
 
 static void set_records(const struct pf_option *option, const char *text)
@@ -52,6 +54,9 @@ static void list_options(struct command_line *line, struct pf_run *run)
         {tool->spills,
          {0, "tmp", "DIR", pf_set_string, &run->spill.folder,
           "where to spill ($TMPDIR, else /var/tmp)"}},
+        {tool->output != PF_NO_OUTPUT,
+         {'j', "threads", "N", pf_set_string, &line->threads,
+          "work on N threads ($PF_THREADS, else the processors that it may use, at most 8)"}},
         {!tool->is_source,
          {0, "partial", NULL, pf_set_flag, &run->allows_partial,
           "go on though a shard is missing, doubled or unfinished"}},
@@ -83,6 +88,17 @@ static void describe(const struct command_line *line, const struct pf_tool *tool
     pf_sink_close(sink);
 }
 
+static void set_threads(const char *option)
+{
+    const char *text = option ? option : getenv("PF_THREADS");
+    int64_t count = 0;
+    if (text && (option || *text) &&
+        (!pf_parse_integer(pf_slice_of(text), &count) || count < 1 || count > PF_THREAD_LIMIT))
+        pf_misuse("%s takes a number from 1 to %d, not '%s'", option ? "-j" : "PF_THREADS",
+                  PF_THREAD_LIMIT, text);
+    pf_set_threads((size_t)count);
+}
+
 /* False if the tool was only asked about itself. */
 static bool read_command_line(struct pf_run *run, int argc, char **argv)
 {
@@ -94,6 +110,8 @@ static bool read_command_line(struct pf_run *run, int argc, char **argv)
     bool only_describes = line.wants_help || line.wants_version || line.document;
     if (only_describes)
         describe(&line, run->tool);
+    else
+        set_threads(line.threads);
     free(line.options.items);
     free(line.forms.bytes);
     return !only_describes;
@@ -172,7 +190,6 @@ int pf_main(const struct pf_tool *tool, int argc, char **argv)
 {
     const char *folder = getenv("TMPDIR");
     struct pf_run run = {
-        .input.put = pf_take_input,
         .tool = tool,
         .spill = {256 * PF_MEBIBYTE, folder && *folder ? folder : "/var/tmp"},
         .relies_on = PF_LATE_ALL,
@@ -188,6 +205,7 @@ int pf_main(const struct pf_tool *tool, int argc, char **argv)
         open_output(&run);
     if (tool->begin)
         tool->begin(&run);
+    pf_connect_input(&run);
     pf_terminal_count_repeated_notes();
     (tool->read ? tool->read : read_inputs)(&run);
     pf_terminal_tell_every_note();

@@ -79,7 +79,7 @@ static void order_sides(struct pf_consumer *input)
 struct pf_cells *pf_cells_new(struct pf_spill spill)
 {
     struct pf_cells *cells = PF_NEW(struct pf_cells);
-    cells->input = (struct pf_consumer){take, order_sides};
+    cells->input = (struct pf_consumer){.put = take, .close = order_sides};
     cells->pool = pf_pool_new();
     cells->spool = pf_spool_new(pf_spill_share(spill, MEMORY_SHARE));
     cells->held = pf_sorter_new(cells->spool, NULL);

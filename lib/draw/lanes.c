@@ -282,7 +282,7 @@ static void arrange(struct pf_consumer *input)
 struct pf_lanes *pf_lanes_new(const struct pf_lanes_options *options)
 {
     struct pf_lanes *all = PF_NEW(struct pf_lanes);
-    all->input = (struct pf_consumer){take, arrange};
+    all->input = (struct pf_consumer){.put = take, .close = arrange};
     all->options = *options;
     all->range_lane = UINT32_MAX;
     all->pool = pf_pool_new();

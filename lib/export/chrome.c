@@ -571,7 +571,7 @@ static void close_chrome(struct pf_consumer *consumer)
 struct pf_consumer *pf_chrome_open(struct pf_sink *sink, struct pf_spill spill)
 {
     struct chrome *chrome = PF_NEW(struct chrome);
-    chrome->consumer = (struct pf_consumer){put, close_chrome};
+    chrome->consumer = (struct pf_consumer){.put = put, .close = close_chrome};
     chrome->sink = sink;
     chrome->out = &chrome->prelude;
     chrome->flows = pf_flows_new(spill);

@@ -120,6 +120,6 @@ static void close_report(struct pf_consumer *consumer)
 struct pf_consumer *pf_cr_open(struct pf_sink *sink)
 {
     struct report *report = PF_NEW(struct report);
-    *report = (struct report){.consumer = {put, close_report}, .sink = sink};
+    *report = (struct report){.consumer = {.put = put, .close = close_report}, .sink = sink};
     return &report->consumer;
 }

@@ -150,7 +150,7 @@ static void close_jsonl(struct pf_consumer *consumer)
 struct pf_consumer *pf_jsonl_open(struct pf_sink *sink)
 {
     struct jsonl *jsonl = PF_NEW(struct jsonl);
-    jsonl->consumer = (struct pf_consumer){put, close_jsonl};
+    jsonl->consumer = (struct pf_consumer){.put = put, .close = close_jsonl};
     jsonl->sink = sink;
     jsonl->pool = pf_pool_new();
     for (enum pf_builtin builtin = 0; builtin < PF_FIELD_OTHER; builtin++)

@@ -43,6 +43,6 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
 struct pf_consumer *pf_patmat_open(struct pf_sink *sink)
 {
     struct patmat *patmat = PF_NEW(struct patmat);
-    *patmat = (struct patmat){.consumer = {put, pf_free_consumer}, .sink = sink};
+    *patmat = (struct patmat){.consumer = {.put = put, .close = pf_free_consumer}, .sink = sink};
     return &patmat->consumer;
 }

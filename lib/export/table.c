@@ -335,7 +335,7 @@ static void close_table(struct pf_consumer *consumer)
 struct pf_consumer *pf_table_open(struct pf_sink *sink, enum pf_table_style style)
 {
     struct table *table = PF_NEW(struct table);
-    table->consumer = (struct pf_consumer){put, close_table};
+    table->consumer = (struct pf_consumer){.put = put, .close = close_table};
     table->sink = sink;
     table->style = style;
     table->names = pf_pool_new();

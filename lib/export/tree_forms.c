@@ -156,7 +156,7 @@ static void close_dot(struct pf_branch_writer *writer)
 
 struct pf_branch_writer *pf_dot_open(struct pf_sink *sink)
 {
-    return open_form((struct pf_branch_writer){put_dot, close_dot}, sink, NULL);
+    return open_form((struct pf_branch_writer){.put = put_dot, .close = close_dot}, sink, NULL);
 }
 
 static void append_seconds(struct pf_buffer *out, pf_int ns)
@@ -249,5 +249,5 @@ static void close_hatchet(struct pf_branch_writer *writer)
 
 struct pf_branch_writer *pf_hatchet_open(struct pf_sink *sink, const char *metric)
 {
-    return open_form((struct pf_branch_writer){put_hatchet, close_hatchet}, sink, metric);
+    return open_form((struct pf_branch_writer){.put = put_hatchet, .close = close_hatchet}, sink, metric);
 }

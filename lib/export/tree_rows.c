@@ -99,7 +99,7 @@ struct pf_branch_writer *pf_tree_rows_open(struct pf_consumer *out, const char *
     if (metric && strchr(metric, ','))
         pf_misuse("--metric takes one field, not '%s'", metric);
     struct rows *rows = PF_NEW(struct rows);
-    *rows = (struct rows){.writer = {put, close_rows},
+    *rows = (struct rows){.writer = {.put = put, .close = close_rows},
                           .out = out,
                           .metric = metric,
                           .for_people = for_people,

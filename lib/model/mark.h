@@ -75,10 +75,16 @@ bool pf_read_file_mark(const struct pf_record *record, struct pf_file_facts *fac
 /* Fails if a fact that came late is among the pf_late_fact bits that the caller has relied on. */
 void pf_refuse_late_facts(const struct pf_file_facts *facts, unsigned relied_on);
 
-/* Widens `first` and `last` by an event, if it is one that counts toward them. */
+/* Whether an event counts toward `first` and `last`: a span that was given no time does not. */
+static inline bool pf_counts_toward_file(enum pf_kind kind, bool is_open, int64_t start, int64_t end)
+{
+    return kind <= PF_END && (start || end || kind != PF_SPAN || is_open);
+}
+
+/* Widens `first` and `last` by an event, if it counts. */
 static inline void pf_file_cover(struct pf_file_facts *facts, const struct pf_record *event)
 {
-    if (event->kind > PF_END || pf_is_void(event))
+    if (!pf_counts_toward_file(event->kind, event->is_open, event->ts, event->ts + event->dur))
         return;
     facts->first = PF_MIN(facts->first, event->ts);
     facts->last = PF_MAX(facts->last, event->ts + event->dur);

@@ -100,12 +100,20 @@ const char *pf_kind_name(enum pf_kind kind);
 /* One of the record's own fields. For every record of a stream, a pf_field is quicker. */
 struct pf_value pf_record_get(const struct pf_record *record, const char *name);
 
+struct pf_batch;
+
 /* Make this the first member of a struct that takes records. */
 struct pf_consumer {
     /* The record and its atoms are borrowed until `put` returns. */
     void (*put)(struct pf_consumer *self, const struct pf_record *record);
     /* Finishes the work and releases the consumer, but not what it writes to. */
     void (*close)(struct pf_consumer *self);
+
+    /* Optional: takes many records at once, none of them a mark. To keep the batch, retain it. */
+    void (*put_batch)(struct pf_consumer *self, struct pf_batch *batch);
+    /* Optional: does the part of that work which needs no order, on any thread and ahead of time,
+     * and leaves its result in the batch. A producer need not call it. */
+    void (*prepare)(const struct pf_consumer *self, struct pf_batch *batch);
 };
 
 /* The `close` of a consumer that is one allocation, with nothing to finish. */

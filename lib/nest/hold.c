@@ -1,198 +1,301 @@
 #include "nest/held.h"
 
-#include "base/number.h"
-#include "base/units.h"
+#include "model/entry.h"
 #include "nest/nest.h"
-#include "nest/walk.h"
 
 /* Further tracks, and async ones, which come by the million, go by their hash. */
 enum { NUMBERED_TRACKS = 128 * 1024 };
 
-void pf_held_init(struct pf_held *held, struct pf_spool *spool, size_t atom_budget)
-{
-    *held = (struct pf_held){.pack = pf_pack_new(atom_budget, true),
-                             .metadata = pf_sorter_new(spool, NULL),
-                             .events = pf_sorter_new(spool, pf_compare_ties),
-                             .edges = pf_sorter_new(spool, NULL),
-                             .strays = pf_sorter_new(spool, NULL),
-                             .moments = pf_sorter_new(spool, NULL),
-                             .places = pf_sorter_new(spool, NULL),
-                             .late_places = pf_sorter_new(spool, NULL),
-                             .track_words = pf_pool_new()};
-    pf_field_init_exact(&held->device, pf_slice_of(PF_DEVICE));
-    pf_field_init_exact(&held->callers, pf_slice_of(PF_ARGS PF_CALLERS));
-    pf_held_clear(held);
-}
+const struct pf_key_columns pf_event_key = {
+    {PF_HELD_TRACK, PF_COLUMN_TS, PF_HELD_LENGTH, PF_HELD_TIE}};
+static const struct pf_key_columns edge_key = {
+    {PF_HELD_TRACK, PF_COLUMN_TS, PF_HELD_NUMBER, PF_HELD_NUMBER}};
 
-static void for_each_sorter(struct pf_held *held, void (*act)(struct pf_sorter *))
-{
-    struct pf_sorter *sorters[] = {held->metadata, held->events, held->edges,      held->strays,
-                                   held->moments,  held->places, held->late_places};
-    for (size_t i = 0; i < PF_COUNT(sorters); i++)
-        act(sorters[i]);
-}
+static const struct pf_end_order no_spans = {INT64_MIN, -PF_TIME_LIMIT, false};
 
-void pf_held_clear(struct pf_held *held)
+/* A track, as far as one batch shows it. */
+struct batch_track {
+    int64_t key;
+    struct pf_end_order order;
+    int64_t first_start, first_end; /* of its first span */
+    int64_t least_later_end;        /* of the others, with what they may owe to rounding */
+};
+
+/* The job that sorts one batch. */
+struct holding {
+    struct pf_job job;
+    struct pf_held *held;
+    struct pf_batch *batch, *events, *edges;
+    uint64_t first_number;
+    bool is_loose;
+    struct pf_memo track_places; /* from pf_track_ids() */
+    PF_LIST(struct batch_track) tracks;
+    struct pf_file_facts times;
+    int64_t earliest, metadata_ts;
+};
+
+void pf_held_init(struct pf_held *held, struct pf_store *store)
 {
-    for_each_sorter(held, pf_sorter_clear);
-    pf_pack_clear(held->pack);
-    pf_index_clear(&held->track_index);
-    pf_pool_clear(held->track_words);
-    held->tracks.count = held->last_track_serial = held->count = 0;
-    held->facts = (struct pf_file_facts){.first = INT64_MAX, .last = INT64_MIN};
-    held->earliest = INT64_MAX;
+    *held = (struct pf_held){.store = store,
+                             .events = pf_table_new_by(store, &pf_event_key),
+                             .edges = pf_table_new_by(store, &edge_key),
+                             .facts = {.first = INT64_MAX, .last = INT64_MIN},
+                             .earliest = INT64_MAX};
 }
 
 void pf_held_release(struct pf_held *held)
 {
-    for_each_sorter(held, pf_sorter_free);
-    pf_pack_free(held->pack);
-    pf_pool_free(held->track_words);
-    pf_field_release(&held->device);
-    pf_field_release(&held->callers);
+    pf_table_free(held->events);
+    pf_table_free(held->edges);
+    pf_dict_release(&held->track_names);
     free(held->tracks.items);
-    free(held->track_index.slots);
+    free(held->name.bytes);
 }
 
-static uint64_t hash_id(uint64_t hash, struct pf_id id)
+static int64_t key_of_track(struct pf_held *held, const struct pf_batch *batch, size_t row)
 {
-    hash = pf_hash_mix(hash, id.word ? id.word->atom.hash : (uint64_t)(id.number >> 64));
-    return pf_hash_mix(hash, (uint64_t)id.number);
-}
-
-static struct pf_id keep_id(struct pf_held *held, struct pf_id id)
-{
-    return id.word ? (struct pf_id){.word = pf_adopt_text(held->track_words, id.word)} : id;
-}
-
-PF_APART uint64_t number_of(struct pf_held *held, const struct pf_track *track)
-{
+    struct pf_slice thread = pf_batch_entry(batch, PF_COLUMN_THREAD, row);
+    int64_t rank = pf_decode_part(pf_batch_entry(batch, PF_COLUMN_PART, row)).rank;
+    uint32_t id = 0;
+    if (!pf_decode_thread(thread).is_async) {
+        held->name.size = 0;
+        pf_append_varint(&held->name, (uint64_t)rank);
+        pf_append(&held->name, thread);
+        id = (held->tracks.count < NUMBERED_TRACKS ? pf_dict_intern : pf_dict_find)(
+            &held->track_names, pf_buffer_slice(&held->name));
+    }
+    if (id > held->tracks.count)
+        PF_PUSH(held->tracks) = no_spans;
     /* The rank is only added, so that one that comes late leaves the tracks in their order. */
-    uint64_t hash =
-        hash_id(hash_id(2U * track->is_local + track->is_async, track->pid), track->tid) +
-        (uint64_t)track->rank;
-    for (struct pf_probe probe = pf_probe(&held->track_index, hash);
-         !track->is_async && pf_probe_next(&probe);) {
-        const struct pf_held_track *known = &held->tracks.items[probe.item];
-        if (known->rank == track->rank && !pf_id_compare(known->pid, track->pid) &&
-            !pf_id_compare(known->tid, track->tid))
-            return probe.item;
+    return id ? PF_FIRST_TRACK + id - 1 : (int64_t)(pf_hash(thread) >> 2) + rank;
+}
+
+/* Tracks are numbered as they first appear, which is why this is no part of the job. */
+static void list_tracks(struct holding *holding)
+{
+    const struct pf_batch *batch = holding->batch;
+    size_t possible = (size_t)(batch->dicts[PF_COLUMN_PART].count - 1) *
+                      (batch->dicts[PF_COLUMN_THREAD].count - 1);
+    for (size_t row = 0; row < batch->count && holding->tracks.count != possible; row++) {
+        uint32_t place;
+        uint64_t ids = pf_track_ids(batch, row);
+        if ((pf_batch_cell(batch, PF_COLUMN_KIND, row) & PF_KIND_BITS) == PF_META ||
+            pf_memo_get(&holding->track_places, ids, 0, &place))
+            continue;
+        pf_memo_set(&holding->track_places, ids, 0, (uint32_t)holding->tracks.count);
+        PF_PUSH(holding->tracks) = (struct batch_track){.key = key_of_track(holding->held, batch, row),
+                                                        .order = no_spans,
+                                                        .least_later_end = INT64_MAX};
     }
-    if (track->is_async || held->tracks.count == NUMBERED_TRACKS)
-        return hash | UINT64_C(1) << 63;
-    pf_index_add(&held->track_index, hash, held->tracks.count);
-    PF_PUSH(held->tracks) = (struct pf_held_track){keep_id(held, track->pid),
-                                                   keep_id(held, track->tid),
-                                                   track->rank,
-                                                   INT64_MIN,
-                                                   -PF_TIME_LIMIT,
-                                                   true};
-    return held->tracks.count - 1;
 }
 
-static void watch_order(struct pf_held_track *track, const struct pf_record *span)
+/* A span that starts before the one before it may be its parent, and end too soon by rounding. */
+PF_INLINE int64_t rounded_end(const struct pf_end_order *order, int64_t start, int64_t end)
 {
-    int64_t end = span->ts + span->dur,
-            rounding = span->ts < track->last_start ? PF_ROUNDING_NS : 0;
-    track->is_end_ordered &= end + rounding >= track->latest_end;
-    track->latest_end = PF_MAX(track->latest_end, end);
-    track->last_start = span->ts;
+    return end + (start < order->last_start ? PF_ROUNDING_NS : 0);
 }
 
-PF_INLINE bool is_device_work(struct pf_held *held, const struct pf_record *event)
+PF_INLINE void watch_order(struct batch_track *track, int64_t start, int64_t end)
 {
-    return event->shape->count && event->kind <= PF_END &&
-           pf_field_get(&held->device, event).type != PF_NONE;
-}
-
-PF_INLINE void hold_edge(struct pf_held *held, const struct pf_record *event, struct pf_key key)
-{
-    const struct pf_track *track = event->track;
-    struct pf_buffer *payload = pf_sorter_begin(held->edges);
-    struct pf_edge edge = {event->kind == PF_END, event->is_open, is_device_work(held, event),
-                           (event->name->size ? event->name->atom.hash | 1 : 0) %
-                               (UINT64_C(1) << 61),
-                           track->is_async && !track->is_local ? hash_id(0, track->tid) | 1 : 0};
-    pf_append(payload, (struct pf_slice){(const char *)&edge, sizeof edge});
-    if (!edge.is_end || event->shape->count)
-        pf_pack(held->pack, event, payload);
-    key.minor = held->count;
-    pf_sorter_add(held->edges, key);
-}
-
-static uint64_t id_of_path(const struct pf_path *path)
-{
-    return path ? path->atom.hash >> 8 | 1 : 0;
-}
-
-/* Times alone cannot settle the ties again: the old order does, or else the old depth. */
-PF_APART void hold_nested(struct pf_held *held, const struct pf_record *event, struct pf_key key,
-                          struct pf_traits traits)
-{
-    struct pf_buffer *payload = pf_sorter_begin(held->events);
-    struct pf_details details = {.number = event->path->depth, .dur = event->dur};
-    struct pf_record bare = *event;
-    bare.path = NULL;
-    if (event->kind == PF_SPAN) {
-        traits.tie = PF_TIE_NUMBERED;
-        details.id = id_of_path(event->path);
-        details.parent_id = event->dur ? 0 : id_of_path(event->path->parent);
+    struct pf_end_order *order = &track->order;
+    int64_t rounded = rounded_end(order, start, end);
+    if (PF_UNLIKELY(order->last_start == no_spans.last_start)) {
+        track->first_start = start;
+        track->first_end = end;
+    } else {
+        track->least_later_end = PF_MIN(track->least_later_end, rounded);
     }
-    if (!held->is_loose) {
-        traits.tie = PF_TIE_PLAIN;
-        key.minor = PF_ORDER_FIRST;
-    }
-    pf_append_header(payload, traits, &details);
-    pf_pack(held->pack, &bare, payload);
-    pf_sorter_add(held->events, key);
+    order->is_broken |= rounded < order->latest_end;
+    order->latest_end = PF_MAX(order->latest_end, end);
+    order->last_start = start;
 }
 
-PF_INLINE void hold_event(struct pf_held *held, const struct pf_record *event, struct pf_key key)
+static void continue_order(struct pf_end_order *order, const struct batch_track *track)
 {
-    struct pf_buffer *payload = pf_sorter_begin(held->events);
-    struct pf_traits traits = {.is_device = is_device_work(held, event),
-                               .is_range = event->kind == PF_RANGE};
-    traits.tie = traits.is_range ? PF_TIE_RANGE : traits.is_device ? PF_TIE_DEVICE : PF_TIE_PLAIN;
-    traits.ending = !traits.is_range && pf_is_unpaired(event) ? PF_ENDLESS : PF_FINISHED;
-    bool goes_first = traits.is_range || traits.ending == PF_ENDLESS;
-    key.minor = goes_first ? PF_ORDER_FIRST : pf_order_of_dur(event->dur);
-    if (PF_UNLIKELY(event->path)) {
-        hold_nested(held, event, key, traits);
+    if (track->order.last_start == no_spans.last_start)
         return;
-    }
-    if (event->kind == PF_SPAN && !goes_first && key.major < held->tracks.count)
-        watch_order(&held->tracks.items[key.major], event);
-    pf_append_header(payload, traits, goes_first ? &(struct pf_details){.dur = event->dur} : NULL);
-    pf_pack(held->pack, event, payload);
-    pf_sorter_add(held->events, key);
+    int64_t least_end =
+        PF_MIN(rounded_end(order, track->first_start, track->first_end), track->least_later_end);
+    order->is_broken |= track->order.is_broken || least_end < order->latest_end;
+    order->latest_end = PF_MAX(order->latest_end, track->order.latest_end);
+    order->last_start = track->order.last_start;
 }
 
-void pf_hold(struct pf_held *held, const struct pf_record *event)
+/* Sets `flag` in the kind of each event that has a value for the field. */
+static void flag_field(struct pf_builder *builder, const struct pf_batch *batch, const char *name,
+                       int64_t flag)
 {
-    held->count++;
-    if (PF_UNLIKELY(event->kind == PF_META)) {
-        pf_pack(held->pack, event, pf_sorter_begin(held->metadata));
-        pf_sorter_add(held->metadata, (struct pf_key){.middle = held->count});
-        return;
+    const struct pf_entries *schemas = &batch->dicts[PF_COLUMN_SCHEMA];
+    ptrdiff_t *places = pf_allocate(schemas->count, sizeof *places);
+    bool is_anywhere = false;
+    for (size_t id = 0; id < schemas->count; id++)
+        is_anywhere |= (places[id] = pf_schema_find(pf_entry(schemas, id), name)) >= 0;
+    for (size_t row = 0; is_anywhere && row < batch->count; row++) {
+        struct pf_value value = pf_none();
+        ptrdiff_t place = places[pf_batch_cell(batch, PF_COLUMN_SCHEMA, row)];
+        if (place >= 0)
+            pf_batch_value(batch, row, (size_t)place, &value);
+        if (value.type != PF_NONE)
+            pf_builder_column(builder, PF_COLUMN_KIND)[row] |= flag;
     }
-    if (event->track->atom.serial != held->last_track_serial) {
-        held->last_track_serial = event->track->atom.serial;
-        held->last_track_number = number_of(held, event->track);
-    }
-    struct pf_key key = {held->last_track_number, pf_key_word(event->ts), 0};
-    pf_file_cover(&held->facts, event);
-    held->earliest = PF_MIN(held->earliest, event->ts);
-    if (event->kind == PF_BEGIN || event->kind == PF_END)
-        hold_edge(held, event, key);
-    else
-        hold_event(held, event, key);
+    free(places);
 }
 
-int64_t pf_rescale(const struct pf_file_facts *facts, int64_t time)
+static int64_t id_of_path(const struct pf_path *path)
 {
-    pf_int scaled = pf_divide_rounded((pf_int)time * facts->unit, PF_MICROSECOND);
-    if (!pf_times_fit(scaled, 0))
-        pf_fail("%s: its times are impossible in the unit that it states; give pf-parse --unit",
-                facts->file);
-    return (int64_t)scaled;
+    return path ? (int64_t)(path->atom.hash >> 8 | 1) : 0;
+}
+
+/* Times alone cannot settle the ties of nested events again: their order does, or, once that is
+ * lost, their depth. */
+static void key_nested_events(const struct holding *holding, struct pf_builder *builder)
+{
+    struct pf_rows rows = {0};
+    int64_t *lengths = pf_builder_column(builder, PF_HELD_LENGTH),
+            *ties = pf_builder_column(builder, PF_HELD_TIE);
+    for (size_t row = 0; row < builder->count; row++) {
+        struct pf_record event;
+        pf_rows_read(&rows, holding->batch, row, &event);
+        if (!event.path || event.kind == PF_BEGIN || event.kind == PF_END)
+            continue;
+        if (event.kind == PF_SPAN) {
+            ties[row] = PF_TIE_NUMBERED + (int64_t)event.path->depth;
+            pf_builder_set(builder, PF_HELD_ID, row, id_of_path(event.path));
+            pf_builder_set(builder, PF_HELD_CALLER_ID, row,
+                           event.dur ? 0 : id_of_path(event.path->parent));
+        }
+        if (!holding->is_loose) {
+            lengths[row] = PF_INFINITELY_LONG;
+            ties[row] = PF_TIE_PLAIN;
+        }
+    }
+    pf_rows_release(&rows);
+}
+
+/* Sets the keys. Lists the edges in `rows` from the back, and the other events from the front;
+ * returns how many those are. */
+static size_t key_rows(struct holding *holding, struct pf_builder *builder, uint32_t *rows)
+{
+    const struct pf_batch *batch = holding->batch;
+    int64_t *kinds = pf_builder_column(builder, PF_COLUMN_KIND),
+            *starts = pf_builder_column(builder, PF_COLUMN_TS),
+            *durs = pf_builder_column(builder, PF_COLUMN_DUR),
+            *tracks = pf_builder_column(builder, PF_HELD_TRACK),
+            *lengths = pf_builder_column(builder, PF_HELD_LENGTH),
+            *ties = pf_builder_column(builder, PF_HELD_TIE);
+    int64_t first = INT64_MAX, last = INT64_MIN, earliest = INT64_MAX, flags = 0;
+    uint32_t *event = rows, *edge = rows + builder->count;
+    for (size_t row = 0, count = builder->count; row < count; row++) {
+        enum pf_kind kind = kinds[row] & PF_KIND_BITS;
+        bool is_edge = kind == PF_BEGIN || kind == PF_END;
+        uint32_t place = 0;
+        *(is_edge ? --edge : event++) = (uint32_t)row;
+        flags |= kinds[row];
+        if (PF_UNLIKELY(kind == PF_META)) {
+            tracks[row] = PF_METADATA_TRACK;
+            starts[row] = holding->metadata_ts;
+            durs[row] = 0;
+            lengths[row] = pf_length_key(0);
+            continue;
+        }
+        if (PF_UNLIKELY(!pf_memo_get(&holding->track_places, pf_track_ids(batch, row), 0, &place)))
+            pf_fail_corrupt_record();
+        struct batch_track *track = &holding->tracks.items[place];
+        int64_t start = starts[row], end = start + (durs[row] = pf_has_dur(kind) ? durs[row] : 0);
+        tracks[row] = track->key;
+        lengths[row] = pf_length_key(end - start);
+        earliest = PF_MIN(earliest, start);
+        if (pf_counts_toward_file(kind, kinds[row] & PF_IS_OPEN, start, end)) {
+            first = PF_MIN(first, start);
+            last = PF_MAX(last, end);
+        }
+        if (PF_LIKELY(kinds[row] == PF_SPAN)) {
+            watch_order(track, start, end);
+        } else if (is_edge) {
+            kinds[row] &= ~PF_HAS_PATH;
+            ties[row] = (int64_t)(holding->first_number + row);
+        } else if (kind != PF_SPAN) {
+            kinds[row] &= ~PF_IS_DEVICE_WORK;
+            lengths[row] = kind == PF_RANGE ? PF_INFINITELY_LONG : lengths[row];
+            ties[row] = kind == PF_RANGE ? PF_TIE_RANGE : PF_TIE_PLAIN;
+        } else {
+            ties[row] = kinds[row] & PF_IS_DEVICE_WORK ? PF_TIE_DEVICE : PF_TIE_PLAIN;
+            if (!(kinds[row] & (PF_IS_OPEN | PF_HAS_PATH))) {
+                watch_order(track, start, end);
+            } else if (!(kinds[row] & PF_HAS_PATH)) {
+                kinds[row] |= PF_IS_ENDLESS;
+                lengths[row] = PF_INFINITELY_LONG;
+            }
+        }
+    }
+    holding->times = (struct pf_file_facts){.first = first, .last = last};
+    holding->earliest = earliest;
+    if (flags & PF_HAS_PATH)
+        key_nested_events(holding, builder);
+    return (size_t)(event - rows);
+}
+
+static void sort_batch(struct pf_job *job)
+{
+    struct holding *holding = (struct holding *)job;
+    const struct pf_batch *batch = holding->batch;
+    struct pf_builder *builder = pf_scratch_builder();
+    pf_builder_load(builder, batch);
+    pf_builder_drop(builder, PF_HELD_ID);
+    pf_builder_drop(builder, PF_HELD_CALLER_ID);
+    pf_builder_fill(builder, PF_COLUMN_CALLER, 0);
+    flag_field(builder, batch, PF_DEVICE, PF_IS_DEVICE_WORK);
+    flag_field(builder, batch, PF_ARGS PF_CALLERS, PF_NAMES_CALLERS);
+
+    uint32_t *rows = pf_reallocate(NULL, batch->count, sizeof *rows);
+    size_t events = key_rows(holding, builder, rows), edges = batch->count - events;
+    for (uint32_t *low = rows + events, *high = rows + batch->count - 1; low < high; low++, high--) {
+        uint32_t row = *low;
+        *low = *high;
+        *high = row;
+    }
+    if (events)
+        holding->events = pf_sort_rows(builder, &pf_event_key, rows, events);
+    if (edges)
+        holding->edges = pf_sort_rows(builder, &edge_key, rows + events, edges);
+    free(rows);
+}
+
+static void keep_batch(struct pf_job *job)
+{
+    struct holding *holding = (struct holding *)job;
+    struct pf_held *held = holding->held;
+    pf_batch_release(holding->batch);
+    for (size_t i = 0; i < holding->tracks.count; i++) {
+        const struct batch_track *track = &holding->tracks.items[i];
+        if (track->key < 0)
+            continue_order(&held->tracks.items[track->key - PF_FIRST_TRACK], track);
+    }
+    held->facts.first = PF_MIN(held->facts.first, holding->times.first);
+    held->facts.last = PF_MAX(held->facts.last, holding->times.last);
+    held->earliest = PF_MIN(held->earliest, holding->earliest);
+    if (holding->events)
+        pf_table_add_sorted(held->events, holding->events);
+    if (holding->edges)
+        pf_table_add_sorted(held->edges, holding->edges);
+    free(holding->track_places.slots);
+    free(holding->tracks.items);
+    free(holding);
+}
+
+void pf_hold(struct pf_held *held, struct pf_batch *batch)
+{
+    /* Any one time keeps metadata in its order. One of the file's own keeps the column narrow. */
+    if (!held->count)
+        held->metadata_ts = pf_batch_cell(batch, PF_COLUMN_TS, batch->count - 1);
+    struct holding *holding = PF_NEW(struct holding);
+    *holding = (struct holding){.job = {.run = sort_batch, .finish = keep_batch},
+                                .held = held,
+                                .batch = pf_batch_retain(batch),
+                                .first_number = held->count + 1,
+                                .is_loose = held->is_loose,
+                                .metadata_ts = held->metadata_ts};
+    held->count += batch->count;
+    list_tracks(holding);
+    pf_queue_submit(&held->queue, &holding->job);
 }

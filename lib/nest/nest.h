@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/record.h"
-#include "store/spool.h"
+#include "table/spill.h"
 
 /* The arg in which a span names its callers on another track: from the root down, separated by
  * semicolons, with a backslash before each semicolon or backslash of a name. */

@@ -1,163 +1,103 @@
 /* Pairing takes two rounds: of each track's edges, and then of the async edges that are left, with
- * all processes together. */
+ * all processes together. docs/nesting.md states the rules. */
 #include <sys/queue.h>
 
-#include "nest/walk.h"
+#include "model/entry.h"
+#include "nest/pairs.h"
 
 enum { NAME_BUCKETS = 16 * 1024 };
 enum { WAITING_LIMIT = 10000 }; /* stated in docs/limits.md */
 
-struct point {
-    struct pf_key key;
-    bool is_tied; /* another edge may precede it at the same time */
-};
-
-/* A begin with its end so far, or an end by itself. */
-struct half {
-    struct pf_edge edge;
-    struct point at, end;
-    enum pf_ending ending;
-    uint64_t parent_id;
-};
+/* After this many bytes of edges, the begins that are still held are copied out of their batches, so
+ * that each does not keep a whole one in memory. */
+enum { COMPACTION_INTERVAL = 2 << 20 };
 
 struct running {
-    struct half begin;
-    size_t offset;     /* of its packed record */
-    uint32_t previous; /* the height of the begin below it in its bucket, or 0 */
+    struct pf_pair pair;
+    uint64_t name;     /* its hash, once it is in a bucket */
+    uint32_t previous; /* the height of the begin below it in that bucket, or 0 */
 };
 
 /* A begin that was cut off, in case its own end follows. */
 struct waiting {
     LIST_ENTRY(waiting) in_bucket;
     TAILQ_ENTRY(waiting) by_age;
-    struct half begin;
-    struct pf_buffer record;
+    struct running begin;
+};
+
+/* So that an end that matches nothing need not search a deep stack. */
+struct bucket {
+    uint32_t height;
+    LIST_HEAD(, waiting) waiting;
 };
 
 struct pairing {
     struct pf_held *held;
+    struct pf_pairs pairs;
+    struct pf_table *strays; /* async edges that found no partner in their own process */
+    struct pf_rows rows;
     bool is_second_round;
-    uint64_t
-        last_end; /* the time of the last end that found a begin on this track, as a key word */
+
+    /* Of the current track. */
+    int64_t track, last_end, last_begin;
+    uint64_t shared_id; /* the hash of an async id that holds across processes; else 0 */
     PF_LIST(struct running) stack;
-    struct pf_buffer records;
-    TAILQ_HEAD(, waiting) waiting;
+    TAILQ_HEAD(waiting_list, waiting) waiting;
     size_t waiting_count;
-    struct pf_draft draft;
-    /* So that an end that matches nothing need not search a deep stack. */
-    struct bucket {
-        uint32_t height;
-        LIST_HEAD(, waiting) waiting;
-    } buckets[NAME_BUCKETS];
+
+    struct bucket *buckets;
+    size_t in_buckets, compacted; /* heights of the stack; nearly every end closes the top */
+    size_t since_compaction;
 };
 
-static struct bucket *bucket_of(struct pairing *pairing, const struct half *half)
+PF_INLINE struct pf_slice name_of(const struct pf_edge *edge)
 {
-    return &pairing->buckets[(uint64_t)half->edge.name / 2 % NAME_BUCKETS];
+    return pf_decode_label(pf_batch_entry(edge->batch, PF_COLUMN_LABEL, edge->row)).name;
 }
 
-static void merge_args(struct pairing *pairing, struct pf_slice begin, struct pf_slice end,
-                       struct pf_buffer *out)
+static struct bucket *bucket_of(struct pairing *pairing, uint64_t name)
 {
-    struct pf_pack *pack = pairing->held->pack;
-    struct pf_record first, last;
-    pf_draft_start(&pairing->draft);
-    pf_unpack(pack, begin, &first);
-    pf_draft_merge(&pairing->draft, &first);
-    pf_unpack(pack, end, &last);
-    pf_draft_merge(&pairing->draft, &last);
-    pf_draft_finish(&pairing->draft, &first);
-    pf_pack(pack, &first, out);
-    pf_pack_tidy(pack);
+    if (!pairing->buckets)
+        pairing->buckets = pf_allocate(NAME_BUCKETS, sizeof *pairing->buckets);
+    return &pairing->buckets[name % NAME_BUCKETS];
 }
 
-/* Moments are read backward. Among them are the bounds of longer pairs, whose order they take. */
-static struct pf_key moment_key(uint64_t track, struct pf_key edge, bool is_bound)
+static void fill_buckets(struct pairing *pairing)
 {
-    return (struct pf_key){track, ~edge.middle, ~edge.minor << 1 | is_bound};
-}
-
-static void put_bound(struct pf_held *held, uint64_t track, struct point point, uint64_t order)
-{
-    if (!point.is_tied)
-        return;
-    pf_append_varint(pf_sorter_begin(held->moments), order);
-    pf_sorter_add(held->moments, moment_key(track, point.key, true));
-}
-
-static void place_moments(struct pf_held *held)
-{
-    struct pf_key key = {0};
-    pf_sorter_rewind(held->moments, PF_READ_ONCE);
-    for (const struct pf_item *item; (item = pf_sorter_next(held->moments));) {
-        struct pf_slice payload = item->payload;
-        if (item->key.major != key.major || ~item->key.middle != key.middle)
-            key = (struct pf_key){item->key.major, ~item->key.middle, pf_order_of_dur(0)};
-        if (item->key.minor & 1) {
-            key.minor = pf_take_varint(&payload);
-        } else {
-            pf_append(pf_sorter_begin(held->events), payload);
-            pf_sorter_add(held->events, key);
-        }
+    while (pairing->in_buckets < pairing->stack.count) {
+        struct running *running = &pairing->stack.items[pairing->in_buckets++];
+        running->name = pf_hash(name_of(&running->pair.begin));
+        struct bucket *bucket = bucket_of(pairing, running->name);
+        running->previous = bucket->height;
+        bucket->height = (uint32_t)pairing->in_buckets;
     }
 }
 
-/* `end_record` is empty unless the end has args. */
-static void put_pair(struct pairing *pairing, const struct half *begin, struct pf_slice record,
-                     struct pf_slice end_record)
+/* For an edge that this round has found no partner for. An end is in the place of the begin. */
+static void give_up(struct pairing *pairing, const struct pf_pair *pair)
 {
-    struct pf_held *held = pairing->held;
-    struct pf_key key = begin->at.key;
-    struct pf_details details = {
-        .number = key.minor, .dur = (int64_t)(begin->end.key.middle - key.middle), .id = key.minor};
-    details.parent_id = details.dur ? 0 : begin->parent_id;
-    bool is_moment = !details.dur && begin->ending != PF_ENDLESS;
-    struct pf_buffer *payload = pf_sorter_begin(is_moment ? held->moments : held->events);
-    pf_append_header(payload,
-                     (struct pf_traits){.tie = PF_TIE_NUMBERED,
-                                        .ending = begin->ending & 3,
-                                        .is_device = begin->edge.is_device},
-                     &details);
-    if (PF_UNLIKELY(end_record.size))
-        merge_args(pairing, record, end_record, payload);
-    else
-        pf_append(payload, record);
-    if (is_moment) {
-        pf_sorter_add(held->moments, moment_key(key.major, key, false));
-        return;
-    }
-    key.minor = begin->ending == PF_ENDLESS ? PF_ORDER_FIRST : pf_order_of_dur(details.dur);
-    pf_sorter_add(held->events, key);
-    put_bound(held, key.major, begin->at, key.minor);
-    put_bound(held, key.major, begin->end, PF_ORDER_FIRST);
-}
-
-/* For an edge that this round has found no partner for. */
-static void give_up(struct pairing *pairing, const struct half *half, struct pf_slice record)
-{
-    struct pf_held *held = pairing->held;
-    if (half->edge.shared_id && !pairing->is_second_round) {
-        struct pf_key key = half->at.key;
-        key.major = half->edge.shared_id;
-        pf_append(pf_sorter_begin(held->strays),
-                  (struct pf_slice){(const char *)half, sizeof *half});
-        pf_append(pf_sorter_begin(held->strays), record);
-        pf_sorter_add(held->strays, key);
-    } else if (half->edge.is_end) {
-        held->facts.unmatched_ends++;
+    const struct pf_edge *edge = &pair->begin;
+    if (pairing->shared_id) {
+        struct pf_record record;
+        pf_rows_read(&pairing->rows, edge->batch, edge->row, &record);
+        pf_table_add(pairing->strays,
+                     (struct pf_table_key){.major = (int64_t)pairing->shared_id,
+                                           .middle = edge->at.ts,
+                                           .minor = edge->at.number},
+                     (struct pf_slice){(const char *)pair, sizeof *pair}, &record);
+    } else if ((edge->kind & PF_KIND_BITS) == PF_END) {
+        pairing->held->facts.unmatched_ends++;
     } else {
-        put_pair(pairing, half, record, (struct pf_slice){0});
+        pf_pairs_add(&pairing->pairs, pair, NULL);
     }
 }
 
-static void finish(struct pairing *pairing, struct half *begin, struct pf_slice record,
-                   const struct half *end, struct pf_slice end_record)
+PF_INLINE void finish(struct pairing *pairing, struct pf_pair *pair, const struct pf_edge *end)
 {
-    begin->end = end->at;
-    begin->ending = end->edge.is_open ? PF_CUT_OFF : PF_FINISHED;
-    begin->edge.is_device |= end->edge.is_device;
-    pairing->last_end = end->at.key.middle;
-    put_pair(pairing, begin, record, end_record);
+    pair->end = end->at;
+    pair->flags = end->kind & (PF_IS_OPEN | PF_IS_DEVICE_WORK | PF_NAMES_CALLERS);
+    pairing->last_end = end->at.ts;
+    pf_pairs_add(&pairing->pairs, pair, end);
 }
 
 static void stop_waiting(struct pairing *pairing, struct waiting *waiting)
@@ -165,7 +105,7 @@ static void stop_waiting(struct pairing *pairing, struct waiting *waiting)
     LIST_REMOVE(waiting, in_bucket);
     TAILQ_REMOVE(&pairing->waiting, waiting, by_age);
     pairing->waiting_count--;
-    free(waiting->record.bytes);
+    pf_batch_release(waiting->begin.pair.begin.batch);
     free(waiting);
 }
 
@@ -174,131 +114,205 @@ static void limit_waiting(struct pairing *pairing, size_t count)
     for (struct waiting *oldest = TAILQ_FIRST(&pairing->waiting), *next;
          pairing->waiting_count > count; oldest = next) {
         next = TAILQ_NEXT(oldest, by_age);
-        give_up(pairing, &oldest->begin, pf_buffer_slice(&oldest->record));
+        give_up(pairing, &oldest->begin.pair);
         stop_waiting(pairing, oldest);
     }
 }
 
-static struct pf_slice record_at(const struct pairing *pairing, size_t place)
-{
-    const struct running *running = &pairing->stack.items[place];
-    size_t end = place + 1 < pairing->stack.count ? running[1].offset : pairing->records.size;
-    return (struct pf_slice){pairing->records.bytes + running->offset, end - running->offset};
-}
-
-static void cut_off(struct pairing *pairing, size_t place, const struct half *end)
+static void cut_off(struct pairing *pairing, const struct running *begin, const struct pf_edge *end)
 {
     struct waiting *waiting = PF_NEW(struct waiting);
-    waiting->begin = pairing->stack.items[place].begin;
+    waiting->begin = *begin;
+    pf_batch_retain(begin->pair.begin.batch);
     if (!pairing->is_second_round) {
-        waiting->begin.end = end->at;
-        waiting->begin.ending = PF_CUT_OFF;
+        waiting->begin.pair.end = end->at;
+        waiting->begin.pair.flags = PF_IS_OPEN;
     }
-    pf_append(&waiting->record, record_at(pairing, place));
-    LIST_INSERT_HEAD(&bucket_of(pairing, &waiting->begin)->waiting, waiting, in_bucket);
+    LIST_INSERT_HEAD(&bucket_of(pairing, begin->name)->waiting, waiting, in_bucket);
     TAILQ_INSERT_TAIL(&pairing->waiting, waiting, by_age);
     pairing->waiting_count++;
     limit_waiting(pairing, WAITING_LIMIT);
 }
 
-static void push(struct pairing *pairing, struct half *begin, struct pf_slice record)
+PF_INLINE void push(struct pairing *pairing, const struct pf_pair *pair)
 {
-    if (pairing->stack.count == PF_DEPTH_LIMIT)
+    if (PF_UNLIKELY(pairing->stack.count == PF_DEPTH_LIMIT))
         pf_fail_too_deep();
-    if (!pairing->is_second_round && pairing->stack.count)
-        begin->parent_id = PF_LAST(pairing->stack).begin.at.key.minor;
-    struct bucket *bucket = bucket_of(pairing, begin);
-    PF_PUSH(pairing->stack) = (struct running){*begin, pairing->records.size, bucket->height};
-    bucket->height = (uint32_t)pairing->stack.count;
-    pf_append(&pairing->records, record);
+    pf_batch_retain(pair->begin.batch);
+    PF_PUSH(pairing->stack).pair = *pair;
 }
 
-static void pop_to(struct pairing *pairing, size_t height)
+PF_INLINE void pop_to(struct pairing *pairing, size_t height)
 {
     while (pairing->stack.count > height) {
         const struct running *top = &pairing->stack.items[--pairing->stack.count];
-        bucket_of(pairing, &top->begin)->height = top->previous;
-        pairing->records.size = top->offset;
+        if (PF_UNLIKELY(pairing->in_buckets > pairing->stack.count)) {
+            bucket_of(pairing, top->name)->height = top->previous;
+            pairing->in_buckets--;
+        }
+        pf_batch_release(top->pair.begin.batch);
     }
+    pairing->compacted = PF_MIN(pairing->compacted, height);
 }
 
-static bool close_running(struct pairing *pairing, const struct half *end, struct pf_slice record)
+/* For a named end that does not close the top of the stack. */
+PF_APART bool close_by_name(struct pairing *pairing, const struct pf_edge *end)
 {
+    fill_buckets(pairing);
+    uint64_t name = pf_hash(name_of(end));
     struct running *stack = pairing->stack.items;
-    size_t height = end->edge.name ? bucket_of(pairing, end)->height : pairing->stack.count;
-    while (end->edge.name && height && stack[height - 1].begin.edge.name != end->edge.name)
+    size_t height = bucket_of(pairing, name)->height;
+    while (height && stack[height - 1].name != name)
         height = stack[height - 1].previous;
-    if (!height)
-        return false;
-    finish(pairing, &stack[height - 1].begin, record_at(pairing, height - 1), end, record);
-    for (size_t place = height; place < pairing->stack.count; place++)
-        cut_off(pairing, place, end);
-    pop_to(pairing, height - 1);
-    return true;
-}
-
-static bool close_waiting(struct pairing *pairing, const struct half *end, struct pf_slice record)
-{
-    struct waiting *waiting = end->edge.name ? LIST_FIRST(&bucket_of(pairing, end)->waiting) : NULL;
-    while (waiting && waiting->begin.edge.name != end->edge.name)
+    if (height) {
+        finish(pairing, &stack[height - 1].pair, end);
+        for (size_t place = height; place < pairing->stack.count; place++)
+            cut_off(pairing, &stack[place], end);
+        pop_to(pairing, height - 1);
+        return true;
+    }
+    struct waiting *waiting = LIST_FIRST(&bucket_of(pairing, name)->waiting);
+    while (waiting && waiting->begin.name != name)
         waiting = LIST_NEXT(waiting, in_bucket);
     if (!waiting)
         return false;
-    finish(pairing, &waiting->begin, pf_buffer_slice(&waiting->record), end, record);
+    finish(pairing, &waiting->begin.pair, end);
     stop_waiting(pairing, waiting);
     return true;
+}
+
+PF_INLINE bool closes(const struct pf_edge *end, const struct pf_edge *begin)
+{
+    if (end->batch == begin->batch && end->label == begin->label)
+        return true;
+    struct pf_slice name = name_of(end);
+    return !name.size || pf_slice_equal(name, name_of(begin));
+}
+
+PF_INLINE void take_edge(struct pairing *pairing, const struct pf_pair *pair)
+{
+    const struct pf_edge *edge = &pair->begin;
+    size_t height = pairing->stack.count;
+    if ((edge->kind & PF_KIND_BITS) == PF_BEGIN) {
+        push(pairing, pair);
+    } else if (PF_LIKELY(height && closes(edge, &PF_LAST(pairing->stack).pair.begin))) {
+        finish(pairing, &PF_LAST(pairing->stack).pair, edge);
+        pop_to(pairing, height - 1);
+    } else if (!name_of(edge).size || !close_by_name(pairing, edge)) {
+        give_up(pairing, pair);
+    }
 }
 
 static void end_track(struct pairing *pairing)
 {
     for (size_t place = 0; place < pairing->stack.count; place++) {
-        struct half *begin = &pairing->stack.items[place].begin;
+        struct pf_pair *pair = &pairing->stack.items[place].pair;
         if (!pairing->is_second_round)
-            begin->end.key.middle = PF_MAX(begin->at.key.middle, pairing->last_end);
-        give_up(pairing, begin, record_at(pairing, place));
+            pair->end = (struct pf_point){.ts = PF_MAX(pair->begin.at.ts, pairing->last_end)};
+        give_up(pairing, pair);
     }
     pop_to(pairing, 0);
     limit_waiting(pairing, 0);
-    pairing->last_end = 0;
+    pairing->last_end = pairing->last_begin = INT64_MIN;
+    pairing->shared_id = 0;
 }
 
-static void pair_round(struct pairing *pairing, struct pf_sorter *edges)
+static void compact_begins(struct pairing *pairing)
 {
-    struct pf_key last = {0};
-    for (const struct pf_item *item; (item = pf_sorter_next(edges)); last = item->key) {
-        struct half half = {.at.key = item->key, .ending = PF_ENDLESS};
-        size_t size = pairing->is_second_round ? sizeof half : sizeof half.edge;
-        struct pf_slice record = pf_slice_from(item->payload, size);
-        if (pairing->is_second_round)
-            memcpy(&half, item->payload.bytes, sizeof half);
-        else
-            memcpy(&half.edge, item->payload.bytes, sizeof half.edge);
-        half.at.is_tied = half.edge.shared_id || item->key.middle == last.middle;
-        if (item->key.major != last.major)
-            end_track(pairing);
-        if (!half.edge.is_end)
-            push(pairing, &half, record);
-        else if (!close_running(pairing, &half, record) && !close_waiting(pairing, &half, record))
-            give_up(pairing, &half, record);
+    struct pf_selection selection = {0};
+    PF_LIST(struct pf_edge *) begins = {0};
+    while (pairing->compacted < pairing->stack.count)
+        PF_PUSH(begins) = &pairing->stack.items[pairing->compacted++].pair.begin;
+    for (struct waiting *waiting = TAILQ_FIRST(&pairing->waiting); waiting;
+         waiting = TAILQ_NEXT(waiting, by_age))
+        PF_PUSH(begins) = &waiting->begin.pair.begin;
+    for (size_t i = 0; i < begins.count; i++)
+        pf_select(&selection, (struct pf_piece){begins.items[i]->batch, begins.items[i]->row, 1});
+    struct pf_builder *builder = pf_scratch_builder();
+    pf_gather(builder, &selection, PF_ALL_COLUMNS);
+    struct pf_batch *batch = pf_builder_seal(builder);
+    for (uint32_t row = 0; row < begins.count; row++) {
+        pf_batch_release(begins.items[row]->batch);
+        pf_point_edge_at(begins.items[row], pf_batch_retain(batch), row);
     }
+    pf_batch_release(batch);
+    pf_selection_release(&selection);
+    free(begins.items);
+    pairing->since_compaction = 0;
+}
+
+PF_INLINE void count_toward_compaction(struct pairing *pairing, struct pf_piece piece)
+{
+    pairing->since_compaction +=
+        piece.count * (size_t)pf_batch_cell(piece.batch, PF_COLUMN_WEIGHT, piece.first);
+    if (PF_UNLIKELY(pairing->since_compaction > COMPACTION_INTERVAL))
+        compact_begins(pairing);
+}
+
+PF_APART void start_track(struct pairing *pairing, const struct pf_batch *batch, size_t row)
+{
+    struct pf_thread thread = pf_decode_thread(pf_batch_entry(batch, PF_COLUMN_THREAD, row));
+    end_track(pairing);
+    pairing->track = pf_batch_cell(batch, PF_HELD_TRACK, row);
+    pairing->shared_id = thread.is_async && !thread.is_local ? pf_hash(thread.tid.word) | 1 : 0;
+}
+
+static void pair_tracks(struct pairing *pairing, struct pf_piece piece)
+{
+    struct pf_batch *batch = piece.batch;
+    for (uint32_t row = piece.first; row < piece.first + piece.count; row++) {
+        if (PF_UNLIKELY(pf_batch_cell(batch, PF_HELD_TRACK, row) != pairing->track))
+            start_track(pairing, batch, row);
+        int64_t ts = pf_batch_cell(batch, PF_COLUMN_TS, row);
+        struct pf_pair pair = {
+            .begin = {.kind = (uint32_t)pf_batch_cell(batch, PF_COLUMN_KIND, row),
+                      .at = {ts, pf_batch_cell(batch, PF_HELD_NUMBER, row),
+                             pairing->shared_id || ts == pairing->last_begin}},
+            .track = pairing->track,
+            .caller_id = pairing->stack.count ? PF_LAST(pairing->stack).pair.begin.at.number : 0,
+            .flags = PF_IS_OPEN | PF_IS_ENDLESS};
+        pf_point_edge_at(&pair.begin, batch, row);
+        if ((pair.begin.kind & PF_KIND_BITS) == PF_BEGIN)
+            pairing->last_begin = ts;
+        take_edge(pairing, &pair);
+    }
+    count_toward_compaction(pairing, piece);
+}
+
+static void pair_strays(struct pairing *pairing, struct pf_piece piece)
+{
+    for (uint32_t row = piece.first; row < piece.first + piece.count; row++) {
+        struct pf_pair pair;
+        if (pf_batch_cell(piece.batch, PF_COLUMN_MAJOR, row) != pairing->track)
+            end_track(pairing);
+        pairing->track = pf_batch_cell(piece.batch, PF_COLUMN_MAJOR, row);
+        memcpy(&pair, pf_batch_entry(piece.batch, PF_COLUMN_PAYLOAD, row).bytes, sizeof pair);
+        pf_point_edge_at(&pair.begin, piece.batch, row);
+        take_edge(pairing, &pair);
+    }
+    count_toward_compaction(pairing, piece);
+}
+
+static void pair_round(struct pairing *pairing, struct pf_table *edges)
+{
+    pairing->track = PF_METADATA_TRACK;
+    pf_table_rewind(edges, PF_TABLE_READ_ONCE);
+    for (struct pf_piece piece; pf_table_next_piece(edges, &piece);)
+        (pairing->is_second_round ? pair_strays : pair_tracks)(pairing, piece);
     end_track(pairing);
 }
 
 void pf_pair(struct pf_held *held)
 {
-    pf_sorter_rewind(held->edges, PF_READ_ONCE);
-    if (!pf_sorter_peek(held->edges))
-        return;
-    struct pairing *pairing = PF_NEW(struct pairing);
-    pairing->held = held;
-    TAILQ_INIT(&pairing->waiting);
-    pair_round(pairing, held->edges);
-    pairing->is_second_round = true;
-    pf_sorter_rewind(held->strays, PF_READ_ONCE);
-    pair_round(pairing, held->strays);
-    place_moments(held);
-    pf_draft_release(&pairing->draft);
-    free(pairing->stack.items);
-    free(pairing->records.bytes);
-    free(pairing);
+    struct pairing pairing = {.held = held, .strays = pf_table_new(held->store)};
+    TAILQ_INIT(&pairing.waiting);
+    pf_pairs_init(&pairing.pairs, held);
+    pair_round(&pairing, held->edges);
+    pairing.is_second_round = true;
+    pair_round(&pairing, pairing.strays);
+    pf_pairs_finish(&pairing.pairs);
+    pf_table_free(pairing.strays);
+    pf_rows_release(&pairing.rows);
+    free(pairing.stack.items);
+    free(pairing.buckets);
 }

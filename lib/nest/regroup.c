@@ -1,13 +1,11 @@
 #include "nest/regroup.h"
 
-#include "store/sorter.h"
-#include "stream/pack.h"
+#include "table/table.h"
 
 struct regrouper {
     struct pf_consumer consumer, *out;
-    struct pf_pool *files;
-    struct pf_pack *pack;
-    struct pf_sorter *sorter;
+    struct pf_dict files;
+    struct pf_table *table;
 };
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
@@ -15,40 +13,29 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     struct regrouper *regrouper = (struct regrouper *)consumer;
     struct pf_value file =
         pf_is_event(record) ? pf_text(record->track->file) : pf_record_get(record, "file");
-    uint64_t number =
-        file.type == PF_TEXT
-            ? pf_pool_number(regrouper->files, &pf_adopt_text(regrouper->files, file.text)->atom)
-            : 0;
-    pf_pack(regrouper->pack, record, pf_sorter_begin(regrouper->sorter));
-    pf_sorter_add(regrouper->sorter, (struct pf_key){number, record->kind == PF_MARK, 0});
+    struct pf_table_key key = {.middle = record->kind == PF_MARK};
+    if (file.type == PF_TEXT)
+        key.major = pf_dict_intern(&regrouper->files, pf_text_slice(file.text));
+    pf_table_add(regrouper->table, key, (struct pf_slice){0}, record);
 }
 
 static void close_regrouper(struct pf_consumer *consumer)
 {
     struct regrouper *regrouper = (struct regrouper *)consumer;
-    pf_sorter_rewind(regrouper->sorter, PF_READ_ONCE);
-    for (const struct pf_item *item; (item = pf_sorter_next(regrouper->sorter));
-         pf_pack_tidy(regrouper->pack)) {
-        struct pf_record record;
-        pf_unpack(regrouper->pack, item->payload, &record);
-        pf_put(regrouper->out, &record);
-    }
-    pf_sorter_free(regrouper->sorter);
-    pf_pack_free(regrouper->pack);
-    pf_pool_free(regrouper->files);
+    pf_table_rewind(regrouper->table, PF_TABLE_READ_ONCE);
+    for (struct pf_record record; pf_table_next(regrouper->table); pf_put(regrouper->out, &record))
+        pf_table_record(regrouper->table, &record);
+    pf_table_free(regrouper->table);
+    pf_dict_release(&regrouper->files);
     free(regrouper);
 }
 
-struct pf_consumer *pf_regrouper_open(struct pf_spool *spool, size_t atom_budget,
-                                      const struct pf_text *first_file, struct pf_consumer *out)
+struct pf_consumer *pf_regrouper_open(struct pf_store *store, struct pf_slice first_file,
+                                      struct pf_consumer *out)
 {
     struct regrouper *regrouper = PF_NEW(struct regrouper);
-    *regrouper = (struct regrouper){.consumer = {put, close_regrouper},
-                                    .out = out,
-                                    .files = pf_pool_new(),
-                                    .pack = pf_pack_new(atom_budget, false),
-                                    .sorter = pf_sorter_new(spool, NULL)};
-    if (first_file)
-        pf_adopt_text(regrouper->files, first_file);
+    *regrouper = (struct regrouper){
+        .consumer = {.put = put, .close = close_regrouper}, .out = out, .table = pf_table_new(store)};
+    pf_dict_intern(&regrouper->files, first_file);
     return &regrouper->consumer;
 }

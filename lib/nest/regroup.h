@@ -1,9 +1,8 @@
-/* Brings the records of each file together again, with its mark last, after a sort or shuffle. */
+/* Brings each file's events and mark together again, after a sort or shuffle. */
 #pragma once
 
-#include "model/record.h"
-#include "store/spool.h"
+#include "table/store.h"
 
-/* Holds events and file marks until it is closed. `first_file` may be NULL. */
-struct pf_consumer *pf_regrouper_open(struct pf_spool *spool, size_t atom_budget,
-                                      const struct pf_text *first_file, struct pf_consumer *out);
+/* Puts them when it is closed: `first_file`, and then the others as they first appeared. */
+struct pf_consumer *pf_regrouper_open(struct pf_store *store, struct pf_slice first_file,
+                                      struct pf_consumer *out);

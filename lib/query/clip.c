@@ -186,7 +186,7 @@ struct pf_consumer *pf_clipper_open(const struct pf_clip_options *options, struc
     struct clipper *clipper = PF_NEW(struct clipper);
     size_t atom_budget = spill.memory / ATOM_SHARE;
     spill.memory -= 2 * atom_budget;
-    *clipper = (struct clipper){.consumer = {put, close_clipper},
+    *clipper = (struct clipper){.consumer = {.put = put, .close = close_clipper},
                                 .out = out,
                                 .options = options,
                                 .spool = pf_spool_new(spill)};

@@ -47,7 +47,7 @@ static const struct pf_shape *shape_of(struct pf_pool *pool, const struct pf_fie
 struct pf_consumer *pf_picker_open(struct pf_fields *fields, struct pf_consumer *out)
 {
     struct picker *picker = PF_NEW(struct picker);
-    *picker = (struct picker){.consumer = {put, close_picker},
+    *picker = (struct picker){.consumer = {.put = put, .close = close_picker},
                               .out = out,
                               .fields = fields,
                               .pool = pf_pool_new(),

@@ -56,7 +56,7 @@ struct pf_consumer *pf_stream_sorter_open(struct pf_order *order, struct pf_spil
 {
     struct stream_sorter *sorter = PF_NEW(struct stream_sorter);
     *sorter = (struct stream_sorter){
-        .consumer = {put, close_sorter}, .out = out, .sorted.put = put_sorted, .order = order};
+        .consumer = {.put = put, .close = close_sorter}, .out = out, .sorted.put = put_sorted, .order = order};
     sorter->ordering = pf_ordering_open(order, spill, &sorter->sorted);
     return &sorter->consumer;
 }

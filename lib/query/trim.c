@@ -264,7 +264,7 @@ struct pf_consumer *pf_trimmer_open(const pf_windows *windows, struct pf_spool *
                                     size_t atom_budget, struct pf_consumer *out)
 {
     struct trimmer *trimmer = PF_NEW(struct trimmer);
-    *trimmer = (struct trimmer){.consumer = {put, close_trimmer},
+    *trimmer = (struct trimmer){.consumer = {.put = put, .close = close_trimmer},
                                 .out = out,
                                 .windows = windows,
                                 .sorter = pf_sorter_new(spool, NULL),

@@ -81,7 +81,7 @@ static void keep(struct pf_consumer *input)
 
 struct pf_html_table pf_html_table(size_t budget, size_t most_rows)
 {
-    return (struct pf_html_table){{take_row, keep}, budget, .most_rows = most_rows};
+    return (struct pf_html_table){{.put = take_row, .close = keep}, budget, .most_rows = most_rows};
 }
 
 void pf_html_table_finish(struct pf_html_table *table, const char *command, struct pf_buffer *out)

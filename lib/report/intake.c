@@ -36,6 +36,6 @@ static void close_intake(struct pf_consumer *consumer)
 struct pf_consumer *pf_intake_open(struct pf_spill spill, struct pf_consumer *out)
 {
     struct intake *intake = PF_NEW(struct intake);
-    *intake = (struct intake){{put, close_intake}, pf_nester_open(spill, out), out};
+    *intake = (struct intake){{.put = put, .close = close_intake}, pf_nester_open(spill, out), out};
     return &intake->consumer;
 }

@@ -226,7 +226,7 @@ struct pf_consumer *pf_run_report_open(const struct pf_run_report_options *optio
 {
     struct report *report = PF_NEW(struct report);
     struct pf_spill spill = pf_spill_share(options->spill, MEMORY_SHARES);
-    *report = (struct report){{put, close_report},
+    *report = (struct report){{.put = put, .close = close_report},
                               *options,
                               out,
                               .tree = {.is_quiet = true, .may_give_up = true},

@@ -2,15 +2,15 @@
 
 enum { INSERTION_LIMIT = 8 };
 
-static bool tie_precedes(const struct pf_batch *batch, const struct pf_entry *a,
+static bool tie_precedes(const struct pf_item_batch *batch, const struct pf_entry *a,
                          const struct pf_entry *b)
 {
-    struct pf_item first = pf_batch_item(batch, a), second = pf_batch_item(batch, b);
+    struct pf_item first = pf_item_batch_item(batch, a), second = pf_item_batch_item(batch, b);
     int order = pf_item_compare(&first, &second, batch->break_tie);
     return order ? order < 0 : a->offset < b->offset;
 }
 
-PF_INLINE bool precedes(const struct pf_batch *batch, const struct pf_entry *a,
+PF_INLINE bool precedes(const struct pf_item_batch *batch, const struct pf_entry *a,
                         const struct pf_entry *b)
 {
     if (PF_UNLIKELY(a->key.middle == b->key.middle && a->key.major == b->key.major))
@@ -18,7 +18,7 @@ PF_INLINE bool precedes(const struct pf_batch *batch, const struct pf_entry *a,
     return pf_key_front(&a->key) < pf_key_front(&b->key);
 }
 
-static bool is_sorted(const struct pf_batch *batch)
+static bool is_sorted(const struct pf_item_batch *batch)
 {
     const struct pf_entry *entries = batch->entries.items;
     for (size_t i = 1; i < batch->entries.count; i++)
@@ -28,7 +28,7 @@ static bool is_sorted(const struct pf_batch *batch)
 }
 
 /* A counting sort. Majors far above the least share the last bucket. */
-static void group_by_major(struct pf_batch *batch)
+static void group_by_major(struct pf_item_batch *batch)
 {
     struct pf_entry *from = batch->entries.items, *to = batch->spare.items;
     size_t count = batch->entries.count;
@@ -53,7 +53,7 @@ static void group_by_major(struct pf_batch *batch)
 
 /* Knuth's stack sort, from the back. It turns the order in which calls return into the order in
  * which they start, and leaves sorted entries as they are. */
-static void unwind(struct pf_batch *batch)
+static void unwind(struct pf_item_batch *batch)
 {
     struct pf_entry *entries = batch->entries.items, *bottom = batch->spare.items, *top = bottom;
     struct pf_entry *placed = entries + batch->entries.count;
@@ -64,7 +64,7 @@ static void unwind(struct pf_batch *batch)
         *--placed = *--top;
 }
 
-static void insertion_sort(const struct pf_batch *batch, struct pf_entry *entries, size_t count)
+static void insertion_sort(const struct pf_item_batch *batch, struct pf_entry *entries, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
         struct pf_entry entry = entries[i];
@@ -75,7 +75,7 @@ static void insertion_sort(const struct pf_batch *batch, struct pf_entry *entrie
     }
 }
 
-static void merge(const struct pf_batch *batch, struct pf_entry *to, const struct pf_entry *right,
+static void merge(const struct pf_item_batch *batch, struct pf_entry *to, const struct pf_entry *right,
                   const struct pf_entry *right_end)
 {
     if (!precedes(batch, right, right - 1))
@@ -95,7 +95,7 @@ static void merge(const struct pf_batch *batch, struct pf_entry *to, const struc
     memcpy(to, left, (size_t)(left_end - left) * sizeof *to);
 }
 
-static void merge_sort(const struct pf_batch *batch)
+static void merge_sort(const struct pf_item_batch *batch)
 {
     struct pf_entry *entries = batch->entries.items;
     size_t count = batch->entries.count;
@@ -107,7 +107,7 @@ static void merge_sort(const struct pf_batch *batch)
                   entries + PF_MIN(at + 2 * width, count));
 }
 
-void pf_batch_sort(struct pf_batch *batch)
+void pf_item_batch_sort(struct pf_item_batch *batch)
 {
     if (is_sorted(batch))
         return;
@@ -120,7 +120,7 @@ void pf_batch_sort(struct pf_batch *batch)
         merge_sort(batch);
 }
 
-void pf_batch_release(struct pf_batch *batch)
+void pf_item_batch_release(struct pf_item_batch *batch)
 {
     free(batch->entries.items);
     free(batch->spare.items);

@@ -9,14 +9,14 @@ struct pf_entry {
     uint32_t offset, size; /* of the payload; offsets rise in the order of arrival */
 };
 
-struct pf_batch {
+struct pf_item_batch {
     PF_LIST(struct pf_entry) entries, spare;
     PF_LIST(uint32_t) starts;
     struct pf_buffer payloads;
     pf_tie_breaker *break_tie;
 };
 
-static inline struct pf_item pf_batch_item(const struct pf_batch *batch,
+static inline struct pf_item pf_item_batch_item(const struct pf_item_batch *batch,
                                            const struct pf_entry *entry)
 {
     return (struct pf_item){entry->key, {batch->payloads.bytes + entry->offset, entry->size}};
@@ -24,6 +24,6 @@ static inline struct pf_item pf_batch_item(const struct pf_batch *batch,
 
 /* Takes linear time when the items of each small `major` arrived in order, or in the order in
  * which nested calls return. */
-void pf_batch_sort(struct pf_batch *batch);
+void pf_item_batch_sort(struct pf_item_batch *batch);
 
-void pf_batch_release(struct pf_batch *batch);
+void pf_item_batch_release(struct pf_item_batch *batch);

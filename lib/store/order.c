@@ -204,7 +204,7 @@ struct pf_consumer *pf_ordering_open(struct pf_order *order, struct pf_spill spi
     if (order->top && order->top < pool_budget / POOL_PER_RECORD)
         pool_budget = PF_MIN(pool_budget, LEAST_POOL + order->top * POOL_PER_RECORD);
     spill.memory -= pool_budget;
-    *ordering = (struct ordering){.consumer = {put, close_ordering},
+    *ordering = (struct ordering){.consumer = {.put = put, .close = close_ordering},
                                   .out = out,
                                   .order = order,
                                   .spool = pf_spool_new(spill),

@@ -247,8 +247,8 @@ static bool continues_last_run(const struct pf_sorter *sorter)
 
 void pf_sorter_store_batch(struct pf_sorter *sorter)
 {
-    struct pf_batch *batch = &sorter->batch;
-    pf_batch_sort(batch);
+    struct pf_item_batch *batch = &sorter->batch;
+    pf_item_batch_sort(batch);
     if (!continues_last_run(sorter))
         PF_PUSH(sorter->runs) = (struct pf_sorted_run){0};
     struct pf_sorted_run *run = &PF_LAST(sorter->runs);
@@ -279,7 +279,7 @@ void pf_sorter_clear(struct pf_sorter *sorter)
 void pf_sorter_free(struct pf_sorter *sorter)
 {
     pf_sorter_clear(sorter);
-    pf_batch_release(&sorter->batch);
+    pf_item_batch_release(&sorter->batch);
     free(sorter->runs.items);
     free(sorter->page.bytes);
     free(sorter);
@@ -294,7 +294,7 @@ void pf_sorter_rewind(struct pf_sorter *sorter, enum pf_reading reading)
         limit_runs(sorter, pf_spool_fan_in(sorter->spool));
         sorter->merge = merge_open(sorter, sorter->runs.items, sorter->runs.count, reading);
     } else if (sorter->next_entry == 0) { /* else it has been read, and so sorted */
-        pf_batch_sort(&sorter->batch);
+        pf_item_batch_sort(&sorter->batch);
     }
     sorter->next_entry = 0;
     sorter->next = sorter->end;
@@ -302,10 +302,10 @@ void pf_sorter_rewind(struct pf_sorter *sorter, enum pf_reading reading)
 
 static struct pf_item *take_entries(struct pf_sorter *sorter, struct pf_item *to, size_t room)
 {
-    struct pf_batch batch = sorter->batch;
+    struct pf_item_batch batch = sorter->batch;
     size_t from = sorter->next_entry, until = PF_MIN(from + room, batch.entries.count);
     for (size_t i = from; i < until; i++)
-        *to++ = pf_batch_item(&batch, &batch.entries.items[i]);
+        *to++ = pf_item_batch_item(&batch, &batch.entries.items[i]);
     sorter->next_entry = until;
     return to;
 }

@@ -11,10 +11,10 @@
 #include "store/batch.h"
 #include "store/spool.h"
 
-enum { PF_BATCH_ITEMS = 32 * 1024, PF_BATCH_BYTES = 1024 * 1024, PF_READY_ITEMS = 128 };
+enum { PF_BATCH_ITEMS = 32 * 1024, PF_ITEM_BATCH_BYTES = 1024 * 1024, PF_READY_ITEMS = 128 };
 
 struct pf_sorter {
-    struct pf_batch batch;
+    struct pf_item_batch batch;
     struct pf_spool *spool;
     PF_LIST(struct pf_sorted_run) runs;
     size_t payload_start;
@@ -42,14 +42,14 @@ static inline struct pf_buffer *pf_sorter_begin(struct pf_sorter *sorter)
 
 PF_INLINE void pf_sorter_add(struct pf_sorter *sorter, struct pf_key key)
 {
-    struct pf_batch *batch = &sorter->batch;
+    struct pf_item_batch *batch = &sorter->batch;
     size_t size = batch->payloads.size - sorter->payload_start;
     PF_PUSH(batch->entries) =
         (struct pf_entry){key, (uint32_t)sorter->payload_start, (uint32_t)size};
     if (!size) /* so that the next offset is greater */
         pf_append_byte(&batch->payloads, 0);
     if (PF_UNLIKELY(batch->entries.count == PF_BATCH_ITEMS ||
-                    batch->payloads.size > PF_BATCH_BYTES))
+                    batch->payloads.size > PF_ITEM_BATCH_BYTES))
         pf_sorter_store_batch(sorter);
     sorter->payload_start = batch->payloads.size;
 }

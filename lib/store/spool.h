@@ -2,18 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-
-/* What --mem and --tmp say. */
-struct pf_spill {
-    size_t memory;
-    const char *folder;
-};
-
-/* One part in `parts` of the memory. */
-static inline struct pf_spill pf_spill_share(struct pf_spill spill, size_t parts)
-{
-    return (struct pf_spill){spill.memory / parts, spill.folder};
-}
+#include "table/spill.h"
 
 enum { PF_PAGE_SIZE = 32 * 1024 }; /* the size to aim for */
 

@@ -1,18 +1,24 @@
 #include "stream/reader.h"
 
 #include "base/text.h"
-#include "model/thinned.h"
-#include "stream/decode.h"
+#include "model/rows.h"
+#include "stream/block.h"
+#include "stream/version1.h"
 
-enum { READ_SIZE = 128 * 1024, LINE_LIMIT = 512 << 20, BLOCK_LIMIT = 1 << 30, NO_LABEL = 1 << 24 };
+enum { WORTH_A_JOB = 16 * 1024 };
 
 struct reader {
-    struct pf_decoder decoder;
-    struct pf_consumer *out;
-    uint64_t line;       /* the number that the next line should have */
-    uint64_t line_shift; /* from that to its place in the input, for messages */
-    bool in_stream;      /* one has begun and not ended */
-    bool standalone, is_loose, is_thinned, noted_cut;
+    struct pf_sequence sequence;
+    struct pf_rows rows;
+};
+
+struct decoding {
+    struct pf_job job;
+    struct reader *reader;
+    struct pf_block_header header;
+    struct pf_buffer escapes;
+    struct pf_batch *batch;
+    bool is_sound;
 };
 
 bool pf_is_stream(struct pf_slice start)
@@ -20,121 +26,122 @@ bool pf_is_stream(struct pf_slice start)
     return pf_slice_starts(start, PF_STREAM_MAGIC);
 }
 
-static _Noreturn void fail_missing_lines(const struct reader *reader)
+static void decode(struct pf_job *job)
 {
-    pf_fail("%s: lines are missing before line %llu, or it is no record; to use tail, split, shuf "
-            "or grep on records, put pf-cat --standalone in front",
-            reader->decoder.name, (unsigned long long)reader->line + reader->line_shift + 1);
+    struct decoding *decoding = (struct decoding *)job;
+    struct pf_batch *batch = decoding->batch;
+    decoding->is_sound = pf_unescape_block(batch, pf_buffer_slice(&decoding->escapes)) &&
+                         pf_batch_open(batch, decoding->header.count) && pf_batch_is_sound(batch) &&
+                         batch->columns->stride == decoding->header.stride &&
+                         pf_batch_is_marks(batch) == !!(decoding->header.flags & PF_BLOCK_MARKS);
+    if (decoding->is_sound)
+        pf_prepare_batch(decoding->reader->sequence.out, batch);
 }
 
-static void mark_thinned(struct reader *reader)
+static void deliver(struct pf_job *job)
 {
-    if (!reader->is_thinned)
-        pf_put_thinned_mark(reader->out, "a line tool such as head or grep");
-    reader->is_thinned = true;
+    struct decoding *decoding = (struct decoding *)job;
+    struct reader *reader = decoding->reader;
+    if (!decoding->is_sound)
+        pf_fail_corrupt_stream(&reader->sequence);
+    pf_put_batch(&reader->rows, decoding->batch, reader->sequence.out);
+    pf_batch_release(decoding->batch);
+    free(decoding->escapes.bytes);
+    free(decoding);
 }
 
-static void loosen(struct reader *reader)
+/* `head` leaves the first lines of a block, and `cat` may put another stream after them. So this
+ * takes the rows that are in order, and gives the rest back. Returns their count. */
+static size_t take_rows(struct pf_sequence *sequence, const struct pf_block_header *header,
+                        struct pf_batch *batch)
 {
-    mark_thinned(reader);
-    if (!reader->is_loose)
-        pf_put_loose_mark(reader->out, "split or shuffled");
-    reader->is_loose = true;
+    size_t got = pf_source_fill(sequence->source, batch->bytes, batch->size);
+    size_t heap_size = batch->size - header->count * header->stride;
+    if (got < (header->flags & PF_BLOCK_MARKS ? batch->size : heap_size + header->stride))
+        pf_fail_inside_record(sequence);
+    if (header->flags & PF_BLOCK_MARKS)
+        return header->count;
+    size_t count = pf_take_block_rows(batch->bytes + heap_size, header->stride,
+                                       (got - heap_size) / header->stride);
+    if (!count)
+        pf_fail_corrupt_stream(sequence);
+    batch->size = heap_size + count * header->stride;
+    if (got > batch->size)
+        pf_source_unread(sequence->source,
+                         (struct pf_slice){batch->bytes + batch->size, got - batch->size});
+    memset(batch->bytes + batch->size, 0, PF_SLACK);
+    sequence->next += count;
+    sequence->lines += count - 1;
+    return count;
 }
 
-/* The stream in hand stops between two lines, as after `head`. */
-static void note_cut(struct reader *reader)
+/* True if the block is whole. */
+static bool read_batch(struct reader *reader, struct pf_block_header header)
 {
-    if (!reader->is_loose && !reader->noted_cut)
-        pf_note("%s: the stream's last record is missing, so the result covers only its start",
-                reader->decoder.name);
-    reader->noted_cut = true;
-    mark_thinned(reader);
-    if (reader->standalone)
-        loosen(reader);
-}
-
-static const char *start_block(struct reader *reader, const char *at)
-{
-    struct pf_decoder *decoder = &reader->decoder;
-    if (!pf_is_stream((struct pf_slice){at, (size_t)(decoder->end - at)}))
-        fail_missing_lines(reader);
-    at += strlen(PF_STREAM_MAGIC);
-    if (*at > PF_STREAM_VERSION && *at != '\n')
-        pf_fail("%s: the stream has format version %d, and this pf reads up to %d; upgrade pf",
-                decoder->name, *at, PF_STREAM_VERSION);
-    if (*at++ != PF_STREAM_VERSION || *at & ~PF_BLOCK_STANDALONE)
-        pf_fail_corrupt(decoder);
-    bool standalone = *at++;
-    uint64_t line = pf_get_varint(&at);
-
-    if (line == 0 && reader->in_stream)
-        note_cut(reader);
-    if (line != 0 && !(reader->in_stream && line == reader->line)) {
-        if (!standalone)
-            fail_missing_lines(reader);
-        loosen(reader);
+    struct pf_sequence *sequence = &reader->sequence;
+    struct decoding *decoding = PF_NEW(struct decoding);
+    *decoding = (struct decoding){.job = {.run = decode, .finish = deliver},
+                                  .reader = reader,
+                                  .header = header,
+                                  .batch = pf_batch_new(header.batch_size)};
+    pf_source_append(sequence->source, &decoding->escapes, header.escapes_size);
+    size_t count = decoding->header.count = take_rows(sequence, &header, decoding->batch);
+    if (header.batch_size < WORTH_A_JOB && !sequence->queue.count) {
+        decode(&decoding->job);
+        deliver(&decoding->job);
+    } else {
+        pf_queue_submit(&sequence->queue, &decoding->job);
     }
-    reader->line_shift += reader->line - line;
-    reader->line = line;
-    reader->standalone = standalone;
-    reader->in_stream = true;
-    pf_pool_clear(decoder->spelled);
-    decoder->last_ts = 0;
-    return at;
+    return count == header.count;
 }
 
-static uint32_t expected_label(const struct reader *reader)
+static struct pf_block_header read_header(struct pf_sequence *sequence)
 {
-    return reader->in_stream ? pf_line_label(reader->line) : NO_LABEL;
+    struct pf_block_header header;
+    struct pf_slice bytes = pf_source_peek(sequence->source, PF_BLOCK_HEADER_SIZE + 1);
+    if (bytes.size <= PF_BLOCK_HEADER_SIZE)
+        pf_fail_inside_record(sequence);
+    if (!pf_read_block_header(bytes.bytes, &header))
+        pf_fail_corrupt_stream(sequence);
+    pf_source_skip(sequence->source,
+                   PF_BLOCK_HEADER_SIZE + (bytes.bytes[PF_BLOCK_HEADER_SIZE] == PF_BLOCK_PAD));
+    pf_sequence_enter(sequence, header.records_before, header.flags & PF_BLOCK_FIRST,
+                      header.flags & PF_BLOCK_STANDALONE);
+    sequence->in_stream = !(header.flags & PF_BLOCK_LAST);
+    return header;
 }
 
-static void read_whole_lines(struct reader *reader, const char *at, const char *end)
+/* Reads blocks from the start of a line until one ends a line. */
+static void read_blocks(struct reader *reader)
 {
-    struct pf_decoder *decoder = &reader->decoder;
-    struct pf_consumer *out = reader->out;
-    decoder->end = end;
-    for (uint32_t label = expected_label(reader); at < end; at++, reader->line++) {
-        if (PF_LIKELY((pf_load64(at) & 0xffffff) == label)) {
-            at += PF_LINE_LABEL_SIZE;
-        } else {
-            at = start_block(reader, at);
-            label = expected_label(reader);
-        }
-        label = pf_next_line_label(label);
-        do {
-            struct pf_record record;
-            if (PF_LIKELY(*at & PF_ITEM_RECORD)) {
-                at = pf_decode(decoder, true, at, &record);
-                pf_require(decoder, at < end);
-                pf_put(out, &record);
-            } else {
-                pf_require(decoder, at < end && (*at == PF_ITEM_END || *at == PF_ITEM_PAD));
-                reader->in_stream &= *at++ != PF_ITEM_END;
-                label = reader->in_stream ? label : NO_LABEL;
-            }
-        } while (PF_UNLIKELY(*at != '\n'));
+    struct pf_sequence *sequence = &reader->sequence;
+    for (bool starts_line = true;; starts_line = false) {
+        struct pf_block_header header = read_header(sequence);
+        if (header.flags & PF_BLOCK_FIRST && !starts_line)
+            pf_fail_corrupt_stream(sequence);
+        bool is_whole = !header.count || read_batch(reader, header);
+        struct pf_slice next = pf_source_peek(sequence->source, PF_MAGIC_SIZE);
+        if (pf_slice_starts(next, "\n"))
+            break;
+        if (next.size < PF_MAGIC_SIZE)
+            pf_fail_inside_record(sequence);
+        if (!is_whole || !pf_is_stream(next))
+            pf_fail_corrupt_stream(sequence);
     }
-}
-
-static void check_problem(const struct pf_source *source)
-{
-    if (pf_source_problem(source))
-        pf_fail("%s: %s", pf_source_name(source), pf_source_problem(source));
+    pf_source_skip(sequence->source, 1);
+    sequence->lines++;
 }
 
 static void refuse_other_input(struct pf_source *source)
 {
-    struct pf_slice start = pf_source_peek(source, 64);
+    struct pf_slice start = pf_source_peek(source, PF_BLOCK_HEADER_SIZE);
     const char *name = pf_source_name(source);
-    check_problem(source);
     if (!start.size)
-        pf_fail("%s is empty: the stage before this one failed, or wrote nothing", name);
-    if (start.bytes[0] == PF_STREAM_MAGIC[0])
-        return;
-    if (start.size > PF_LINE_LABEL_SIZE && (pf_load64(start.bytes) & 0x808080) == 0x808080 &&
-        pf_utf8_prefix(start) < PF_LINE_LABEL_SIZE)
-        return; /* the middle of a block, which has its own message */
+        pf_fail("%s%s%s", name, pf_source_problem(source) ? ": " : " is empty: ",
+                pf_source_problem(source) ? pf_source_problem(source)
+                                          : "the stage before this one failed, or wrote nothing");
+    if (start.bytes[0] == PF_STREAM_MAGIC[0] || !pf_utf8_prefix(start))
+        return; /* the second is the middle of a block, which has its own message */
     if (start.bytes[0] == '[' || start.bytes[0] == '{')
         pf_fail("%s holds JSON, not records; put pf-parse in front", name);
     pf_fail("%s holds text, not records; add -b to the pf tool that wrote it, or put pf-parse in "
@@ -142,44 +149,25 @@ static void refuse_other_input(struct pf_source *source)
             name);
 }
 
-static void read_lines(struct reader *reader, struct pf_source *source, struct pf_buffer *input)
-{
-    struct pf_decoder *decoder = &reader->decoder;
-    for (;;) {
-        char *fresh = pf_buffer_room(input, READ_SIZE);
-        size_t got = pf_source_read(source, fresh, READ_SIZE);
-        if (!got)
-            return;
-        memset(fresh + got, 0, PF_SLACK);
-        input->size += got;
-        if (input->size > LINE_LIMIT || decoder->spelled->arena.size > BLOCK_LIMIT)
-            pf_fail_corrupt(decoder);
-        const char *last_newline = memrchr(fresh, '\n', got);
-        if (!last_newline)
-            continue;
-        read_whole_lines(reader, input->bytes, last_newline + 1);
-        pf_buffer_drop(input, (size_t)(last_newline + 1 - input->bytes));
-    }
-}
-
 void pf_read_stream(struct pf_source *source, struct pf_consumer *out)
 {
+    struct reader reader = {.sequence = {.source = source, .out = out}};
+    struct pf_sequence *sequence = &reader.sequence;
     refuse_other_input(source);
-    struct pf_pool *pool = pf_pool_new();
-    pool->keeps_repeats = true;
-    struct reader reader = {
-        .decoder = {.numbered = pool, .spelled = pool, .name = pf_source_name(source)}, .out = out};
-    struct pf_buffer input = {0};
-
-    read_lines(&reader, source, &input);
-    check_problem(source);
-    if (input.size)
-        pf_fail("%s ends inside a record: the stage before this one failed, or the stream was cut",
-                pf_source_name(source));
-    if (reader.in_stream)
-        note_cut(&reader);
-
-    free(input.bytes);
-    pf_decoder_release(&reader.decoder);
-    pf_pool_free(pool);
+    for (struct pf_slice line; (line = pf_source_peek(source, PF_SLACK)).size;) {
+        if (line.size < PF_SLACK && !memchr(line.bytes, '\n', line.size))
+            pf_fail_inside_record(sequence);
+        if (!pf_is_stream(line))
+            pf_fail_missing_lines(sequence);
+        int version = line.bytes[PF_MAGIC_SIZE] & 0xff;
+        if (version > PF_STREAM_VERSION && version != '\n')
+            pf_fail("%s: the stream has format version %d, and this pf reads up to %d; upgrade pf",
+                    pf_source_name(source), version, PF_STREAM_VERSION);
+        if (version == 1)
+            pf_read_version_1(sequence);
+        else
+            read_blocks(&reader);
+    }
+    pf_sequence_finish(sequence);
+    pf_rows_release(&reader.rows);
 }

@@ -1,118 +1,93 @@
+/* A newline goes out only with the line that follows it, and always at an even offset. A write that
+ * is cut off, by a signal or a full disk, stops at an even size, and so inside a line. That is how
+ * the next stage tells a failure here from a deliberate cut by `head`. */
 #include "stream/writer.h"
 
-#include "stream/encode.h"
-
-enum {
-    BLOCK_BUDGET = 4 << 20, /* of atoms */
-    MARKS_PER_LINE = 1 << 16,
-    SECTOR = 512,
-};
+#include "model/rows.h"
+#include "stream/block.h"
 
 struct writer {
     struct pf_consumer consumer;
     struct pf_sink *sink;
-    struct pf_encoder encoder;
-    bool standalone;
-    uint64_t line;
-    uint32_t label;
-    bool line_has_record;
-    bool is_routine; /* the line has a record, and the block goes on after it */
-    size_t marks_in_line;
-    size_t spelled;   /* before the record in hand */
-    size_t costliest; /* the most that one record of this block has spelled */
+    struct pf_batcher batcher;
+    unsigned flags;
+    uint64_t records;
+    struct pf_buffer encoded;
 };
 
-static void start_block(struct writer *writer)
+static void write_header(struct writer *writer, struct pf_block_header header)
 {
-    struct pf_buffer *out = &writer->sink->buffer;
-    pf_append_string(out, PF_STREAM_MAGIC);
-    char *start = pf_buffer_room(out, 2 + PF_VARINT_MAX), *at = start;
-    *at++ = PF_STREAM_VERSION;
-    *at++ = writer->standalone ? PF_BLOCK_STANDALONE : 0;
-    out->size += (size_t)(pf_put_varint(at, writer->line) - start);
-    pf_encoder_start_block(&writer->encoder);
-    writer->spelled = writer->costliest = 0;
+    bool has_records = header.count && !(header.flags & PF_BLOCK_MARKS);
+    bool starts_line = has_records && writer->records;
+    header.flags |= writer->flags;
+    header.records_before = writer->records;
+    writer->records += has_records ? header.count : 0;
+    if (starts_line)
+        pf_append_byte(&writer->sink->buffer, '\n');
+    pf_append_block_header(&writer->sink->buffer, header);
+    if (!starts_line)
+        pf_append_byte(&writer->sink->buffer, header.flags & PF_BLOCK_LAST ? '\n' : PF_BLOCK_PAD);
 }
 
-/* A write that is cut off stops at the end of a sector. No line ends there, so that such a cut
- * never looks like one by `head`. */
-PF_INLINE char *end_line(const struct pf_sink *sink, char *at)
+static void write_batch(struct pf_consumer *consumer, struct pf_batch *batch)
 {
-    if (PF_UNLIKELY((sink->offset + sink->buffer.size + 1) % SECTOR == 0))
-        *at++ = PF_ITEM_PAD;
-    *at = '\n';
-    return at + 1;
-}
-
-PF_INLINE char *next_line(struct writer *writer, char *at)
-{
-    at = end_line(writer->sink, at);
-    writer->line++;
-    writer->label = pf_next_line_label(writer->label);
-    pf_store64(at, writer->label);
-    return at + PF_LINE_LABEL_SIZE;
-}
-
-/* The next block must restate the current path. Growing with that keeps deep stacks linear. */
-static bool block_is_full(const struct writer *writer)
-{
-    return writer->standalone || writer->spelled > BLOCK_BUDGET + 2 * writer->costliest;
-}
-
-/* Marks share a line with a record, so that lines count records. */
-PF_APART char *find_place(struct writer *writer, bool is_mark)
-{
-    struct pf_buffer *out = &writer->sink->buffer;
-    writer->marks_in_line = is_mark ? writer->marks_in_line + 1 : 0;
-    if (is_mark ? writer->marks_in_line > MARKS_PER_LINE : writer->line_has_record) {
-        char *at = next_line(writer, pf_buffer_room(out, PF_HEAD_ROOM));
-        out->size = (size_t)(at - out->bytes);
-        if (block_is_full(writer)) {
-            out->size -= PF_LINE_LABEL_SIZE;
-            start_block(writer);
-        }
-        writer->marks_in_line = 0;
-        writer->line_has_record = false;
+    struct writer *writer = (struct writer *)consumer;
+    const struct pf_buffer *encoded = &batch->prepared;
+    if (!encoded->size) {
+        writer->encoded.size = 0;
+        pf_encode_block(&writer->encoded, batch);
+        encoded = &writer->encoded;
     }
-    writer->line_has_record |= !is_mark;
-    writer->is_routine = !is_mark && !block_is_full(writer);
-    return pf_buffer_room(out, PF_HEAD_ROOM);
+    write_header(writer,
+                 (struct pf_block_header){.flags = pf_batch_is_marks(batch) ? PF_BLOCK_MARKS : 0,
+                                          .count = batch->count,
+                                          .stride = batch->columns->stride,
+                                          .escapes_size = encoded->size - batch->size,
+                                          .batch_size = batch->size});
+    pf_sink_write(writer->sink, pf_buffer_slice(encoded));
 }
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct writer *writer = (struct writer *)consumer;
-    char *at = PF_LIKELY(writer->is_routine && record->kind != PF_MARK)
-                   ? next_line(writer, pf_buffer_room(&writer->sink->buffer, PF_HEAD_ROOM))
-                   : find_place(writer, record->kind == PF_MARK);
-    pf_encode(&writer->encoder, false, at, record);
-    if (PF_UNLIKELY(writer->encoder.spelled != writer->spelled)) {
-        writer->costliest = PF_MAX(writer->costliest, writer->encoder.spelled - writer->spelled);
-        writer->spelled = writer->encoder.spelled;
-        writer->is_routine &= !block_is_full(writer);
-    }
-    pf_sink_wrote(writer->sink);
+    pf_batcher_put(&writer->batcher, record);
+    if (writer->flags & PF_BLOCK_STANDALONE)
+        pf_batcher_flush(&writer->batcher);
+}
+
+static void prepare(const struct pf_consumer *consumer, struct pf_batch *batch)
+{
+    (void)consumer;
+    pf_encode_block(&batch->prepared, batch);
+}
+
+static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)
+{
+    pf_batcher_flush(&((struct writer *)consumer)->batcher);
+    write_batch(consumer, batch);
 }
 
 static void close_writer(struct pf_consumer *consumer)
 {
     struct writer *writer = (struct writer *)consumer;
-    struct pf_buffer *out = &writer->sink->buffer;
-    pf_append_byte(out, PF_ITEM_END);
-    char *end = end_line(writer->sink, pf_buffer_room(out, 2));
-    out->size = (size_t)(end - out->bytes);
+    pf_batcher_flush(&writer->batcher);
+    write_header(writer, (struct pf_block_header){.flags = PF_BLOCK_LAST});
+    pf_builder_release(&writer->batcher.builder);
+    free(writer->encoded.bytes);
     free(writer);
 }
 
 struct pf_consumer *pf_writer_open(struct pf_sink *sink, bool standalone)
 {
     struct writer *writer = PF_NEW(struct writer);
-    *writer = (struct writer){.consumer = {put, close_writer},
+    *writer = (struct writer){.consumer = {.put = put,
+                                           .close = close_writer,
+                                           .put_batch = standalone ? NULL : put_batch,
+                                           .prepare = standalone ? NULL : prepare},
                               .sink = sink,
-                              .encoder.out = &sink->buffer,
-                              .standalone = standalone,
-                              .label = pf_line_label(0)};
-    start_block(writer);
+                              .batcher = {.take = write_batch, .owner = &writer->consumer},
+                              .flags = standalone ? PF_BLOCK_STANDALONE : 0};
+    write_header(writer, (struct pf_block_header){.flags = PF_BLOCK_FIRST});
     pf_sink_flush(sink);
     return &writer->consumer;
 }

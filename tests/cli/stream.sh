@@ -43,7 +43,7 @@ test_other_input_is_named() {
     exits 1 'put pf-parse in front' 'make-trace --spans 3 | pf-nest'
     exits 1 'add -b' 'make_stream | pf-reduce | pf-sort -k count'
     exits 1 'is empty' 'true | pf-reduce'
-    exits 1 'format version 2.*upgrade pf' "printf '\177PF\002\000\001\$\n' | pf-cat"
+    exits 1 'format version 3.*upgrade pf' "printf '\177PF\003\000\001\$\n' | pf-cat"
 }
 
 test_a_closed_pipe_ends_a_tool_quietly() {

@@ -91,7 +91,7 @@ static void close_drain(struct pf_consumer *consumer)
 struct pf_consumer *fuzz_drain(void)
 {
     struct drain *drain = PF_NEW(struct drain);
-    drain->consumer = (struct pf_consumer){put, close_drain};
+    drain->consumer = (struct pf_consumer){.put = put, .close = close_drain};
     return &drain->consumer;
 }
 

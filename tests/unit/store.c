@@ -57,13 +57,13 @@ static void check_many_runs(void)
     struct pf_spool *spool = pf_spool_new((struct pf_spill){1 << 20, "."});
     struct pf_sorter *sorter = pf_sorter_new(spool, NULL);
     for (uint64_t run = RUNS; run-- > 0;) {
-        pf_append_repeated(pf_sorter_begin(sorter), (char)run, PF_BATCH_BYTES + 1);
+        pf_append_repeated(pf_sorter_begin(sorter), (char)run, PF_ITEM_BATCH_BYTES + 1);
         pf_sorter_add(sorter, (struct pf_key){.middle = run});
     }
     pf_sorter_rewind(sorter, PF_READ_ONCE);
     for (uint64_t run = 0; run < RUNS; run++) {
         const struct pf_item *item = pf_sorter_next(sorter);
-        CHECK(item && item->key.middle == run && item->payload.bytes[PF_BATCH_BYTES] == (char)run);
+        CHECK(item && item->key.middle == run && item->payload.bytes[PF_ITEM_BATCH_BYTES] == (char)run);
     }
     CHECK(!pf_sorter_next(sorter));
     pf_sorter_free(sorter);

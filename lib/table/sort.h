@@ -1,0 +1,19 @@
+/* The order of a table's rows, and the sorting of one batch of them. */
+#pragma once
+
+#include "model/builder.h"
+
+enum { PF_KEY_COLUMNS = 4 };
+
+/* Rows go by these columns, as signed numbers, then by the bytes of their PF_COLUMN_TEXT, and then
+ * stay in the order in which they came. A column may be named again to fill the array. */
+struct pf_key_columns {
+    enum pf_column items[PF_KEY_COLUMNS];
+};
+
+/* Seals the `count` rows that are listed, in the order of the key. It may run on any thread. */
+struct pf_batch *pf_sort_rows(struct pf_builder *builder, const struct pf_key_columns *key,
+                              uint32_t *rows, size_t count);
+
+/* The same for all rows, and it empties the builder. */
+struct pf_batch *pf_sort_batch(struct pf_builder *builder, const struct pf_key_columns *key);

@@ -1,0 +1,248 @@
+/* An external merge sort. Each batch is sorted by itself and kept as a run. When the store is full,
+ * the runs in memory are merged into one long run on disk. */
+#include "table/table.h"
+
+#include "base/workers.h"
+#include "table/merge.h"
+#include "table/selection.h"
+
+enum {
+    OWN_SHARE = 16,  /* of the budget: a table holds this much, however full others make the store */
+    FAN_IN = 24,     /* how many runs on disk are read at a time, */
+    PAGE_SHARE = 256, /* each by pages of this part of the budget */
+    LEAST_PAGE = 32 * 1024,
+};
+
+struct pf_table {
+    struct pf_store *store;
+    struct pf_key_columns key;
+    PF_LIST(pf_sorted_run) runs; /* those on disk come first */
+    size_t runs_on_disk, held;
+    struct pf_merge *merge;
+
+    /* For a row at a time. */
+    struct pf_builder builder;
+    struct pf_rows rows;
+    struct pf_piece piece; /* starts at `row` */
+    struct pf_table_row row;
+    bool is_peeked;
+    struct pf_buffer last_text;
+};
+
+struct pf_table *pf_table_new_by(struct pf_store *store, const struct pf_key_columns *key)
+{
+    struct pf_table *table = PF_NEW(struct pf_table);
+    table->store = store;
+    table->key = *key;
+    return table;
+}
+
+struct pf_table *pf_table_new(struct pf_store *store)
+{
+    static const struct pf_key_columns key = {
+        {PF_COLUMN_MAJOR, PF_COLUMN_MIDDLE, PF_COLUMN_MINOR, PF_COLUMN_MINOR}};
+    return pf_table_new_by(store, &key);
+}
+
+static void stop_reading(struct pf_table *table)
+{
+    pf_merge_free(table->merge);
+    table->merge = NULL;
+    table->piece = (struct pf_piece){0};
+    table->is_peeked = false;
+}
+
+static void drop_runs(struct pf_table *table, pf_sorted_run *runs, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        for (size_t page = 0; page < runs[i].count; page++)
+            pf_store_drop(table->store, &runs[i].items[page]);
+        free(runs[i].items);
+    }
+}
+
+void pf_table_clear(struct pf_table *table)
+{
+    stop_reading(table);
+    drop_runs(table, table->runs.items, table->runs.count);
+    table->runs.count = table->runs_on_disk = table->held = 0;
+    pf_builder_clear(&table->builder);
+}
+
+void pf_table_free(struct pf_table *table)
+{
+    pf_table_clear(table);
+    pf_builder_release(&table->builder);
+    pf_rows_release(&table->rows);
+    free(table->runs.items);
+    free(table->last_text.bytes);
+    free(table);
+}
+
+/* One page of a run that is being written. */
+struct spilling {
+    struct pf_job job;
+    struct pf_store *store;
+    struct pf_selection rows;
+    struct pf_stored page;
+    pf_sorted_run *run;
+};
+
+static void spill_page(struct pf_job *job)
+{
+    struct spilling *spilling = (struct spilling *)job;
+    struct pf_builder *builder = pf_scratch_builder();
+    pf_gather(builder, &spilling->rows, PF_ALL_COLUMNS);
+    spilling->page = pf_store_spill(spilling->store, pf_builder_seal(builder));
+}
+
+static void add_page(struct pf_job *job)
+{
+    struct spilling *spilling = (struct spilling *)job;
+    PF_PUSH(*spilling->run) = spilling->page;
+    pf_selection_release(&spilling->rows);
+    free(spilling);
+}
+
+static pf_sorted_run merge_to_disk(struct pf_table *table, pf_sorted_run *runs, size_t count)
+{
+    size_t page_size = PF_MIN(PF_MAX(pf_store_budget(table->store) / PAGE_SHARE, LEAST_PAGE),
+                              PF_BATCH_BYTES);
+    struct pf_merge *merge = pf_merge_new(table->store, &table->key, runs, count, true);
+    struct pf_queue queue = {0};
+    struct pf_piece piece = {0};
+    pf_sorted_run run = {0};
+    while (piece.count || pf_merge_next(merge, &piece)) {
+        struct spilling *spilling = PF_NEW(struct spilling);
+        *spilling = (struct spilling){
+            .job = {.run = spill_page, .finish = add_page}, .store = table->store, .run = &run};
+        for (size_t room; (piece.count || pf_merge_next(merge, &piece)) &&
+                          (room = pf_selection_room(&spilling->rows, piece, page_size));)
+            pf_select(&spilling->rows, pf_piece_take(&piece, room));
+        pf_queue_submit(&queue, &spilling->job);
+    }
+    pf_queue_drain(&queue);
+    pf_merge_free(merge);
+    drop_runs(table, runs, count);
+    return run;
+}
+
+/* Makes one run on disk of `count` runs from `first` on. */
+static void replace_runs(struct pf_table *table, size_t first, size_t count)
+{
+    pf_sorted_run *runs = table->runs.items + first;
+    runs[0] = merge_to_disk(table, runs, count);
+    memmove(runs + 1, runs + count, (table->runs.count - first - count) * sizeof *runs);
+    table->runs.count -= count - 1;
+}
+
+void pf_table_add_sorted(struct pf_table *table, struct pf_batch *batch)
+{
+    pf_sorted_run run = {0};
+    table->held += batch->size;
+    PF_PUSH(run) = pf_store_keep(table->store, batch);
+    PF_PUSH(table->runs) = run;
+    if (pf_store_is_full(table->store) && table->held > pf_store_budget(table->store) / OWN_SHARE) {
+        replace_runs(table, table->runs_on_disk, table->runs.count - table->runs_on_disk);
+        table->runs_on_disk++;
+        table->held = 0;
+    }
+}
+
+static void sort_added_rows(struct pf_table *table)
+{
+    if (table->builder.count)
+        pf_table_add_sorted(table, pf_sort_batch(&table->builder, &table->key));
+}
+
+void pf_table_add(struct pf_table *table, struct pf_table_key key, struct pf_slice payload,
+                  const struct pf_record *record)
+{
+    struct pf_builder *builder = &table->builder;
+    size_t row =
+        record ? pf_builder_add_record(builder, record, false) : pf_builder_add_rows(builder, 1);
+    pf_builder_set(builder, PF_COLUMN_MAJOR, row, key.major);
+    pf_builder_set(builder, PF_COLUMN_MIDDLE, row, key.middle);
+    pf_builder_set(builder, PF_COLUMN_MINOR, row, key.minor);
+    if (key.text.size)
+        pf_builder_set(builder, PF_COLUMN_TEXT, row,
+                       pf_dict_append(&builder->dicts[PF_COLUMN_TEXT], key.text));
+    if (payload.size)
+        pf_builder_set(builder, PF_COLUMN_PAYLOAD, row,
+                       pf_dict_append(&builder->dicts[PF_COLUMN_PAYLOAD], payload));
+    if (pf_builder_is_full(builder))
+        sort_added_rows(table);
+}
+
+void pf_table_rewind(struct pf_table *table, enum pf_table_reading reading)
+{
+    stop_reading(table);
+    sort_added_rows(table);
+    for (size_t first = 0; table->runs_on_disk > FAN_IN; first++) {
+        if (first + 1 >= table->runs_on_disk)
+            first = 0;
+        size_t count =
+            PF_MIN(PF_MIN(FAN_IN, table->runs_on_disk - first), table->runs_on_disk - FAN_IN + 1);
+        replace_runs(table, first, count);
+        table->runs_on_disk -= count - 1;
+    }
+    table->merge = pf_merge_new(table->store, &table->key, table->runs.items, table->runs.count,
+                                reading == PF_TABLE_READ_ONCE);
+}
+
+bool pf_table_next_piece(struct pf_table *table, struct pf_piece *piece)
+{
+    return pf_merge_next(table->merge, piece);
+}
+
+static unsigned shared_parts(const struct pf_table_key *a, const struct pf_table_key *b)
+{
+    if (a->major != b->major)
+        return 0;
+    if (a->middle != b->middle)
+        return PF_KEY_MAJOR;
+    if (a->minor != b->minor)
+        return PF_KEY_MIDDLE;
+    return pf_slice_equal(a->text, b->text) ? PF_KEY_TEXT : PF_KEY_MINOR;
+}
+
+const struct pf_table_row *pf_table_peek(struct pf_table *table)
+{
+    struct pf_piece *piece = &table->piece;
+    struct pf_table_key last = table->row.key;
+    bool is_first = !piece->batch;
+    if (table->is_peeked)
+        return &table->row;
+    if (piece->count > 1) {
+        pf_piece_take(piece, 1);
+    } else {
+        if (piece->count && last.text.size) { /* its batch may be freed */
+            table->last_text.size = 0;
+            pf_append(&table->last_text, last.text);
+            last.text = pf_buffer_slice(&table->last_text);
+        }
+        piece->count = 0;
+        if (!pf_merge_next(table->merge, piece))
+            return NULL;
+    }
+    table->row.key = (struct pf_table_key){pf_batch_cell(piece->batch, PF_COLUMN_MAJOR, piece->first),
+                                           pf_batch_cell(piece->batch, PF_COLUMN_MIDDLE, piece->first),
+                                           pf_batch_cell(piece->batch, PF_COLUMN_MINOR, piece->first),
+                                           pf_batch_entry(piece->batch, PF_COLUMN_TEXT, piece->first)};
+    table->row.payload = pf_batch_entry(piece->batch, PF_COLUMN_PAYLOAD, piece->first);
+    table->row.shared = is_first ? 0 : shared_parts(&last, &table->row.key);
+    table->is_peeked = true;
+    return &table->row;
+}
+
+const struct pf_table_row *pf_table_next(struct pf_table *table)
+{
+    const struct pf_table_row *row = pf_table_peek(table);
+    table->is_peeked = false;
+    return row;
+}
+
+void pf_table_record(struct pf_table *table, struct pf_record *record)
+{
+    pf_rows_read(&table->rows, table->piece.batch, table->piece.first, record);
+}
