@@ -38,7 +38,7 @@ LINK = $(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 PICTURE_TOOLS := pf-timeline pf-heatmap pf-flame pf-report
 LEFT_OUT := $(if $(HAS_CAIRO),,lib/draw/% lib/report/% $(PICTURE_TOOLS:%=cmd/%.c) \
 	tests/programs/png-colours.c)
-SOURCES := $(filter-out $(LEFT_OUT),$(wildcard lib/*/*.c lib/*/*/*.c))
+SOURCES := $(filter-out $(LEFT_OUT),$(wildcard lib/*/*.c lib/*/*/*.c lib/*/*/*/*.c))
 TOOLS := $(patsubst cmd/%.c,%,$(filter-out $(LEFT_OUT),$(wildcard cmd/*.c)))
 # Unit tests, and the programs that tests and benchmarks run.
 TEST_PROGRAMS := $(patsubst %.c,$(OUT)/%, \

@@ -1,9 +1,9 @@
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/source.h"
 #include "cli/tool.h"
-#include "query/awk.h"
+#include "expr/awk.h"
+#include "io/file.h"
+#include "io/source.h"
 
 enum { PROGRAM_LIMIT = 100 * 1024 }; /* Linux takes 128 KiB in one argument */
 

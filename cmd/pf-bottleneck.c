@@ -1,6 +1,6 @@
 #include "cli/tool.h"
-#include "export/minddata.h"
-#include "export/pipeline.h"
+#include "minddata/diagnosis.h"
+#include "minddata/summary.h"
 
 static const char *summary_folder;
 static struct pf_pipelines pipelines;

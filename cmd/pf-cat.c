@@ -1,6 +1,6 @@
 #include "cli/tool.h"
-#include "export/chrome.h"
-#include "query/pick.h"
+#include "expr/project.h"
+#include "formats/chrome/writer.h"
 
 static const char *field_names;
 static struct pf_fields fields;

@@ -1,5 +1,5 @@
+#include "calls/clip.h"
 #include "cli/tool.h"
-#include "query/clip.h"
 
 static struct pf_clip_options options = {.window = {INT64_MIN, INT64_MAX}};
 

@@ -1,5 +1,5 @@
-#include "analysis/diff.h"
 #include "cli/tool.h"
+#include "profile/diff.h"
 
 static struct pf_grouping grouping = {.only_adds = true};
 static struct pf_diff_options options = {.growth_limit = -1};

@@ -1,6 +1,6 @@
-#include "analysis/matrix.h"
 #include "cli/picture.h"
 #include "draw/heatmap.h"
+#include "matrix/matrix.h"
 
 static struct pf_picture picture;
 static size_t ranks_per_node;

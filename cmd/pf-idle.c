@@ -1,5 +1,5 @@
-#include "analysis/idle.h"
 #include "cli/tool.h"
+#include "ranks/idle.h"
 
 static size_t row_count;
 static struct pf_idle_options options = {.row_count = &row_count};

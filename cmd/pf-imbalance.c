@@ -1,5 +1,5 @@
-#include "analysis/imbalance.h"
 #include "cli/tool.h"
+#include "profile/imbalance.h"
 
 static struct pf_imbalance_options options;
 

@@ -1,5 +1,5 @@
-#include "analysis/health.h"
 #include "cli/tool.h"
+#include "ranks/info.h"
 
 static bool only_problems, has_files, has_unnested;
 

@@ -1,7 +1,7 @@
-#include "analysis/grid.h"
-#include "analysis/matrix.h"
 #include "cli/tool.h"
-#include "model/field.h"
+#include "matrix/grid.h"
+#include "matrix/matrix.h"
+#include "record/field.h"
 
 static struct pf_tool tool;
 static struct pf_matrix_options options;

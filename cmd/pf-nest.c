@@ -1,5 +1,5 @@
+#include "calls/nest/nest.h"
 #include "cli/tool.h"
-#include "nest/nest.h"
 
 static void begin(struct pf_run *run)
 {

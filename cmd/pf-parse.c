@@ -1,9 +1,9 @@
-#include "base/file.h"
 #include "base/units.h"
 #include "cli/tool.h"
-#include "import/formats.h"
-#include "import/ranks.h"
-#include "import/share.h"
+#include "inputs/formats.h"
+#include "inputs/ranks.h"
+#include "inputs/share.h"
+#include "io/file.h"
 
 static struct pf_import_options options = {.device = -1};
 static const char *rank_from, *files_from;

@@ -1,7 +1,7 @@
-#include "analysis/ratio.h"
 #include "base/number.h"
 #include "cli/tool.h"
-#include "export/patmat.h"
+#include "matrix/patmat.h"
+#include "matrix/ratio.h"
 
 static struct pf_ratio_options options;
 static const char *map;

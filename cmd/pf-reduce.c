@@ -1,8 +1,8 @@
 #include <unistd.h>
 
-#include "analysis/profile.h"
 #include "cli/tool.h"
-#include "export/cr.h"
+#include "formats/pylom/writer.h"
+#include "profile/reduce.h"
 
 static struct pf_profile_options options;
 static pf_strings values;

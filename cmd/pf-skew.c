@@ -1,5 +1,5 @@
-#include "analysis/skew.h"
 #include "cli/tool.h"
+#include "ranks/skew.h"
 
 static struct pf_skew_options options;
 static const char *by = "rank", *last;

@@ -1,5 +1,5 @@
 #include "cli/tool.h"
-#include "query/sort.h"
+#include "expr/sort.h"
 
 static const char *keys;
 static bool reverse;

@@ -1,6 +1,6 @@
 #include "cli/child.h"
 #include "cli/tool.h"
-#include "export/steplog.h"
+#include "formats/chrome/steplog.h"
 
 static const char *log_path;
 static size_t words_after_dashes; /* 0 if there is no -- */

@@ -1,5 +1,5 @@
 #include "cli/tool.h"
-#include "export/tree.h"
+#include "profile/tree_output.h"
 
 static struct pf_tree tree;
 static int64_t depth = -1;

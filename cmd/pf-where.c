@@ -1,5 +1,5 @@
 #include "cli/tool.h"
-#include "query/where.h"
+#include "expr/where.h"
 
 static pf_strings settings;
 

@@ -1,8 +1,8 @@
 /* Growing bytes. Zeroed is empty; release with free(buffer.bytes). */
 #pragma once
 
+#include "base/error.h"
 #include "base/memory.h"
-#include "base/report.h"
 
 struct pf_buffer {
     char *bytes;

@@ -22,7 +22,7 @@
 #define PF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PF_INLINE static inline __attribute__((always_inline))
 /* Keeps the seldom-run part of a hot function out of it, so that the rest needs few registers. */
-#define PF_APART static __attribute__((noinline))
+#define PF_NOINLINE static __attribute__((noinline))
 
 /* Wide enough that sums of 64-bit values cannot overflow. */
 typedef __int128 pf_int __attribute__((aligned(8)));

@@ -1,7 +1,7 @@
 #include "base/hash.h"
 
+#include "base/error.h"
 #include "base/memory.h"
-#include "base/report.h"
 
 static void place(struct pf_index *index, struct pf_index_slot slot)
 {

@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "base/report.h"
+#include "base/error.h"
 
 enum { ARENA_BLOCK_SIZE = 64 * 1024 };
 

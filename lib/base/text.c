@@ -51,8 +51,8 @@ PF_INLINE size_t plain_prefix(struct pf_slice text, char special, char other_spe
     size_t at = 0;
     for (; at + PF_VECTOR_SIZE <= text.size; at += PF_VECTOR_SIZE) {
         pf_vector bytes = pf_load_vector(text.bytes + at);
-        if (pf_where((bytes < 0x20) | (bytes >= 0x7f) | (bytes == (unsigned char)special) |
-                     (bytes == (unsigned char)other_special)))
+        if (pf_mask((bytes < 0x20) | (bytes >= 0x7f) | (bytes == (unsigned char)special) |
+                    (bytes == (unsigned char)other_special)))
             break;
     }
     return at;

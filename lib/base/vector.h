@@ -10,7 +10,7 @@
 enum { PF_VECTOR_SIZE = 16, PF_EVERY_BYTE = 0xffff };
 
 typedef unsigned char pf_vector __attribute__((vector_size(PF_VECTOR_SIZE)));
-typedef signed char pf_verdicts __attribute__((vector_size(PF_VECTOR_SIZE)));
+typedef signed char pf_comparison __attribute__((vector_size(PF_VECTOR_SIZE)));
 
 PF_INLINE pf_vector pf_load_vector(const void *from)
 {
@@ -20,7 +20,7 @@ PF_INLINE pf_vector pf_load_vector(const void *from)
 }
 
 /* A bit for each byte of a comparison that came out true, the first in the lowest. */
-PF_INLINE unsigned pf_where(pf_verdicts verdicts)
+PF_INLINE unsigned pf_mask(pf_comparison verdicts)
 {
 #if defined __SSE2__ && !defined PF_PORTABLE
     return (unsigned)_mm_movemask_epi8((__m128i)verdicts);
@@ -33,14 +33,14 @@ PF_INLINE unsigned pf_where(pf_verdicts verdicts)
 }
 
 /* Two comparisons as 32 bits. */
-PF_INLINE uint32_t pf_where_in_two(pf_verdicts first, pf_verdicts second)
+PF_INLINE uint32_t pf_mask_of_two(pf_comparison first, pf_comparison second)
 {
-    return pf_where(first) | pf_where(second) << PF_VECTOR_SIZE;
+    return pf_mask(first) | pf_mask(second) << PF_VECTOR_SIZE;
 }
 
 /* `byte` is not 0. */
 PF_INLINE bool pf_word_holds(uint64_t word, unsigned char byte)
 {
     typedef uint64_t words __attribute__((vector_size(PF_VECTOR_SIZE)));
-    return pf_where((pf_vector)(words){word, 0} == byte);
+    return pf_mask((pf_vector)(words){word, 0} == byte);
 }

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/core.h"
-#include "base/report.h"
+#include "base/error.h"
 
 enum { CANNOT_RUN = 126, NOT_FOUND = 127, SIGNALLED = 128 };
 

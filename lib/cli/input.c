@@ -2,11 +2,11 @@
 
 #include <sys/stat.h>
 
-#include "base/file.h"
 #include "cli/terminal.h"
-#include "model/entry.h"
-#include "model/field.h"
-#include "model/rows.h"
+#include "io/file.h"
+#include "record/entry.h"
+#include "record/field.h"
+#include "record/rows.h"
 #include "stream/reader.h"
 
 static void heed_mark(struct pf_run *run, const struct pf_record *mark)
@@ -35,9 +35,9 @@ PF_INLINE void pass_on(struct pf_run *run, const struct pf_record *record)
         pf_put(run->out, record);
 }
 
-PF_APART void take_mark(struct pf_run *run, const struct pf_record *mark)
+PF_NOINLINE void take_mark(struct pf_run *run, const struct pf_record *mark)
 {
-    if (pf_shard_ledger_enter(&run->shards, mark))
+    if (pf_shard_set_enter(&run->shards, mark))
         return;
     heed_mark(run, mark);
     pass_on(run, mark);
@@ -120,7 +120,7 @@ static bool is_unfinished(const char *path)
 static void check_shards(struct pf_run *run)
 {
     struct pf_buffer faults = {0};
-    bool is_merge = pf_shard_ledger_audit(&run->shards, &faults) > 1;
+    bool is_merge = pf_shard_set_audit(&run->shards, &faults) > 1;
     bool is_filter = run->tool->output == PF_FILTER, is_text = !pf_run_form_is(run, "records");
     bool is_wrong = is_filter ? is_text && is_merge : is_text || is_merge;
     if (faults.size && is_wrong && !run->allows_partial)

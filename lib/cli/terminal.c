@@ -6,9 +6,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "io/file.h"
 
 #define WIPE_LINE "\r\033[K"
 

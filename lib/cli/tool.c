@@ -2,15 +2,15 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/number.h"
 #include "base/units.h"
-#include "base/workers.h"
 #include "cli/input.h"
 #include "cli/manual.h"
 #include "cli/terminal.h"
-#include "export/jsonl.h"
-#include "export/table.h"
+#include "formats/text/jsonl.h"
+#include "formats/text/tabular.h"
+#include "io/file.h"
+#include "io/workers.h"
 #include "stream/writer.h"
 
 #define COMMON_FORMS "table|tsv|csv|jsonl|records"
@@ -134,11 +134,11 @@ static void open_output(struct pf_run *run)
     else if (pf_run_form_is(run, "jsonl"))
         run->out = pf_jsonl_open(run->sink);
     else if (pf_run_form_is(run, "table"))
-        run->out = pf_table_open(run->sink, PF_TABLE_ALIGNED);
+        run->out = pf_tabular_open(run->sink, PF_TABULAR_ALIGNED);
     else if (pf_run_form_is(run, "tsv"))
-        run->out = pf_table_open(run->sink, PF_TABLE_TSV);
+        run->out = pf_tabular_open(run->sink, PF_TABULAR_TSV);
     else if (pf_run_form_is(run, "csv"))
-        run->out = pf_table_open(run->sink, PF_TABLE_CSV);
+        run->out = pf_tabular_open(run->sink, PF_TABULAR_CSV);
 }
 
 char **pf_run_inputs(struct pf_run *run, size_t *count)
@@ -172,7 +172,7 @@ static int finish(struct pf_run *run)
 {
     bool passes_marks = pf_run_form_is(run, "records");
     if (passes_marks)
-        pf_shard_ledger_put_ends(&run->shards, run->out);
+        pf_shard_set_put_ends(&run->shards, run->out);
     if (run->out)
         pf_close(run->out);
     if (run->sink)

@@ -2,11 +2,11 @@
  * common options, help, input, the form of the output and the exit status. */
 #pragma once
 
-#include "base/sink.h"
 #include "cli/option.h"
-#include "model/mark.h"
-#include "store/spool.h"
+#include "io/sink.h"
+#include "record/mark.h"
 #include "stream/shard.h"
+#include "table/old_spool.h"
 
 enum pf_output {
     PF_FILTER,    /* puts records to `out`: a stream, or a table on a terminal */
@@ -42,7 +42,7 @@ struct pf_run {
 
     /* private */
     bool has_events, is_loose, allows_partial;
-    struct pf_shard_ledger shards;
+    struct pf_shard_set shards;
     size_t damaged_files;
     char *first_damaged;
 };

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "draw/legend.h"
-#include "store/spool.h"
+#include "table/old_spool.h"
 
 enum { PF_NO_PARENT = 2 * PF_UNLISTED };
 

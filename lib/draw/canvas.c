@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "draw/label.h"
-#include "model/short_name.h"
+#include "record/short_name.h"
 
 /* Stated in docs/limits.md. */
 enum { LEAST_INCHES = 2, SIDE_LIMIT = 32000, PIXEL_LIMIT = 64000000, LEAST_DPI = 25 };

@@ -1,6 +1,6 @@
 #include "draw/cells.h"
 
-#include "query/arithmetic.h"
+#include "expr/arithmetic.h"
 
 enum { MEMORY_SHARE = 16 };
 

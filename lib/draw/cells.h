@@ -1,8 +1,8 @@
 /* Gathers a matrix for a heat map, and sums it into as many bins as the picture has room for. */
 #pragma once
 
-#include "analysis/cell.h"
-#include "store/sorter.h"
+#include "matrix/cell.h"
+#include "table/old_sorter.h"
 
 enum { PF_HEADING_LIMIT = 200000 }; /* stated in docs/limits.md */
 

@@ -1,7 +1,7 @@
 /* The colours of names and of magnitudes. */
 #pragma once
 
-#include "model/atom.h"
+#include "record/atom.h"
 
 typedef uint32_t pf_colour; /* 0xRRGGBB, and perhaps PF_HATCHED */
 

@@ -2,8 +2,8 @@
  * runs beside the host's calls, so it has a graph of its own. */
 #pragma once
 
-#include "analysis/tree.h"
 #include "draw/canvas.h"
+#include "profile/tree.h"
 
 enum { PF_FLAME_LEVELS = 500 }; /* stated in docs/limits.md */
 

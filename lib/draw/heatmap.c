@@ -99,8 +99,8 @@ static void add_tooltip(struct drawing *drawing, struct pf_box box, size_t row, 
 }
 
 /* Edges lie on whole dots, so that no seams show between neighbours. */
-static void draw_shapes(struct drawing *drawing, const double *sums,
-                        const struct pf_shading *shading)
+static void draw_schemas(struct drawing *drawing, const double *sums,
+                         const struct pf_shading *shading)
 {
     const struct axis *down = &drawing->down, *across = &drawing->across;
     for (size_t row = 0; row < down->bins.count; row++) {
@@ -118,7 +118,7 @@ static void draw_shapes(struct drawing *drawing, const double *sums,
     }
 }
 
-static bool suits_shapes(const struct axis *axis)
+static bool suits_schemas(const struct axis *axis)
 {
     return axis->bins.size == 1 && axis->length >= 2 * (double)axis->bins.count;
 }
@@ -130,8 +130,8 @@ static void draw_cells(struct drawing *drawing, const double *sums,
     size_t count = image.width * image.height, filled = 0;
     for (size_t i = 0; i < count; i++)
         filled += sums[i] != 0;
-    if (filled <= MOST_SHAPES && suits_shapes(&drawing->down) && suits_shapes(&drawing->across)) {
-        draw_shapes(drawing, sums, shading);
+    if (filled <= MOST_SHAPES && suits_schemas(&drawing->down) && suits_schemas(&drawing->across)) {
+        draw_schemas(drawing, sums, shading);
         return;
     }
     image.pixels = pf_allocate(count, sizeof *image.pixels);

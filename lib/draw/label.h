@@ -1,7 +1,7 @@
 /* Users' text, made fit for a picture or a page. */
 #pragma once
 
-#include "model/value.h"
+#include "record/value.h"
 
 enum { PF_LABEL_LIMIT = 1000 }; /* bytes, past which a label ends in an ellipsis */
 

@@ -1,7 +1,7 @@
 #include "draw/lanes.h"
 
-#include "model/aside.h"
-#include "model/field.h"
+#include "record/field.h"
+#include "record/hidden_meta.h"
 
 enum { MEMORY_SHARE = 16 };
 
@@ -167,7 +167,7 @@ static void take_mark(struct pf_lanes *all, const struct pf_record *mark)
     struct pf_pool *pool = pf_pool_new(); /* in the lanes' own, each track is a lane */
     if (pf_read_file_mark(mark, &facts))
         take_file(all, &facts);
-    else if (pf_read_aside(mark, pool, &metadata))
+    else if (pf_read_hidden_meta(mark, pool, &metadata))
         take_metadata(all, &metadata, true);
     pf_pool_free(pool);
 }

@@ -2,9 +2,9 @@
  * of lanes for each rank of each file, and their spans as bars. */
 #pragma once
 
+#include "calls/stack.h"
 #include "draw/bars.h"
-#include "model/stack.h"
-#include "model/step.h"
+#include "record/step.h"
 
 enum { PF_LANE_LIMIT = 1000000, PF_EXPAND_LIMIT = 100 }; /* stated in docs/limits.md */
 

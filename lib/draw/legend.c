@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/units.h"
-#include "model/short_name.h"
+#include "record/short_name.h"
 
 #define NAMES_MEMORY (8 * PF_MEBIBYTE)
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "draw/canvas.h"
-#include "model/pool.h"
-#include "model/record.h"
+#include "record/pool.h"
+#include "record/record.h"
 
 /* A name's number in a pf_names. A name that found no room there is PF_UNLISTED plus its colour. */
 typedef uint32_t pf_paint;

@@ -13,7 +13,7 @@ enum {
     LEGEND_GAP = 10,
     NAMED_SHAPE = 110,
     PARTED_ROW = 10,
-    /* Bars at least this large are drawn as shapes, up to a number that keeps the file small. */
+    /* Bars at least this large are drawn as schemas, up to a number that keeps the file small. */
     LEAST_SHAPE = 4,
     MOST_SHAPES = 8000,
     RANGE_OUTLINE = 0xa0a0a0,
@@ -78,7 +78,7 @@ size_t pf_timeline_columns(const struct pf_picture *picture)
     return (size_t)ceil(width_of(picture) * pf_picture_pixels_per_dot(picture));
 }
 
-struct shape {
+struct schema {
     struct pf_box box;
     pf_paint paint;
     uint64_t duration;
@@ -92,8 +92,8 @@ struct drawing {
     struct pf_layout layout;
     struct pf_box plot;
     struct pf_raster raster;
-    double pixels_per_dot, pixels_per_ns, narrowest_shape;
-    PF_LIST(struct shape) shapes;
+    double pixels_per_dot, pixels_per_ns, narrowest_schema;
+    PF_LIST(struct schema) schemas;
 };
 
 /* Pixel rows. Rows of lanes that are thinner than a pixel share one. */
@@ -146,7 +146,7 @@ static void prepare_lane(struct drawing *drawing, uint32_t lane)
 }
 
 /* A range does not set the window, so it may lie outside. Nor may it look like work where it is too
- * small for a shape, or shares its pixels with other lanes. */
+ * small for a schema, or shares its pixels with other lanes. */
 static void paint_range(struct drawing *drawing, const struct pf_bar *bar, struct rows rows,
                         double from, double to)
 {
@@ -155,8 +155,8 @@ static void paint_range(struct drawing *drawing, const struct pf_bar *bar, struc
     struct pf_box box = box_of(drawing, rows, from, to);
     if (to < from || box.height < LEAST_SHAPE)
         return;
-    if (to - from >= drawing->narrowest_shape && drawing->shapes.count < MOST_SHAPES)
-        PF_PUSH(drawing->shapes) = (struct shape){box, bar->paint, bar->busy, true};
+    if (to - from >= drawing->narrowest_schema && drawing->schemas.count < MOST_SHAPES)
+        PF_PUSH(drawing->schemas) = (struct schema){box, bar->paint, bar->busy, true};
     else
         pf_raster_paint(&drawing->raster, rows.top, from, to, to - from, RANGE_OUTLINE);
 }
@@ -177,13 +177,13 @@ static void paint_bar(void *context, const struct pf_bar *bar)
         return;
     }
 
-    /* A shape would hide whatever shares its row. */
+    /* A schema would hide whatever shares its row. */
     bool has_own_row = !lane->track->is_async && !(place->is_folded && level == place->levels - 1);
-    if (to - from >= drawing->narrowest_shape && has_own_row &&
-        drawing->shapes.count < MOST_SHAPES) {
+    if (to - from >= drawing->narrowest_schema && has_own_row &&
+        drawing->schemas.count < MOST_SHAPES) {
         struct pf_box box = box_of(drawing, rows, from, fmin(to, (double)drawing->raster.width));
         if (box.height >= LEAST_SHAPE && box.width > 0) {
-            PF_PUSH(drawing->shapes) = (struct shape){box, bar->paint, bar->busy, false};
+            PF_PUSH(drawing->schemas) = (struct schema){box, bar->paint, bar->busy, false};
             return;
         }
     }
@@ -201,27 +201,27 @@ static struct pf_box inset(struct pf_box box)
     return (struct pf_box){box.x + 1, box.y + 1, box.width - 2, box.height - 2};
 }
 
-static void draw_shapes(struct drawing *drawing)
+static void draw_schemas(struct drawing *drawing)
 {
     const double parting = 0.6; /* between neighbours of one colour */
     const struct pf_names *names = &drawing->all->names;
     struct pf_buffer detail = {0};
-    for (size_t i = 0; i < drawing->shapes.count; i++) {
-        struct shape *shape = &drawing->shapes.items[i];
-        struct pf_slice name = pf_names_text(names, shape->paint);
-        shape->box.width -= fmin(parting, shape->box.width / 10);
-        pf_colour colour = shape->is_range ? PF_PAPER : pf_names_colour(names, shape->paint);
-        pf_canvas_bar(drawing->canvas, shape->box, colour, name, NAMED_SHAPE);
-        if (shape->is_range)
-            pf_canvas_frame(drawing->canvas, inset(shape->box), RANGE_OUTLINE);
+    for (size_t i = 0; i < drawing->schemas.count; i++) {
+        struct schema *schema = &drawing->schemas.items[i];
+        struct pf_slice name = pf_names_text(names, schema->paint);
+        schema->box.width -= fmin(parting, schema->box.width / 10);
+        pf_colour colour = schema->is_range ? PF_PAPER : pf_names_colour(names, schema->paint);
+        pf_canvas_bar(drawing->canvas, schema->box, colour, name, NAMED_SHAPE);
+        if (schema->is_range)
+            pf_canvas_frame(drawing->canvas, inset(schema->box), RANGE_OUTLINE);
         detail.size = 0;
         pf_append_string(&detail, ": ");
-        pf_append_duration(&detail, shape->duration);
-        pf_append_string(&detail, shape->is_range ? ", a range and no work" : "");
-        pf_canvas_tooltip(drawing->canvas, shape->box, name, pf_buffer_string(&detail));
+        pf_append_duration(&detail, schema->duration);
+        pf_append_string(&detail, schema->is_range ? ", a range and no work" : "");
+        pf_canvas_tooltip(drawing->canvas, schema->box, name, pf_buffer_string(&detail));
     }
     free(detail.bytes);
-    free(drawing->shapes.items);
+    free(drawing->schemas.items);
 }
 
 static void draw_step_bounds(struct drawing *drawing)
@@ -255,8 +255,8 @@ static void draw_plot(struct drawing *drawing)
     drawing->raster = pf_raster_new((size_t)ceil(drawing->plot.width * dot),
                                     (size_t)ceil(drawing->plot.height * dot));
     drawing->pixels_per_ns = drawing->plot.width * dot / (range.to - range.from);
-    drawing->narrowest_shape = dot * fmax(LEAST_SHAPE, (double)drawing->layout.row_count *
-                                                           drawing->plot.width / 2 / MOST_SHAPES);
+    drawing->narrowest_schema = dot * fmax(LEAST_SHAPE, (double)drawing->layout.row_count *
+                                                            drawing->plot.width / 2 / MOST_SHAPES);
 
     int64_t lowest_rank = INT64_MAX, highest_rank = INT64_MIN;
     for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++) {
@@ -270,7 +270,7 @@ static void draw_plot(struct drawing *drawing)
     pf_raster_finish(&drawing->raster, drawing->canvas,
                      box_of(drawing, (struct rows){0, drawing->raster.height}, 0,
                             (double)drawing->raster.width));
-    draw_shapes(drawing);
+    draw_schemas(drawing);
     draw_step_bounds(drawing);
 }
 

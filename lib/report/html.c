@@ -9,18 +9,18 @@ enum { COARSEST_DPI = 40 };
 /* The place of the field that comes `nth`. A problem comes first, where it is seen. */
 static size_t field_at(const struct pf_record *row, size_t nth)
 {
-    size_t count = row->shape->count;
-    return pf_text_is(row->shape->names[count - 1], "problem") ? (nth + count - 1) % count : nth;
+    size_t count = row->schema->count;
+    return pf_text_is(row->schema->names[count - 1], "problem") ? (nth + count - 1) % count : nth;
 }
 
 static void append_head(struct pf_buffer *out, const struct pf_record *row)
 {
     pf_append_string(out, "<thead><tr>");
-    for (size_t i = 0; i < row->shape->count; i++) {
+    for (size_t i = 0; i < row->schema->count; i++) {
         size_t field = field_at(row, i);
         pf_append_format(out, "<th%s><button>",
                          row->values[field].type >= PF_TEXT ? " class=text" : "");
-        pf_append_markup(out, pf_text_slice(row->shape->names[field]));
+        pf_append_markup(out, pf_text_slice(row->schema->names[field]));
         pf_append_string(out, "</button>");
     }
     pf_append_string(out, "\n<tbody>");
@@ -65,8 +65,8 @@ static void take_row(struct pf_consumer *input, const struct pf_record *row)
     if (!table->shown)
         append_head(out, row);
     pf_append_string(out, has_problem ? "\n<tr class=problem>" : "\n<tr>");
-    for (size_t i = 0; i < row->shape->count; i++)
-        append_cell(out, row->shape->names[field_at(row, i)], row->values[field_at(row, i)]);
+    for (size_t i = 0; i < row->schema->count; i++)
+        append_cell(out, row->schema->names[field_at(row, i)], row->values[field_at(row, i)]);
     table->is_cut = out->size > table->budget;
     if (table->is_cut)
         out->size = before;

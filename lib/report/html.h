@@ -2,7 +2,7 @@
 #pragma once
 
 #include "draw/canvas.h"
-#include "model/record.h"
+#include "record/record.h"
 
 /* Takes rows that all have the same fields, and keeps the first as a table. */
 struct pf_html_table {

@@ -1,8 +1,8 @@
 #include "report/intake.h"
 
-#include "model/field.h"
-#include "model/mark.h"
-#include "nest/nest.h"
+#include "calls/nest/nest.h"
+#include "record/field.h"
+#include "record/mark.h"
 
 struct intake {
     struct pf_consumer consumer, *nester, *out;

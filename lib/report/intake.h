@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "model/record.h"
-#include "store/spool.h"
+#include "record/record.h"
+#include "table/old_spool.h"
 
 /* Nests the files that are not nested yet, but fails on such a trace. Closing it closes `out`. */
 struct pf_consumer *pf_intake_open(struct pf_spill spill, struct pf_consumer *out);

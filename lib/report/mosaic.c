@@ -1,7 +1,7 @@
 #include "report/mosaic.h"
 
-#include "analysis/matrix.h"
-#include "analysis/picker.h"
+#include "matrix/cell_source.h"
+#include "matrix/matrix.h"
 
 /* As in a mosaic: two ranks and a number, under their usual names or in the first columns. */
 static bool looks_like_cell(const struct pf_record *row)
@@ -9,8 +9,8 @@ static bool looks_like_cell(const struct pf_record *row)
     struct pf_cell cell = {pf_record_get(row, "src"), pf_record_get(row, "dst"),
                            pf_record_get(row, "value")};
     if (cell.src.type == PF_NONE || cell.value.type == PF_NONE) {
-        if (row->shape->count < PF_CELL_PARTS ||
-            pf_is_hidden(pf_text_slice(row->shape->names[PF_CELL_VALUE])))
+        if (row->schema->count < PF_CELL_PARTS ||
+            pf_is_hidden(pf_text_slice(row->schema->names[PF_CELL_VALUE])))
             return false;
         cell = pf_cell_of(row);
     }
@@ -33,9 +33,9 @@ void pf_mosaic_put(struct pf_mosaic *mosaic, const struct pf_record *record)
         mosaic->awaits_cells |= pf_is_mark(record, PF_MARK_MATRIX);
         if (mosaic->awaits_cells || mosaic->matrix)
             pass_on(mosaic, record);
-    } else if ((mosaic->matrix && record->shape->atom.hash == mosaic->cell_shape) ||
+    } else if ((mosaic->matrix && record->schema->atom.hash == mosaic->cell_schema) ||
                mosaic->awaits_cells || looks_like_cell(record)) {
-        mosaic->cell_shape = record->shape->atom.hash;
+        mosaic->cell_schema = record->schema->atom.hash;
         mosaic->awaits_cells = false;
         pass_on(mosaic, record);
     } else {

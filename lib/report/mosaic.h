@@ -12,7 +12,7 @@ struct pf_mosaic {
     /* private */
     struct pf_consumer *matrix;
     struct pf_cells *cells;
-    uint64_t cell_shape;
+    uint64_t cell_schema;
     bool awaits_cells;
 };
 

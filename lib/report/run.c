@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "analysis/health.h"
-#include "analysis/idle.h"
-#include "analysis/imbalance.h"
-#include "analysis/profile.h"
+#include "profile/imbalance.h"
+#include "profile/reduce.h"
+#include "ranks/idle.h"
+#include "ranks/info.h"
 #include "report/html.h"
 #include "report/intake.h"
 #include "report/mosaic.h"

@@ -1,8 +1,8 @@
 /* One HTML page about a run, which needs no network and no other file. */
 #pragma once
 
-#include "model/record.h"
-#include "store/spool.h"
+#include "record/record.h"
+#include "table/old_spool.h"
 
 enum { PF_REPORT_LIMIT = 5000000 }; /* bytes; stated in docs/limits.md */
 

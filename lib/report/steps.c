@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "analysis/profile.h"
 #include "draw/label.h"
-#include "model/aside.h"
+#include "profile/reduce.h"
+#include "record/hidden_meta.h"
 #include "report/html.h"
 #include "report/views.h"
 
@@ -102,7 +102,7 @@ void pf_step_views_put(struct pf_step_views *views, const struct pf_record *reco
         take_step(views, record->track, step);
     } else if (record->kind == PF_MARK) {
         struct pf_pool *pool = pf_pool_new();
-        if (pf_read_aside(record, pool, &dropped) && pf_read_step(&dropped, &step))
+        if (pf_read_hidden_meta(record, pool, &dropped) && pf_read_step(&dropped, &step))
             take_step(views, dropped.track, step);
         pf_pool_free(pool);
     }

@@ -1,7 +1,7 @@
 #include "report/views.h"
 
 #include "draw/label.h"
-#include "model/short_name.h"
+#include "record/short_name.h"
 #include "report/html.h"
 
 enum { MATRIX_INCHES = 8 };

@@ -56,7 +56,7 @@ PF_INLINE uint64_t newlines_in_64(const char *at)
 {
     uint64_t found = 0;
     for (size_t i = 0; i < 64; i += PF_VECTOR_SIZE)
-        found |= (uint64_t)pf_where(pf_load_vector(at + i) == '\n') << i;
+        found |= (uint64_t)pf_mask(pf_load_vector(at + i) == '\n') << i;
     return found;
 }
 

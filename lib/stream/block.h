@@ -2,7 +2,7 @@
  * the batch held newlines, and then the batch with those replaced. docs/stream.md specifies it. */
 #pragma once
 
-#include "model/batch.h"
+#include "record/batch.h"
 
 #define PF_STREAM_MAGIC "\x7fPF"
 

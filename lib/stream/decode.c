@@ -57,13 +57,13 @@ static const struct pf_path *read_path(struct pf_decoder *decoder, const char **
     return path;
 }
 
-static const struct pf_shape *read_shape(struct pf_decoder *decoder, const char **at)
+static const struct pf_schema *read_schema(struct pf_decoder *decoder, const char **at)
 {
     pf_uint count = get_checked(decoder, at);
     pf_require(decoder, count > 0 && count <= PF_FIELD_LIMIT);
     for (decoder->names.count = 0; count--;)
         PF_PUSH(decoder->names) = get_text(decoder, at);
-    return pf_pool_shape(decoder->spelled, decoder->names.items, decoder->names.count);
+    return pf_pool_schema(decoder->spelled, decoder->names.items, decoder->names.count);
 }
 
 static struct pf_id read_id(struct pf_decoder *decoder, const char **at)
@@ -99,15 +99,15 @@ struct pf_spelled_atom pf_read_spelling(struct pf_decoder *decoder, const char *
         atom = read_text(decoder, &at);
     else if (kind == PF_ATOM_PATH)
         atom = read_path(decoder, &at);
-    else if (kind == PF_ATOM_SHAPE)
-        atom = read_shape(decoder, &at);
+    else if (kind == PF_ATOM_SCHEMA)
+        atom = read_schema(decoder, &at);
     else
         atom = read_track(decoder, &at);
     return (struct pf_spelled_atom){atom, at};
 }
 
-PF_APART const char *get_any_value(struct pf_decoder *decoder, const char *at,
-                                   struct pf_value *value)
+PF_NOINLINE const char *get_any_value(struct pf_decoder *decoder, const char *at,
+                                      struct pf_value *value)
 {
     pf_uint item = get_checked(decoder, &at), payload = item >> PF_TYPE_BITS;
     value->type = (enum pf_type)(item % (1 << PF_TYPE_BITS));
@@ -126,8 +126,8 @@ PF_APART const char *get_any_value(struct pf_decoder *decoder, const char *at,
 
 const char *pf_get_fields(struct pf_decoder *decoder, const char *at, struct pf_record *record)
 {
-    record->shape = pf_get_reference(decoder, &at, PF_ATOM_SHAPE);
-    size_t count = record->shape->count;
+    record->schema = pf_get_reference(decoder, &at, PF_ATOM_SCHEMA);
+    size_t count = record->schema->count;
     PF_RESERVE(decoder->values, count);
     record->values = decoder->values.items;
     for (struct pf_value *value = decoder->values.items, *end = value + count; value < end;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/varint.h"
-#include "model/record.h"
+#include "record/record.h"
 #include "stream/format.h"
 
 struct pf_decoder {
@@ -74,7 +74,7 @@ PF_INLINE const char *pf_decode(struct pf_decoder *decoder, bool has_times, cons
     unsigned tag = (unsigned char)*at++;
     *record = (struct pf_record){.kind = pf_numbered_kinds[tag & PF_ITEM_KIND],
                                  .is_open = tag & PF_ITEM_IS_OPEN,
-                                 .shape = &pf_no_fields};
+                                 .schema = &pf_no_fields};
     pf_require(decoder, !record->is_open || record->kind <= PF_END);
     if (PF_LIKELY(pf_is_event(record))) {
         record->track = pf_get_reference(decoder, &at, PF_ATOM_TRACK);

@@ -18,7 +18,7 @@ static bool should_keep(const struct pf_encoder *encoder, enum pf_atom_kind kind
         return ((const struct pf_path *)atom)->depth >= PF_KEPT_PATH_DEPTH;
     /* The rest of the budget is for the atoms that are few, and costly to spell. */
     return size < encoder->budget &&
-           (kind == PF_ATOM_SHAPE ||
+           (kind == PF_ATOM_SCHEMA ||
             (kind == PF_ATOM_TRACK && !((const struct pf_track *)atom)->is_async));
 }
 
@@ -82,12 +82,12 @@ static void spell_path(struct pf_encoder *encoder, const struct pf_path *path)
         free(steps);
 }
 
-static void spell_shape(struct pf_encoder *encoder, const struct pf_shape *shape)
+static void spell_schema(struct pf_encoder *encoder, const struct pf_schema *schema)
 {
-    pf_append_varint(encoder->out, shape->count);
-    for (size_t i = 0; i < shape->count; i++)
-        append_text(encoder, shape->names[i]);
-    give_number(encoder, PF_ATOM_SHAPE, &shape->atom, shape->count * sizeof(void *));
+    pf_append_varint(encoder->out, schema->count);
+    for (size_t i = 0; i < schema->count; i++)
+        append_text(encoder, schema->names[i]);
+    give_number(encoder, PF_ATOM_SCHEMA, &schema->atom, schema->count * sizeof(void *));
 }
 
 static void append_id(struct pf_encoder *encoder, struct pf_id id)
@@ -121,8 +121,8 @@ static char *spell(struct pf_encoder *encoder, const char *at, enum pf_atom_kind
         spell_text(encoder, atom);
     else if (kind == PF_ATOM_PATH)
         spell_path(encoder, atom);
-    else if (kind == PF_ATOM_SHAPE)
-        spell_shape(encoder, atom);
+    else if (kind == PF_ATOM_SCHEMA)
+        spell_schema(encoder, atom);
     else
         spell_track(encoder, atom);
     return pf_buffer_room(encoder->out, room);
@@ -135,8 +135,8 @@ char *pf_put_stranger(struct pf_encoder *encoder, char *at, enum pf_atom_kind ki
     return spell(encoder, pf_put_short_varint(at, reference), kind, atom, reference, PF_HEAD_ROOM);
 }
 
-PF_APART char *put_any_value(struct pf_encoder *encoder, char *at, const struct pf_value *value,
-                             size_t room)
+PF_NOINLINE char *put_any_value(struct pf_encoder *encoder, char *at, const struct pf_value *value,
+                                size_t room)
 {
     if (value->type >= PF_TEXT) {
         enum pf_atom_kind kind = value->type == PF_PATH ? PF_ATOM_PATH : PF_ATOM_TEXT;
@@ -158,8 +158,8 @@ PF_APART char *put_any_value(struct pf_encoder *encoder, char *at, const struct 
 PF_INLINE char *put_fields(struct pf_encoder *encoder, bool packs, char *at,
                            const struct pf_record *record)
 {
-    at = pf_put_reference(encoder, packs, at, PF_ATOM_SHAPE, &record->shape->atom);
-    size_t count = record->shape->count, room = PF_HEAD_ROOM + count * PF_VARINT_MAX;
+    at = pf_put_reference(encoder, packs, at, PF_ATOM_SCHEMA, &record->schema->atom);
+    size_t count = record->schema->count, room = PF_HEAD_ROOM + count * PF_VARINT_MAX;
     encoder->out->size = (size_t)(at - encoder->out->bytes);
     at = pf_buffer_room(encoder->out, room);
     for (const struct pf_value *value = record->values, *end = value + count; value < end;

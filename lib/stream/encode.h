@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/varint.h"
-#include "model/record.h"
+#include "record/record.h"
 #include "stream/format.h"
 
 struct pf_encoder {
@@ -55,7 +55,7 @@ PF_INLINE void pf_encode(struct pf_encoder *encoder, bool packs, char *at,
 {
     enum pf_kind kind = record->kind;
     const struct pf_path *path = record->path;
-    bool has_fields = record->shape->count;
+    bool has_fields = record->schema->count;
     *at++ = (char)(PF_ITEM_RECORD + pf_kind_numbers[kind] + !!path * PF_ITEM_HAS_PATH +
                    record->is_open * PF_ITEM_IS_OPEN + has_fields * PF_ITEM_HAS_FIELDS);
     if (PF_LIKELY(kind < PF_ROW)) {

@@ -1,7 +1,7 @@
 /* The constants of the record stream. docs/stream.md specifies it. */
 #pragma once
 
-#include "model/record.h"
+#include "record/record.h"
 
 #define PF_STREAM_MAGIC "\x7fPF"
 

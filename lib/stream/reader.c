@@ -1,7 +1,7 @@
 #include "stream/reader.h"
 
 #include "base/text.h"
-#include "model/rows.h"
+#include "record/rows.h"
 #include "stream/block.h"
 #include "stream/version1.h"
 
@@ -62,7 +62,7 @@ static size_t take_rows(struct pf_sequence *sequence, const struct pf_block_head
     if (header->flags & PF_BLOCK_MARKS)
         return header->count;
     size_t count = pf_take_block_rows(batch->bytes + heap_size, header->stride,
-                                       (got - heap_size) / header->stride);
+                                      (got - heap_size) / header->stride);
     if (!count)
         pf_fail_corrupt_stream(sequence);
     batch->size = heap_size + count * header->stride;

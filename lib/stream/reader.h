@@ -1,8 +1,8 @@
 /* Reads a record stream. */
 #pragma once
 
-#include "base/source.h"
-#include "model/record.h"
+#include "io/source.h"
+#include "record/record.h"
 
 bool pf_is_stream(struct pf_slice start);
 

@@ -1,6 +1,6 @@
 #include "stream/sequence.h"
 
-#include "model/thinned.h"
+#include "record/thinned.h"
 
 static void check_source(const struct pf_source *source)
 {

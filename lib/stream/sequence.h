@@ -2,9 +2,9 @@
  * `head`, `cat`, `split` or `shuf` has done to them. */
 #pragma once
 
-#include "base/source.h"
-#include "base/workers.h"
-#include "model/record.h"
+#include "io/source.h"
+#include "io/workers.h"
+#include "record/record.h"
 
 struct pf_sequence {
     struct pf_source *source;

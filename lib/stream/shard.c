@@ -8,13 +8,13 @@ struct fault_tally {
 
 void pf_put_shard_mark(struct pf_consumer *out, const char *topic, struct pf_shard shard)
 {
-    struct pf_draft draft = {0};
-    pf_mark_start(&draft, topic);
-    pf_draft_set(&draft, "list", pf_integer(shard.list));
-    pf_draft_set(&draft, "index", pf_integer(shard.index));
-    pf_draft_set(&draft, "count", pf_integer(shard.count));
-    pf_mark_put(&draft, out);
-    pf_draft_release(&draft);
+    struct pf_row_builder row_builder = {0};
+    pf_mark_start(&row_builder, topic);
+    pf_row_builder_set(&row_builder, "list", pf_integer(shard.list));
+    pf_row_builder_set(&row_builder, "index", pf_integer(shard.index));
+    pf_row_builder_set(&row_builder, "count", pf_integer(shard.count));
+    pf_mark_put(&row_builder, out);
+    pf_row_builder_release(&row_builder);
 }
 
 static int64_t integer_field(const struct pf_record *mark, const char *name)
@@ -23,7 +23,7 @@ static int64_t integer_field(const struct pf_record *mark, const char *name)
     return value.type == PF_INTEGER ? (int64_t)value.integer : -1;
 }
 
-bool pf_shard_ledger_enter(struct pf_shard_ledger *ledger, const struct pf_record *mark)
+bool pf_shard_set_enter(struct pf_shard_set *ledger, const struct pf_record *mark)
 {
     bool is_end = pf_is_mark(mark, PF_MARK_SHARD_END);
     if (!is_end && !pf_is_mark(mark, PF_MARK_SHARD_START))
@@ -36,7 +36,7 @@ bool pf_shard_ledger_enter(struct pf_shard_ledger *ledger, const struct pf_recor
     return is_end;
 }
 
-void pf_shard_ledger_put_ends(const struct pf_shard_ledger *ledger, struct pf_consumer *out)
+void pf_shard_set_put_ends(const struct pf_shard_set *ledger, struct pf_consumer *out)
 {
     for (size_t i = 0; i < ledger->count; i++)
         if (ledger->items[i].is_end)
@@ -97,7 +97,7 @@ static const struct pf_shard_entry *audit_set(const struct pf_shard_entry *entry
     return entry;
 }
 
-size_t pf_shard_ledger_audit(struct pf_shard_ledger *ledger, struct pf_buffer *faults)
+size_t pf_shard_set_audit(struct pf_shard_set *ledger, struct pf_buffer *faults)
 {
     if (ledger->audited == ledger->count)
         return 0;

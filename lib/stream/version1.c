@@ -1,6 +1,6 @@
 #include "stream/version1.h"
 
-#include "model/entry.h"
+#include "record/entry.h"
 #include "stream/block.h"
 
 enum { READ_SIZE = 128 * 1024, LINE_LIMIT = 512 << 20, BLOCK_LIMIT = 1 << 30, LABEL_SIZE = 3 };
@@ -54,13 +54,13 @@ static const struct pf_path *define_path(struct decoder *decoder)
     return path;
 }
 
-static const struct pf_shape *define_shape(struct decoder *decoder)
+static const struct pf_schema *define_schema(struct decoder *decoder)
 {
     uint64_t count = pf_read_number(&decoder->line);
     require(decoder, count > 0 && count <= PF_FIELD_LIMIT);
     for (decoder->names.count = 0; count--;)
         PF_PUSH(decoder->names) = get_text(decoder);
-    return pf_pool_shape(decoder->atoms, decoder->names.items, decoder->names.count);
+    return pf_pool_schema(decoder->atoms, decoder->names.items, decoder->names.count);
 }
 
 static struct pf_id get_id(struct decoder *decoder)
@@ -97,8 +97,8 @@ static const void *atom_of(struct decoder *decoder, enum pf_atom_kind kind, uint
         return define_text(decoder);
     case PF_ATOM_PATH:
         return define_path(decoder);
-    case PF_ATOM_SHAPE:
-        return define_shape(decoder);
+    case PF_ATOM_SCHEMA:
+        return define_schema(decoder);
     default:
         return define_track(decoder);
     }
@@ -129,8 +129,8 @@ static void get_times(struct decoder *decoder, struct pf_record *record)
 
 static void get_fields(struct decoder *decoder, struct pf_record *record)
 {
-    record->shape = get_atom(decoder, PF_ATOM_SHAPE);
-    for (decoder->values.count = 0; decoder->values.count < record->shape->count;) {
+    record->schema = get_atom(decoder, PF_ATOM_SCHEMA);
+    for (decoder->values.count = 0; decoder->values.count < record->schema->count;) {
         struct pf_value value;
         uint64_t reference = pf_read_value(&decoder->line, &value);
         require(decoder, value.type <= PF_PATH);
@@ -149,7 +149,7 @@ static void put_record(struct decoder *decoder, unsigned tag)
                                          PF_FLOW, PF_TALLY, PF_META, PF_ROW,     PF_MARK};
     require(decoder, tag & RECORD && (tag & PF_KIND_BITS) < PF_COUNT(kinds));
     struct pf_record record = {
-        .kind = kinds[tag & PF_KIND_BITS], .is_open = tag & IS_OPEN, .shape = &pf_no_fields};
+        .kind = kinds[tag & PF_KIND_BITS], .is_open = tag & IS_OPEN, .schema = &pf_no_fields};
     require(decoder, (!record.is_open || record.kind <= PF_END) &&
                          (!(tag & HAS_PATH) || pf_is_timed(&record)));
     if (pf_is_event(&record)) {

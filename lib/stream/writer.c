@@ -3,7 +3,7 @@
  * the next stage tells a failure here from a deliberate cut by `head`. */
 #include "stream/writer.h"
 
-#include "model/rows.h"
+#include "record/rows.h"
 #include "stream/block.h"
 
 struct writer {

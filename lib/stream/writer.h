@@ -1,8 +1,8 @@
 /* Writes a record stream. */
 #pragma once
 
-#include "base/sink.h"
-#include "model/record.h"
+#include "io/sink.h"
+#include "record/record.h"
 
 /* Until it is closed, what it has written ends in an unfinished line, which is how the next stage
  * learns of a failure here. With `standalone`, every line is a block of its own. */

@@ -41,8 +41,8 @@ static void put_pages(struct pf_backlog *backlog, struct pf_consumer *out, bool 
     pf_batcher_flush(&backlog->batcher);
     for (size_t i = 0; i < backlog->pages.count; i++) {
         struct pf_stored *page = &backlog->pages.items[i];
-        struct pf_batch *batch = drops_pages ? pf_store_take(backlog->store, page)
-                                             : pf_store_load(backlog->store, page);
+        struct pf_batch *batch =
+            drops_pages ? pf_store_take(backlog->store, page) : pf_store_load(backlog->store, page);
         pf_put_batch(&rows, batch, out);
         pf_batch_release(batch);
     }

@@ -1,7 +1,7 @@
 /* Keeps records for later, in their order, within a store's memory. */
 #pragma once
 
-#include "model/rows.h"
+#include "record/rows.h"
 #include "table/store.h"
 
 /* Put records and batches to `consumer`; it has no `close`. */

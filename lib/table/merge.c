@@ -25,12 +25,13 @@ struct pf_merge {
 
 PF_INLINE pf_int front_of(const struct pf_merge *merge, const struct pf_batch *batch, size_t row)
 {
-    return (pf_int)((pf_uint)pf_batch_cell(batch, merge->key->items[0], row) << 64 |
-                    ((uint64_t)pf_batch_cell(batch, merge->key->items[1], row) ^ UINT64_C(1) << 63));
+    return (
+        pf_int)((pf_uint)pf_batch_cell(batch, merge->key->items[0], row) << 64 |
+                ((uint64_t)pf_batch_cell(batch, merge->key->items[1], row) ^ UINT64_C(1) << 63));
 }
 
-PF_APART bool rest_precedes(const struct pf_merge *merge, const struct cursor *a, size_t a_row,
-                            const struct cursor *b)
+PF_NOINLINE bool rest_precedes(const struct pf_merge *merge, const struct cursor *a, size_t a_row,
+                               const struct cursor *b)
 {
     for (size_t i = 2; i < PF_KEY_COLUMNS; i++) {
         int64_t a_cell = pf_batch_cell(a->batch, merge->key->items[i], a_row),
@@ -82,8 +83,8 @@ struct pf_merge *pf_merge_new(struct pf_store *store, const struct pf_key_column
                               pf_sorted_run *runs, size_t count, bool drops_pages)
 {
     struct pf_merge *merge = pf_allocate(1, sizeof *merge + count * sizeof *merge->heap);
-    *merge = (struct pf_merge){
-        store, key, drops_pages, .cursors = pf_allocate(count, sizeof *merge->cursors)};
+    *merge = (struct pf_merge){store, key, drops_pages,
+                               .cursors = pf_allocate(count, sizeof *merge->cursors)};
     for (size_t i = 0; i < count; i++) {
         struct cursor *cursor = &merge->cursors[i];
         cursor->run = &runs[i];
@@ -154,7 +155,8 @@ bool pf_merge_next(struct pf_merge *merge, struct pf_piece *piece)
         }
     }
     /* With hundreds of runs, the processor cannot tell where each will be read next. */
-    __builtin_prefetch(cursor->batch->columns->first + (cursor->row + 4) * cursor->batch->columns->stride);
+    __builtin_prefetch(cursor->batch->columns->first +
+                       (cursor->row + 4) * cursor->batch->columns->stride);
     sift(merge, 0, (struct head){front_of(merge, cursor->batch, cursor->row), cursor});
     return true;
 }

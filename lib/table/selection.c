@@ -1,6 +1,6 @@
 #include "table/selection.h"
 
-#include "model/entry.h"
+#include "record/entry.h"
 
 /* With fewer rows than this part of a dictionary, an array by id costs more than it saves. */
 enum { SPARSE = 16 };
@@ -75,16 +75,18 @@ static uint32_t copy_path(struct pf_builder *builder, const struct source *sourc
     for (uint64_t step = id; step && !new_ids[step]; step = pf_decode_path(paths, step).parent)
         PF_PUSH(builder->steps) = &new_ids[step];
     while (builder->steps.count) {
-        size_t old = (size_t)((const uint32_t *)builder->steps.items[--builder->steps.count] - new_ids);
+        size_t old =
+            (size_t)((const uint32_t *)builder->steps.items[--builder->steps.count] - new_ids);
         struct pf_path_step step = pf_decode_path(paths, old);
-        new_ids[old] = pf_dict_intern(&builder->dicts[PF_COLUMN_CALLER],
-                                      pf_encode_path(&builder->entry, new_ids[step.parent], step.name));
+        new_ids[old] =
+            pf_dict_intern(&builder->dicts[PF_COLUMN_CALLER],
+                           pf_encode_path(&builder->entry, new_ids[step.parent], step.name));
     }
     return new_ids[id];
 }
 
-PF_APART uint32_t copy_entry(struct pf_builder *builder, const struct source *source,
-                             enum pf_column dict, uint64_t id)
+PF_NOINLINE uint32_t copy_entry(struct pf_builder *builder, const struct source *source,
+                                enum pf_column dict, uint64_t id)
 {
     struct pf_slice entry = pf_batch_checked_entry(source->batch, dict, id);
     if (dict == PF_COLUMN_CALLER)
@@ -125,7 +127,7 @@ static void gather_column(struct pf_builder *builder, const struct pf_selection 
 /* Numbers are copied as they are encoded; only ids change. */
 static void copy_values(struct pf_builder *builder, const struct source *source, size_t row)
 {
-    size_t count = pf_schema_count(pf_batch_entry(source->batch, PF_COLUMN_SCHEMA, row));
+    size_t count = pf_schema_entry_count(pf_batch_entry(source->batch, PF_COLUMN_SCHEMA, row));
     struct pf_cursor cursor = pf_values_of(source->batch, row);
     char *to = pf_buffer_room(&builder->values, count * PF_VARINT_MAX);
     while (count--) {
@@ -136,9 +138,10 @@ static void copy_values(struct pf_builder *builder, const struct source *source,
             memcpy(to, start, PF_VARINT_MAX);
             to += PF_MIN(cursor.at - start, PF_VARINT_MAX);
         } else {
-            to = pf_put_value(to, value.type,
-                              new_id(builder, source,
-                                     value.type == PF_PATH ? PF_COLUMN_CALLER : PF_COLUMN_TEXT, id));
+            to =
+                pf_put_value(to, value.type,
+                             new_id(builder, source,
+                                    value.type == PF_PATH ? PF_COLUMN_CALLER : PF_COLUMN_TEXT, id));
         }
     }
     if (PF_UNLIKELY(cursor.is_broken))

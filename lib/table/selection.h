@@ -2,7 +2,7 @@
  * quick, and any thread copies them. */
 #pragma once
 
-#include "model/builder.h"
+#include "record/builder.h"
 
 struct pf_selected {
     uint32_t source, first, count;

@@ -102,12 +102,14 @@ static uint64_t *radix_sort(uint64_t *items, size_t count)
 /* Each level of recursion takes 32 bits off a key of at most 256. */
 static void sort(const struct sorting *sorting, uint32_t *rows, size_t count)
 {
-    uint64_t *room = count < WORTH_A_RADIX_SORT ? NULL : pf_reallocate(NULL, 2 * count, sizeof *room);
+    uint64_t *room =
+        count < WORTH_A_RADIX_SORT ? NULL : pf_reallocate(NULL, 2 * count, sizeof *room);
     if (room && make_items(sorting, rows, count, room)) {
         const uint64_t *items = radix_sort(room, count);
         for (size_t first = 0, end; first < count; first = end) {
             rows[first] = (uint32_t)items[first];
-            for (end = first + 1; end < count && !((items[end] ^ items[first]) >> PREFIX_BITS); end++)
+            for (end = first + 1; end < count && !((items[end] ^ items[first]) >> PREFIX_BITS);
+                 end++)
                 rows[end] = (uint32_t)items[end];
             if (end - first > FEW_ROWS)
                 sort(sorting, rows + first, end - first);

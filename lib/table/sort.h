@@ -1,7 +1,7 @@
 /* The order of a table's rows, and the sorting of one batch of them. */
 #pragma once
 
-#include "model/builder.h"
+#include "record/builder.h"
 
 enum { PF_KEY_COLUMNS = 4 };
 

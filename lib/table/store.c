@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <zstd.h>
 
-#include "base/file.h"
+#include "io/file.h"
 
 enum { ZSTD_LEVEL = -30 }; /* a batch is compact already, so speed matters more */
 

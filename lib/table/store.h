@@ -2,7 +2,7 @@
  * tables and backlogs may share one, from any threads. */
 #pragma once
 
-#include "model/batch.h"
+#include "record/batch.h"
 #include "table/spill.h"
 
 struct pf_store;

@@ -2,13 +2,13 @@
  * the runs in memory are merged into one long run on disk. */
 #include "table/table.h"
 
-#include "base/workers.h"
+#include "io/workers.h"
 #include "table/merge.h"
 #include "table/selection.h"
 
 enum {
-    OWN_SHARE = 16,  /* of the budget: a table holds this much, however full others make the store */
-    FAN_IN = 24,     /* how many runs on disk are read at a time, */
+    OWN_SHARE = 16, /* of the budget: a table holds this much, however full others make the store */
+    FAN_IN = 24,    /* how many runs on disk are read at a time, */
     PAGE_SHARE = 256, /* each by pages of this part of the budget */
     LEAST_PAGE = 32 * 1024,
 };
@@ -106,8 +106,8 @@ static void add_page(struct pf_job *job)
 
 static pf_sorted_run merge_to_disk(struct pf_table *table, pf_sorted_run *runs, size_t count)
 {
-    size_t page_size = PF_MIN(PF_MAX(pf_store_budget(table->store) / PAGE_SHARE, LEAST_PAGE),
-                              PF_BATCH_BYTES);
+    size_t page_size =
+        PF_MIN(PF_MAX(pf_store_budget(table->store) / PAGE_SHARE, LEAST_PAGE), PF_BATCH_BYTES);
     struct pf_merge *merge = pf_merge_new(table->store, &table->key, runs, count, true);
     struct pf_queue queue = {0};
     struct pf_piece piece = {0};
@@ -225,10 +225,11 @@ const struct pf_table_row *pf_table_peek(struct pf_table *table)
         if (!pf_merge_next(table->merge, piece))
             return NULL;
     }
-    table->row.key = (struct pf_table_key){pf_batch_cell(piece->batch, PF_COLUMN_MAJOR, piece->first),
-                                           pf_batch_cell(piece->batch, PF_COLUMN_MIDDLE, piece->first),
-                                           pf_batch_cell(piece->batch, PF_COLUMN_MINOR, piece->first),
-                                           pf_batch_entry(piece->batch, PF_COLUMN_TEXT, piece->first)};
+    table->row.key =
+        (struct pf_table_key){pf_batch_cell(piece->batch, PF_COLUMN_MAJOR, piece->first),
+                              pf_batch_cell(piece->batch, PF_COLUMN_MIDDLE, piece->first),
+                              pf_batch_cell(piece->batch, PF_COLUMN_MINOR, piece->first),
+                              pf_batch_entry(piece->batch, PF_COLUMN_TEXT, piece->first)};
     table->row.payload = pf_batch_entry(piece->batch, PF_COLUMN_PAYLOAD, piece->first);
     table->row.shared = is_first ? 0 : shared_parts(&last, &table->row.key);
     table->is_peeked = true;

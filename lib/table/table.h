@@ -10,7 +10,7 @@
  * sides under the key that they share, with the side as the next part of the key. */
 #pragma once
 
-#include "model/rows.h"
+#include "record/rows.h"
 #include "table/sort.h"
 #include "table/store.h"
 

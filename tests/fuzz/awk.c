@@ -1,7 +1,7 @@
 /* Any text as an awk program to scan. One that has no args or times must come back as it was. */
 #include "base/number.h"
+#include "expr/awk_text.h"
 #include "fuzz.h"
-#include "query/awk_text.h"
 
 static void scan(void *program)
 {

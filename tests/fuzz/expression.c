@@ -1,6 +1,6 @@
 /* Any text as pf-where's condition and as a --set, on a span, a begin event and a row. */
+#include "expr/where.h"
 #include "fuzz.h"
-#include "query/where.h"
 
 static void put_samples(struct pf_pool *pool, struct pf_consumer *out)
 {
@@ -14,9 +14,9 @@ static void put_samples(struct pf_pool *pool, struct pf_consumer *out)
                               .path = pf_pool_path(pool, pf_pool_path(pool, NULL, name), name),
                               .ts = PF_TIME_LIMIT - 1500,
                               .dur = 1500,
-                              .shape = pf_pool_columns(pool, "args.n,r,t,s"),
+                              .schema = pf_pool_columns(pool, "args.n,r,t,s"),
                               .values = values};
-    struct pf_record row = pf_row(event.shape, values);
+    struct pf_record row = pf_row(event.schema, values);
     pf_put(out, &event);
     pf_put(out, &event); /* now from the answers that it remembers */
     pf_put(out, &row);

@@ -1,10 +1,10 @@
 /* The figures in a saved profile: merged twice, read in every way, and saved again. */
-#include "analysis/figures.h"
 #include "fuzz.h"
+#include "profile/stats.h"
 
 struct trial {
     struct pf_slice digits;
-    struct pf_figures figures;
+    struct pf_stats figures;
     struct pf_arena arena;
 };
 
@@ -12,7 +12,7 @@ static void merge_twice(void *context)
 {
     struct trial *trial = context;
     for (int i = 0; i < 2; i++)
-        pf_figures_merge_saved(&trial->figures, trial->digits, true, &trial->arena);
+        pf_stats_merge_saved(&trial->figures, trial->digits, true, &trial->arena);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (fuzz_survives(merge_twice, &trial)) {
         struct pf_buffer text = {0};
         for (enum pf_statistic statistic = 0; statistic <= PF_STAT_PERCENTILE; statistic++)
-            pf_append_value(&text, pf_figures_get(&trial.figures, statistic));
+            pf_append_value(&text, pf_stats_get(&trial.figures, statistic));
         pf_append_figures(&text, &trial.figures);
         free(text.bytes);
     }

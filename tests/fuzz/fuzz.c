@@ -2,7 +2,7 @@
 
 #include <setjmp.h>
 
-#include "model/field.h"
+#include "record/field.h"
 #include "stream/reader.h"
 #include "stream/writer.h"
 
@@ -78,7 +78,7 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     text->size = 0;
     for (enum pf_builtin field = 0; pf_is_event(record) && field < PF_FIELD_OTHER; field++)
         pf_append_json_value(text, pf_builtin_get(field, record));
-    for (size_t i = 0; i < record->shape->count; i++)
+    for (size_t i = 0; i < record->schema->count; i++)
         pf_append_json_value(text, record->values[i]);
 }
 

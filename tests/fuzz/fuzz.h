@@ -1,7 +1,7 @@
 /* What a fuzz target needs. libFuzzer drives it under `make fuzz`, and replay.c in the tests. */
 #pragma once
 
-#include "import/import.h"
+#include "formats/import.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,6 +1,6 @@
 /* The layout cache, and the size of a read, must not change a byte of the output. */
 #include "fuzz.h"
-#include "import/formats.h"
+#include "inputs/formats.h"
 #include "stream/writer.h"
 
 struct reading {

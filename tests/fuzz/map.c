@@ -1,6 +1,6 @@
 /* Any text as pf-ratio's map. Every rank that it places must be on a node with a name. */
-#include "analysis/placement.h"
 #include "fuzz.h"
+#include "matrix/placement.h"
 
 static void read_map(void *source)
 {

@@ -1,8 +1,8 @@
 /* Any text as one of MindData's files, and on through the diagnosis. One JSON file can stand for
  * both. */
-#include "export/pipeline.h"
 #include "fuzz.h"
-#include "import/formats.h"
+#include "inputs/formats.h"
+#include "minddata/diagnosis.h"
 
 struct profile {
     struct pf_consumer consumer;

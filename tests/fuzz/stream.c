@@ -1,9 +1,9 @@
 /* Any bytes as a record stream, into each kind of consumer. */
-#include "analysis/reducer.h"
-#include "export/jsonl.h"
-#include "export/table.h"
+#include "calls/nest/nest.h"
+#include "formats/text/jsonl.h"
+#include "formats/text/tabular.h"
 #include "fuzz.h"
-#include "nest/nest.h"
+#include "profile/reducer.h"
 #include "stream/reader.h"
 
 struct reading {
@@ -20,7 +20,7 @@ static void read_stream(void *context)
     const struct pf_spill spill = {16 << 20, "/var/tmp"};
     struct pf_consumer *drain = fuzz_drain(), *into = drain;
     if (reading->route == AS_TABLE)
-        into = pf_table_open(reading->sink, PF_TABLE_ALIGNED);
+        into = pf_tabular_open(reading->sink, PF_TABULAR_ALIGNED);
     else if (reading->route == AS_JSONL)
         into = pf_jsonl_open(reading->sink);
     else if (reading->route == NESTED)

@@ -1,12 +1,12 @@
 /* Any text through the SWIFT reader, and its spans through pf-idle's sums. */
-#include "analysis/idle.h"
 #include "fuzz.h"
-#include "import/formats.h"
+#include "inputs/formats.h"
+#include "ranks/idle.h"
 
 static void check(struct pf_consumer *self, const struct pf_record *record)
 {
     (void)self;
-    for (size_t i = 0; record->kind == PF_ROW && i < record->shape->count; i++)
+    for (size_t i = 0; record->kind == PF_ROW && i < record->schema->count; i++)
         if (record->values[i].type == PF_TIME && record->values[i].integer < 0)
             abort();
 }

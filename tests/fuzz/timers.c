@@ -1,6 +1,6 @@
 /* Any text as a job's log. */
 #include "fuzz.h"
-#include "import/formats.h"
+#include "inputs/formats.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* Any text through the trace reader and the nester. What comes out must be a tree. */
+#include "calls/nest/nest.h"
 #include "fuzz.h"
-#include "import/formats.h"
-#include "nest/nest.h"
+#include "inputs/formats.h"
 
 static void check(struct pf_consumer *self, const struct pf_record *record)
 {

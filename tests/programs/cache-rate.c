@@ -2,7 +2,7 @@
  * Prints the share of events that the layout cache matched, and how many bytes yajl still read. */
 #include <stdio.h>
 
-#include "import/formats.h"
+#include "inputs/formats.h"
 
 static void drop(struct pf_consumer *self, const struct pf_record *record)
 {

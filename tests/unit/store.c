@@ -1,6 +1,6 @@
 #include "check.h"
-#include "store/ledger.h"
-#include "store/sorter.h"
+#include "table/disk_map.h"
+#include "table/old_sorter.h"
 
 enum pattern { RANDOM, RISING, FALLING, FEW_KEYS, PATTERNS };
 
@@ -63,7 +63,8 @@ static void check_many_runs(void)
     pf_sorter_rewind(sorter, PF_READ_ONCE);
     for (uint64_t run = 0; run < RUNS; run++) {
         const struct pf_item *item = pf_sorter_next(sorter);
-        CHECK(item && item->key.middle == run && item->payload.bytes[PF_ITEM_BATCH_BYTES] == (char)run);
+        CHECK(item && item->key.middle == run &&
+              item->payload.bytes[PF_ITEM_BATCH_BYTES] == (char)run);
     }
     CHECK(!pf_sorter_next(sorter));
     pf_sorter_free(sorter);
@@ -73,20 +74,20 @@ static void check_many_runs(void)
 static void check_ledger(void)
 {
     enum { COUNT = 100000 };
-    struct pf_ledger *ledger = pf_ledger_new((struct pf_spill){2 << 20, "."});
+    struct pf_disk_map *ledger = pf_disk_map_new((struct pf_spill){2 << 20, "."});
     struct pf_buffer text = {0};
     struct pf_slice found;
     for (uint64_t number = 0; number < 2 * COUNT; number++, text.size = 0) {
         pf_append_format(&text, "%0*llu", (int)(number % 70), (unsigned long long)number);
-        pf_ledger_add(ledger, pf_hash_mix(number % COUNT, 1), pf_buffer_slice(&text));
+        pf_disk_map_add(ledger, pf_hash_mix(number % COUNT, 1), pf_buffer_slice(&text));
     }
     for (uint64_t number = COUNT; number < 2 * COUNT; number++, text.size = 0) {
         pf_append_format(&text, "%0*llu", (int)(number % 70), (unsigned long long)number);
-        CHECK(pf_ledger_find(ledger, pf_hash_mix(number % COUNT, 1), &found));
+        CHECK(pf_disk_map_find(ledger, pf_hash_mix(number % COUNT, 1), &found));
         CHECK(pf_slice_equal(found, pf_buffer_slice(&text)));
     }
-    CHECK(!pf_ledger_find(ledger, pf_hash_mix(COUNT, 1), &found));
-    pf_ledger_free(ledger);
+    CHECK(!pf_disk_map_find(ledger, pf_hash_mix(COUNT, 1), &found));
+    pf_disk_map_free(ledger);
     free(text.bytes);
 }
 

@@ -1,0 +1,343 @@
+/* Goes through the sorted events with a stack of the spans that may yet get children. */
+#include "calls/nest/late_unit.h"
+#include "calls/nest/nest.h"
+#include "calls/nest/stretch.h"
+#include "record/entry.h"
+
+/* A span on the stack. Each is the parent of the one above it. */
+struct frame {
+    int64_t ts, end;
+    int64_t covered_until, self; /* by the children so far */
+    int64_t id;
+    uint32_t kind, row;
+    struct pf_stretch *stretch; /* once that is submitted */
+};
+
+/* An event, as the walk sees it. */
+struct visit {
+    int64_t ts, end;
+    uint32_t kind;
+    const struct pf_batch *batch;
+    size_t row;
+};
+
+struct walk {
+    struct pf_held *held;
+    struct pf_stretches stretches;
+    struct pf_stretch *stretch;
+    uint64_t done;
+
+    /* The first frame is the ground: it holds everything, and is no span. */
+    struct frame *frames, *top, *last_frame;
+    size_t submitted;  /* how many spans on the stack are in earlier stretches */
+    size_t root_depth; /* the number of callers that the root names */
+    /* The path of those callers and spans. Each batch starts with it, as it cannot refer back. */
+    struct pf_dict path;
+
+    int64_t track, device_end;
+    bool is_end_ordered;
+};
+
+/* The cells of the stretch that the walk sets. */
+struct columns {
+    int64_t *kinds, *starts, *durs, *selves, *depths;
+};
+
+PF_INLINE void pop(struct walk *walk, int64_t *selves)
+{
+    const struct frame *frame = walk->top--;
+    if (PF_LIKELY(!frame->stretch)) {
+        selves[frame->row] = frame->self;
+    } else {
+        pf_stretch_close_span(frame->stretch, frame->row, frame->self);
+        walk->submitted--;
+    }
+}
+
+static void pop_all(struct walk *walk)
+{
+    while (walk->top > walk->frames)
+        pop(walk,
+            walk->stretch ? pf_builder_column(&walk->stretch->builder, PF_COLUMN_SELF) : NULL);
+}
+
+PF_INLINE bool holds(const struct frame *frame, const struct visit *visit)
+{
+    if (visit->ts >= frame->end)
+        return PF_UNLIKELY(visit->end == frame->end && frame->id) &&
+               pf_batch_cell(visit->batch, PF_HELD_CALLER_ID, visit->row) == frame->id;
+    if (PF_LIKELY(visit->end <= frame->end))
+        return true;
+    int64_t overhang = visit->end - frame->end;
+    return overhang <= PF_ROUNDING_NS && overhang < frame->end - visit->ts && visit->ts > frame->ts;
+}
+
+/* True if it passed over a span that is still running, and does not hold this one. */
+PF_INLINE bool pop_to_parent(struct walk *walk, const struct visit *visit, int64_t *selves)
+{
+    for (bool overlaps = false;; pop(walk, selves))
+        if (!holds(walk->top, visit))
+            overlaps |= walk->top->end > visit->ts;
+        else if (!(visit->kind & walk->top->kind & PF_IS_DEVICE_WORK))
+            return overlaps;
+}
+
+PF_INLINE void add_child(struct frame *parent, const struct visit *child)
+{
+    int64_t from = PF_MAX(child->ts, parent->covered_until);
+    parent->covered_until = PF_MAX(from, PF_MIN(child->end, parent->end));
+    parent->self -= parent->covered_until - from;
+}
+
+PF_NOINLINE void grow_stack(struct walk *walk)
+{
+    size_t count = (size_t)(walk->top - walk->frames) + 1,
+           room = PF_MIN(2 * count, PF_DEPTH_LIMIT + 1);
+    if (count == room)
+        pf_fail_too_deep();
+    walk->frames = pf_reallocate(walk->frames, room, sizeof *walk->frames);
+    walk->top = walk->frames + count - 1;
+    walk->last_frame = walk->frames + room - 1;
+}
+
+/* Of two plain spans with one interval, on a track in end order, the later is the parent. */
+PF_INLINE bool swaps_with_top(const struct walk *walk, const struct visit *visit)
+{
+    const struct frame *top = walk->top;
+    return PF_UNLIKELY(visit->end == top->end && visit->ts == top->ts) && walk->is_end_ordered &&
+           !((visit->kind | top->kind) & ~(uint32_t)PF_NAMES_CALLERS) && visit->end > visit->ts;
+}
+
+PF_NOINLINE void note_swap(struct pf_stretch *stretch, uint32_t row)
+{
+    if (stretch->reversals.count && PF_LAST(stretch->reversals).last == row - 1)
+        PF_LAST(stretch->reversals).last = row;
+    else
+        PF_PUSH(stretch->reversals) = (struct pf_reversal){row - 1, row};
+}
+
+PF_NOINLINE void start_track(struct walk *walk, int64_t track)
+{
+    const struct pf_held *held = walk->held;
+    pop_all(walk);
+    walk->track = track;
+    walk->device_end = INT64_MIN;
+    walk->is_end_ordered = track < 0 && !held->tracks.items[track - PF_FIRST_TRACK].is_broken;
+    walk->held->facts.tracks++;
+}
+
+PF_INLINE struct visit visit_of(const struct walk *walk, const struct pf_batch *batch, size_t row)
+{
+    int64_t ts = pf_batch_cell(batch, PF_COLUMN_TS, row);
+    struct visit visit = {ts, ts + pf_batch_cell(batch, PF_COLUMN_DUR, row),
+                          (uint32_t)pf_batch_cell(batch, PF_COLUMN_KIND, row), batch, row};
+    if (PF_UNLIKELY(walk->held->facts.late & PF_LATE_UNIT) &&
+        (visit.kind & PF_KIND_BITS) != PF_META) {
+        visit.ts = pf_rescale(&walk->held->facts, visit.ts);
+        visit.end = pf_rescale(&walk->held->facts, visit.end);
+    }
+    return visit;
+}
+
+static void extend_path(struct walk *walk, struct pf_slice name)
+{
+    uint32_t depth = pf_dict_entries(&walk->path).count - 1;
+    pf_dict_append(&walk->path, pf_encode_path(&walk->held->name, depth, name));
+}
+
+/* Makes the path that of the callers which a root names in its arg, as PF_CALLERS specifies. */
+PF_NOINLINE void start_path(struct walk *walk, struct visit root)
+{
+    struct pf_value value = pf_none();
+    struct pf_buffer name = {0};
+    uint64_t id = 0;
+    pf_dict_clear(&walk->path);
+    ptrdiff_t place =
+        root.kind & PF_NAMES_CALLERS
+            ? pf_schema_entry_find(pf_batch_entry(root.batch, PF_COLUMN_SCHEMA, root.row),
+                                   PF_ARGS PF_CALLERS)
+            : -1;
+    if (place >= 0)
+        id = pf_batch_value(root.batch, root.row, (size_t)place, &value);
+    if (value.type == PF_TEXT) {
+        struct pf_slice names = pf_batch_checked_entry(root.batch, PF_COLUMN_TEXT, id);
+        for (const char *at = names.bytes, *end = at + names.size; at <= end; at++) {
+            for (name.size = 0; at < end && *at != ';'; at++) {
+                at += *at == '\\' && at + 1 < end;
+                pf_append_byte(&name, *at);
+            }
+            extend_path(walk, pf_buffer_slice(&name));
+        }
+    }
+    walk->root_depth = pf_dict_entries(&walk->path).count - 1;
+    free(name.bytes);
+}
+
+/* What a plain span does not need. */
+PF_NOINLINE void place_special(struct walk *walk, struct visit *visit)
+{
+    struct pf_file_facts *facts = &walk->held->facts;
+    if (visit->kind & PF_IS_ENDLESS)
+        visit->end = PF_MAX(walk->top > walk->frames ? walk->top->end : facts->last, visit->end);
+    if (visit->kind & PF_IS_DEVICE_WORK && visit->end > visit->ts) {
+        facts->device_overlaps += visit->end <= walk->device_end;
+        walk->device_end = PF_MAX(walk->device_end, visit->end);
+    }
+    facts->open_spans += !!(visit->kind & PF_IS_OPEN);
+}
+
+/* Sets the cells of row `to`. False, having set none, for a root whose callers may differ from the
+ * last root's: that must start a stretch. */
+PF_INLINE bool place(struct walk *walk, struct visit visit, const struct columns *out, uint32_t to)
+{
+    enum pf_kind kind = visit.kind & PF_KIND_BITS;
+    size_t depth = 0;
+    if (PF_LIKELY(kind < PF_RANGE)) {
+        bool overlaps = pop_to_parent(walk, &visit, out->selves);
+        if (PF_UNLIKELY(visit.kind & PF_NAMES_CALLERS || walk->root_depth) &&
+            walk->top == walk->frames) {
+            if (to)
+                return false;
+            start_path(walk, visit);
+        }
+        if (PF_UNLIKELY(visit.kind > PF_KIND_BITS))
+            place_special(walk, &visit);
+        walk->held->facts.overlaps += overlaps && visit.end > visit.ts;
+        add_child(walk->top, &visit);
+        /* A tally stands for calls all over the tree. */
+        depth = kind == PF_TALLY ? 0 : walk->root_depth + (size_t)(walk->top - walk->frames);
+    }
+    if (PF_LIKELY(kind <= PF_BEGIN)) {
+        if (swaps_with_top(walk, &visit))
+            note_swap(walk->stretch, to);
+        if (PF_UNLIKELY(walk->top == walk->last_frame))
+            grow_stack(walk);
+        *++walk->top = (struct frame){visit.ts,
+                                      visit.end,
+                                      visit.ts,
+                                      visit.end - visit.ts,
+                                      pf_batch_cell(visit.batch, PF_HELD_ID, visit.row),
+                                      visit.kind,
+                                      to,
+                                      NULL};
+        walk->held->facts.spans++;
+        kind = PF_SPAN;
+    }
+    out->kinds[to] = kind | (visit.kind & PF_IS_OPEN) | (kind == PF_META ? 0 : PF_HAS_PATH);
+    out->starts[to] = visit.ts;
+    out->durs[to] = visit.end - visit.ts;
+    out->depths[to] = (int64_t)depth;
+    return true;
+}
+
+/* Up to its first span, the rows of a batch must name their callers. */
+static void name_callers(struct pf_builder *builder)
+{
+    const int64_t *kinds = pf_builder_column(builder, PF_COLUMN_KIND),
+                  *depths = pf_builder_column(builder, PF_COLUMN_DEPTH);
+    for (size_t row = 0; row < builder->count; row++) {
+        pf_builder_set(builder, PF_COLUMN_CALLER, row, depths[row]);
+        if ((kinds[row] & PF_KIND_BITS) == PF_SPAN)
+            break;
+    }
+}
+
+static void submit_stretch(struct walk *walk)
+{
+    struct pf_stretch *stretch = walk->stretch;
+    struct frame *open = walk->frames + 1 + walk->submitted;
+    size_t count = (size_t)(walk->top + 1 - open);
+    uint32_t *rows = pf_allocate(count, sizeof *rows);
+    struct pf_slice *names = pf_allocate(count, sizeof *names);
+    struct pf_entries callers = pf_dict_entries(&walk->path);
+    pf_dict_load(&stretch->builder.dicts[PF_COLUMN_CALLER], &callers);
+    name_callers(&stretch->builder);
+    for (size_t i = 0; i < count; i++) {
+        rows[i] = open[i].row;
+        open[i].stretch = stretch;
+        pf_stretch_leave_open(stretch, open[i].end - open[i].ts);
+    }
+    pf_stretch_list_names(stretch, rows, count, names);
+    pf_dict_truncate(&walk->path, walk->root_depth + walk->submitted);
+    for (size_t i = 0; i < count; i++)
+        extend_path(walk, names[i]);
+    walk->submitted += count;
+    pf_progress("nested", walk->done += stretch->rows.count, walk->held->count);
+    walk->stretch = NULL;
+    pf_stretch_submit(stretch);
+    free(rows);
+    free(names);
+}
+
+/* Returns how many rows it took. */
+static size_t walk_rows(struct walk *walk, struct pf_piece piece)
+{
+    struct pf_builder *builder = &walk->stretch->builder;
+    uint32_t first = (uint32_t)pf_builder_reserve(builder, piece.count), taken = 0;
+    struct columns out = {
+        pf_builder_column(builder, PF_COLUMN_KIND), pf_builder_column(builder, PF_COLUMN_TS),
+        pf_builder_column(builder, PF_COLUMN_DUR), pf_builder_column(builder, PF_COLUMN_SELF),
+        pf_builder_column(builder, PF_COLUMN_DEPTH)};
+    for (; taken < piece.count; taken++) {
+        int64_t track = pf_batch_cell(piece.batch, PF_HELD_TRACK, piece.first + taken);
+        if (PF_UNLIKELY(track != walk->track))
+            start_track(walk, track);
+        if (!place(walk, visit_of(walk, piece.batch, piece.first + taken), &out, first + taken))
+            break;
+    }
+    builder->count += taken;
+    return taken;
+}
+
+/* How many of the piece's rows go in the current stretch. Spans that swap are never parted. */
+static size_t room_for(const struct walk *walk, struct pf_piece piece)
+{
+    /* A batch is larger than the path that it starts with, or deep stacks would be quadratic. */
+    size_t size = PF_MAX(PF_BATCH_BYTES, 2 * (walk->path.bytes.size + walk->path.ends.size));
+    size_t room = pf_selection_room(&walk->stretch->rows, piece, size);
+    if (room)
+        return room;
+    struct visit next = visit_of(walk, piece.batch, piece.first);
+    return swaps_with_top(walk, &next) &&
+           pf_batch_cell(piece.batch, PF_HELD_TRACK, piece.first) == walk->track;
+}
+
+static void start_stretch(struct walk *walk)
+{
+    walk->stretch = pf_stretch_new(&walk->stretches);
+    pf_builder_reserve(&walk->stretch->builder,
+                       PF_MIN(walk->held->count - walk->done, PF_BATCH_ROWS));
+}
+
+void pf_walk(struct pf_held *held, struct pf_consumer *out)
+{
+    const struct pf_file_facts *facts = &held->facts;
+    int64_t first = facts->first <= facts->last ? facts->first : held->earliest;
+    struct frame *ground = PF_NEW(struct frame);
+    *ground = (struct frame){.ts = INT64_MIN, .end = INT64_MAX, .covered_until = INT64_MAX};
+    struct walk walk = {
+        .held = held,
+        .stretches = {held, out, first == INT64_MAX ? 0 : first + facts->clock_base},
+        .frames = ground,
+        .top = ground,
+        .last_frame = ground,
+        .track = PF_METADATA_TRACK};
+    pf_table_rewind(held->events, PF_TABLE_READ_ONCE);
+    for (struct pf_piece piece = {0}; piece.count || pf_table_next_piece(held->events, &piece);) {
+        if (!walk.stretch)
+            start_stretch(&walk);
+        size_t room = room_for(&walk, piece),
+               taken =
+                   walk_rows(&walk, (struct pf_piece){piece.batch, piece.first, (uint32_t)room});
+        if (taken)
+            pf_select(&walk.stretch->rows, pf_piece_take(&piece, taken));
+        if (taken < room || !room)
+            submit_stretch(&walk);
+    }
+    pop_all(&walk);
+    if (walk.stretch)
+        submit_stretch(&walk);
+    pf_stretches_finish(&walk.stretches);
+    pf_dict_release(&walk.path);
+    free(walk.frames);
+}

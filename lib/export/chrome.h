@@ -1,9 +1,0 @@
-/* Events as Trace Event JSON, for Perfetto and chrome://tracing, or to read back with pf-parse. */
-#pragma once
-
-#include "base/sink.h"
-#include "model/record.h"
-#include "store/spool.h"
-
-/* It copes with a rank or a clock base that came late, but not with a unit. */
-struct pf_consumer *pf_chrome_open(struct pf_sink *sink, struct pf_spill spill);

@@ -1,0 +1,187 @@
+#include "expr/where.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "expr/expression.h"
+#include "expr/literal.h"
+#include "record/hidden_meta.h"
+#include "record/table_fields.h"
+#include "record/thinned.h"
+
+struct setting {
+    struct pf_field target;
+    const struct pf_text *name;
+    struct pf_expression expression;
+    bool tells_calls_apart;
+};
+
+struct where {
+    struct pf_consumer consumer, *out;
+    struct pf_expression condition;
+    bool has_condition;
+    bool owes_thinned_mark; /* when it first drops a call */
+    PF_LIST(struct setting) settings;
+    struct pf_pool *names;
+    struct pf_row_builder row_builder;
+    struct pf_buffer scratch;
+};
+
+/* Of an event's standard fields, only the labels can change without breaking another. */
+static void relabel(struct where *where, const struct setting *setting, struct pf_value value,
+                    struct pf_record *event)
+{
+    enum pf_builtin builtin = setting->target.builtin;
+    if (builtin != PF_FIELD_NAME && builtin != PF_FIELD_CAT)
+        pf_misuse("--set cannot change an event's %s; choose another name", setting->target.name);
+    if (builtin == PF_FIELD_NAME && event->track->is_nested)
+        pf_fail("--set name would leave paths with the old names; put pf-where before pf-nest, or "
+                "choose another name");
+    if (value.type == PF_NONE || event->kind == PF_META)
+        return;
+    *(builtin == PF_FIELD_NAME ? &event->name : &event->cat) =
+        pf_pool_text(where->row_builder.pool, pf_value_slice(value, &where->scratch));
+}
+
+/* A merge would overlook the change, or add up the totals of groups that were given one key. */
+static void spoil_saved_figures(struct where *where, const struct setting *setting,
+                                const struct pf_record *row)
+{
+    if (pf_schema_find(row->schema, pf_text_slice(setting->name)) >= 0 &&
+        pf_schema_find(row->schema, pf_slice_of(PF_SAVED_FIGURES)) >= 0)
+        pf_row_builder_set(&where->row_builder, PF_SAVED_FIGURES, pf_none());
+}
+
+static void apply_settings(struct where *where, struct pf_record *record)
+{
+    pf_row_builder_start(&where->row_builder);
+    pf_row_builder_merge(&where->row_builder, record);
+    for (size_t i = 0; i < where->settings.count; i++) {
+        struct setting *setting = &where->settings.items[i];
+        struct pf_value value = pf_evaluate(&setting->expression, record);
+        if (setting->target.builtin != PF_FIELD_OTHER && pf_is_event(record)) {
+            relabel(where, setting, value, record);
+        } else {
+            if (record->kind == PF_ROW)
+                spoil_saved_figures(where, setting, record);
+            pf_row_builder_put(&where->row_builder, setting->name, value);
+            pf_row_builder_finish(&where->row_builder, record);
+        }
+    }
+}
+
+static void select_record(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct where *where = (struct where *)consumer;
+    if (record->kind == PF_MARK || !where->has_condition || pf_holds(&where->condition, record)) {
+        pf_put(where->out, record);
+    } else if (record->kind == PF_META) {
+        pf_put_hidden_meta(where->out, record);
+    } else if (where->owes_thinned_mark && pf_is_call(record)) {
+        pf_put_thinned_mark(where->out, "pf-where");
+        where->owes_thinned_mark = false;
+    }
+}
+
+static void set_and_select(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct pf_record changed = *record;
+    if (record->kind != PF_MARK)
+        apply_settings((struct where *)consumer, &changed);
+    select_record(consumer, &changed);
+}
+
+static void close_where(struct pf_consumer *consumer)
+{
+    struct where *where = (struct where *)consumer;
+    for (size_t i = 0; i < where->settings.count; i++) {
+        pf_expression_require(&where->settings.items[i].expression);
+        pf_expression_release(&where->settings.items[i].expression);
+        pf_field_release(&where->settings.items[i].target);
+    }
+    pf_expression_require(&where->condition);
+    pf_expression_release(&where->condition);
+    pf_row_builder_release(&where->row_builder);
+    pf_pool_free(where->names);
+    free(where->settings.items);
+    free(where->scratch.bytes);
+    free(where);
+}
+
+bool pf_looks_like_condition(const char *operand, const char *const *settings, size_t setting_count)
+{
+    struct pf_slice text = pf_slice_of(operand);
+    if (pf_slice_ends(text, ".pf") || pf_slice_ends(text, ".zst") || pf_slice_ends(text, ".gz") ||
+        pf_slice_starts(text, "./"))
+        return false;
+    if (strpbrk(operand, "<>!~&|()\"'% ") || strstr(operand, "==") ||
+        pf_slice_starts(text, PF_ARGS) || (pf_slice_starts(text, "/") && pf_slice_ends(text, "/")))
+        return true;
+    for (size_t i = 0; i < setting_count; i++)
+        if (pf_slice_starts(pf_slice_of(settings[i]), operand) &&
+            pf_word_end(settings[i], true) == settings[i] + text.size)
+            return true;
+    for (enum pf_builtin builtin = 0; builtin < PF_FIELD_OTHER; builtin++)
+        if (pf_slice_is(text, pf_builtin_name(builtin)))
+            return true;
+    return pf_is_among(text, "0 1 " PF_DEVICE " " PF_CLASS " " PF_BYTES);
+}
+
+static struct setting *add_setting(struct where *where, const char *source)
+{
+    struct pf_slice name = {source, (size_t)(pf_word_end(source, true) - source)};
+    size_t equals = name.size + strspn(source + name.size, " ");
+    if (!name.size || pf_is_digit(*source) || pf_is_hidden(name) || pf_slice_is(name, "args") ||
+        source[equals] != '=')
+        pf_misuse("--set takes NAME=EXPR, such as second=int(offset/1s), not '%s'", source);
+    struct setting *setting = &PF_PUSH(where->settings);
+    *setting = (struct setting){.name = pf_pool_text(where->names, name)};
+    pf_field_init_exact(&setting->target, name);
+    pf_expression_init(&setting->expression, source, equals + 1, false);
+    return setting;
+}
+
+/* Whether all the calls of one name on one thread agree in the field, given the first `count`
+ * settings. */
+static bool is_alike_in_calls(const struct where *where, size_t count, const char *field)
+{
+    if (strcmp(field, "name") == 0)
+        return true;
+    while (count--)
+        if (strcmp(where->settings.items[count].target.name, field) == 0)
+            return !where->settings.items[count].tells_calls_apart;
+    return pf_is_among(pf_slice_of(field), "kind short_name cat class file rank pid tid device");
+}
+
+static bool tells_calls_apart(const struct where *where, size_t setting_count,
+                              const struct pf_expression *expression)
+{
+    for (size_t i = 0; i < expression->syntax.nodes.count; i++) {
+        const struct pf_node *node = expression->syntax.nodes.items[i];
+        if (node->operation == PF_FIELD &&
+            !is_alike_in_calls(where, setting_count, node->field->name))
+            return true;
+    }
+    return false;
+}
+
+struct pf_consumer *pf_where_open(const struct pf_where_options *options, struct pf_consumer *out,
+                                  unsigned *relies_on)
+{
+    struct where *where = PF_NEW(struct where);
+    *where = (struct where){
+        .consumer = {options->setting_count ? set_and_select : select_record, close_where},
+        .out = out,
+        .has_condition = options->condition,
+        .names = pf_pool_new()};
+    pf_expression_init(&where->condition, options->condition ? options->condition : "1", 0, true);
+    where->condition.keeps_pairs = options->keeps_pairs;
+    *relies_on = pf_expression_relies_on(&where->condition);
+    for (size_t i = 0; i < options->setting_count; i++) {
+        struct setting *setting = add_setting(where, options->settings[i]);
+        setting->expression.keeps_pairs = options->keeps_pairs;
+        setting->tells_calls_apart = tells_calls_apart(where, i, &setting->expression);
+        *relies_on |= pf_expression_relies_on(&setting->expression);
+    }
+    where->owes_thinned_mark = tells_calls_apart(where, options->setting_count, &where->condition);
+    return &where->consumer;
+}

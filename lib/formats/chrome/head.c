@@ -1,0 +1,47 @@
+#include "formats/chrome/head.h"
+
+#include "base/number.h"
+
+/* How far the events may lie behind other members. */
+enum { SEARCH_LIMIT = 16 << 20 };
+
+/* What follows the first `key` in `text`. Its bytes are NULL if there is none. */
+static struct pf_slice after(struct pf_slice text, const char *key)
+{
+    const char *at = text.size ? memmem(text.bytes, text.size, key, strlen(key)) : NULL;
+    return at ? pf_slice_from(text, (size_t)(at - text.bytes) + strlen(key)) : (struct pf_slice){0};
+}
+
+/* -1 unless the key's value is a rank or a count of them. */
+static int64_t number_after(struct pf_slice text, const char *key)
+{
+    struct pf_slice rest = after(text, key);
+    while (rest.size && strchr(": \t\r\n", rest.bytes[0]))
+        rest = pf_slice_from(rest, 1);
+    struct pf_slice digits = {rest.bytes, 0};
+    while (digits.size < rest.size && pf_is_digit(rest.bytes[digits.size]))
+        digits.size++;
+    int64_t number;
+    return digits.size && pf_parse_integer(digits, &number) && number <= PF_RANK_LIMIT ? number
+                                                                                       : -1;
+}
+
+static bool shows_events(struct pf_slice text)
+{
+    return after(text, "\"ph\"").bytes || after(text, "\"traceEvents\"").bytes;
+}
+
+void pf_survey_trace(struct pf_source *source, struct pf_survey *survey)
+{
+    struct pf_slice start = pf_source_peek(source, PF_FORMAT_PEEK);
+    struct pf_slice info = after(start, "\"distributedInfo\"");
+    int64_t rank = number_after(info, "\"rank\"");
+    survey->is_export = pf_slice_starts(start, "{\"exportedBy\":\"pf\"");
+    survey->states_rank = rank >= 0;
+    survey->rank = rank;
+    survey->world_size = number_after(info, "\"world_size\"");
+    /* Any long JSON starts like a trace. */
+    if (start.size >= PF_FORMAT_PEEK && !shows_events(start) &&
+        !shows_events(pf_source_peek(source, SEARCH_LIMIT)))
+        *survey = (struct pf_survey){0};
+}

@@ -1,0 +1,56 @@
+/* The processes and threads of an exported trace. Hosts reuse pids and a viewer knows nothing of
+ * files or ranks, so each gets a pid of its own, and a name that tells where it came from. */
+#pragma once
+
+#include "record/mark.h"
+
+struct pf_process {
+    const struct pf_track *key;
+    const struct pf_text *name; /* NULL if the trace gave none */
+    int64_t pid;                /* -1 for one that was only asked about */
+    int64_t rank;
+    bool rank_is_place, is_of_first_file;
+};
+
+/* A thread that gets a spare tid, as a viewer would confuse its own with another's. */
+struct pf_thread {
+    const struct pf_track *key; /* has the exported pid, and the true tid */
+    const struct pf_text *name; /* NULL if the trace gave none */
+    uint32_t tid;
+};
+
+/* Zeroed is empty. */
+struct pf_processes {
+    PF_LIST(struct pf_process) list;
+    PF_LIST(struct pf_thread) threads;
+    size_t files_ended;
+    bool has_many_sources; /* files or ranks */
+    /* private */
+    struct pf_pool *pool, *thread_pool;
+    struct pf_index pids;
+    size_t first_of_file;
+    int64_t spare_pids_taken;
+    const struct pf_track *first;
+};
+
+void pf_processes_release(struct pf_processes *processes);
+
+/* These last until a process is added. The first adds one if need be; the second gives NULL. */
+struct pf_process *pf_process_of(struct pf_processes *processes, const struct pf_track *track);
+struct pf_process *pf_known_process(struct pf_processes *processes, const struct pf_track *track);
+
+/* NULL if the track keeps its own tid. It lasts until a thread is added. */
+struct pf_thread *pf_renumbered_thread(struct pf_processes *processes,
+                                       const struct pf_track *track);
+
+/* Keeps the name that a process_name or thread_name gives, for the label. False for any other
+ * metadata, and for a thread that keeps its tid. */
+bool pf_processes_take_name(struct pf_processes *processes, const struct pf_record *meta);
+
+/* What comes after this is of another file, even if that has the same name. */
+void pf_processes_end_file(struct pf_processes *processes, const struct pf_file_facts *facts);
+
+/* What a viewer should call it; nothing, if its pid says all. Call once all are known. */
+void pf_append_process_label(struct pf_buffer *buffer, const struct pf_processes *processes,
+                             const struct pf_process *process);
+void pf_append_thread_label(struct pf_buffer *buffer, const struct pf_thread *thread);

@@ -1,0 +1,28 @@
+/* The columns of a table: the fields that they become, and the values of their cells. */
+#pragma once
+
+#include "formats/csv/header.h"
+#include "formats/csv/spelling.h"
+#include "record/value.h"
+
+struct pf_column {
+    const struct pf_text *name; /* NULL for a margin, with neither a name nor any cell */
+    bool is_time;               /* its header ends in _us */
+    bool holds_numbers;         /* in most of its first cells; the others are still read as text */
+    struct pf_spelling spelling;
+};
+
+struct pf_columns {
+    struct pf_column *items;
+    size_t count;
+    bool has_escapes; /* as pf writes TSV */
+    struct pf_buffer scratch;
+};
+
+struct pf_columns pf_columns_of(const struct pf_sample *sample, struct pf_table_start start,
+                                struct pf_pool *pool);
+void pf_columns_release(struct pf_columns *columns);
+
+/* False if the cell is a number that can be read in two ways. Its text goes in `pool`. */
+bool pf_read_cell(struct pf_columns *columns, size_t place, struct pf_slice cell,
+                  struct pf_pool *pool, struct pf_value *value);

@@ -1,0 +1,271 @@
+/* CSV and TSV tables. libcsv splits the rows, but for those of plain numbers, which are most of any
+ * large table and need no splitting. */
+#include <fnmatch.h>
+
+#include "base/digits.h"
+#include "formats/csv/column.h"
+#include "formats/import.h"
+#include "io/lines.h"
+#include "record/table_fields.h"
+
+enum { SAMPLE_SIZE = 1 << 20, TEXT_BUDGET = 4 << 20 };
+
+struct table {
+    struct pf_import *import;
+    struct pf_lines lines;
+    struct pf_splitter splitter;
+    const struct pf_sample_row *header; /* NULL if there is none */
+    struct pf_columns columns;
+    char separator;
+    bool may_be_plain;
+    struct pf_pool *names, *texts;
+    const struct pf_schema *schema;
+    struct pf_value *values;
+};
+
+static void put_row(struct table *table, uint64_t line)
+{
+    struct pf_record row = pf_row(table->schema, table->values);
+    table->values[table->schema->count - 1].integer = line;
+    pf_import_put(table->import, &row);
+}
+
+/* Moves past an exponent as printf writes it, such as e-07. 0 if there is none. */
+PF_INLINE int take_exponent(const char **at)
+{
+    const char *sign = *at + 1;
+    if ((**at != 'e' && **at != 'E') || (*sign != '-' && *sign != '+') || !pf_is_digit(sign[1]) ||
+        !pf_is_digit(sign[2]))
+        return 0;
+    *at = sign + 3;
+    return (*sign == '-' ? -1 : 1) * (10 * (sign[1] - '0') + sign[2] - '0');
+}
+
+PF_INLINE bool take_plain_number(const char **at, const struct pf_column *column,
+                                 struct pf_value *value)
+{
+    const char *start = *at;
+    uint64_t whole, fraction;
+    if (!pf_take_decimal(at, &whole))
+        return false;
+    if (PF_LIKELY(**at != '.')) {
+        value->type = PF_INTEGER;
+        value->integer = whole;
+        return true;
+    }
+    const char *decimals = ++*at;
+    if (column->spelling.shown != '.' || !pf_take_decimal(at, &fraction))
+        return false;
+    struct pf_decimal number = {
+        .digits = (pf_int)((pf_uint)whole * pf_powers_of_ten[*at - decimals] + fraction),
+        .exponent = (int)(decimals - *at)};
+    number.exponent += take_exponent(at);
+    value->type = PF_REAL;
+    value->real = pf_decimal_real(number, (struct pf_slice){start, (size_t)(*at - start)});
+    return true;
+}
+
+PF_INLINE bool take_plain_row(struct table *table, struct pf_slice line)
+{
+    const char *at = line.bytes;
+    size_t last = table->columns.count - 1;
+    for (size_t i = 0; take_plain_number(&at, &table->columns.items[i], &table->values[i]); i++) {
+        if (i == last)
+            return at == line.bytes + line.size;
+        if (*at++ != table->separator)
+            break;
+    }
+    return false;
+}
+
+/* As after `cat a.csv b.csv`. */
+static bool repeats_header(const struct table *table, const struct pf_slice *cells, size_t extent)
+{
+    if (!table->header || extent != table->header->extent)
+        return false;
+    for (size_t i = 0; i < extent; i++)
+        if (!pf_slice_equal(pf_without_blanks(cells[i]), table->header->cells[i]))
+            return false;
+    return true;
+}
+
+static void take_cells(struct table *table, const struct pf_slice *cells, unsigned long long line)
+{
+    struct pf_value *value = table->values;
+    if (pf_pool_size(table->texts) > TEXT_BUDGET)
+        pf_pool_clear(table->texts);
+    for (size_t i = 0; i < table->columns.count; i++) {
+        if (!table->columns.items[i].name) {
+            if (!pf_without_blanks(cells[i]).size)
+                continue;
+            pf_import_skip(table->import, "line %llu: column %zu has a cell, but no name", line,
+                           i + 1);
+            return;
+        }
+        if (!pf_read_cell(&table->columns, i, cells[i], table->texts, value++)) {
+            pf_import_cut(table->import,
+                          "line %llu: '%.*s' is ambiguous, as its mark may part thousands or "
+                          "decimals; save the numbers with a decimal point and no grouping, and "
+                          "with commas between them",
+                          line, PF_SHOW(cells[i]));
+            return;
+        }
+    }
+    put_row(table, line);
+}
+
+static void take_row(struct table *table, unsigned long long line)
+{
+    const struct pf_slice *cells = table->splitter.cells.items;
+    size_t count = table->splitter.cells.count, extent = pf_row_extent(cells, count);
+    size_t width = table->columns.count;
+    if (!extent || repeats_header(table, cells, extent))
+        return;
+    bool fits = count >= width && extent <= width;
+    /* A remark may have as many separators as a row, but names and errors start with # too. */
+    bool may_be_cell =
+        !table->columns.items[0].holds_numbers || pf_is_error_cell(pf_without_blanks(cells[0]));
+    if (pf_slice_starts(cells[0], "#") && !(fits && may_be_cell))
+        return;
+    if (fits)
+        take_cells(table, cells, line);
+    else
+        pf_import_skip(table->import, "line %llu: %zu cell%s, where the %s has %zu", line, count,
+                       pf_plural((int64_t)count), table->header ? "header" : "table", width);
+}
+
+static void read_rows(struct table *table, uint64_t first_line)
+{
+    struct pf_import *import = table->import;
+    struct pf_splitter *splitter = &table->splitter;
+    unsigned long long row_line = 0;
+    size_t row_size = 0;
+    for (struct pf_slice line; !import->facts.is_cut && row_size <= PF_LINE_LIMIT &&
+                               pf_lines_next(&table->lines, &line);) {
+        if (PF_UNLIKELY(table->lines.number < first_line))
+            continue;
+        if (PF_LIKELY(!splitter->is_in_row)) {
+            row_line = table->lines.number;
+            row_size = 0;
+            if (table->may_be_plain && take_plain_row(table, line)) {
+                put_row(table, row_line);
+                continue;
+            }
+        }
+        row_size += line.size + 1;
+        if (pf_split_line(splitter, line))
+            take_row(table, row_line);
+    }
+    pf_import_check_lines(import, &table->lines);
+    if (splitter->is_in_row)
+        pf_import_cut(import, "line %llu: a quote opens here, and is not closed", row_line);
+}
+
+static void name_fields(struct table *table)
+{
+    const struct pf_text **names = pf_allocate(table->columns.count + 1, sizeof *names);
+    size_t count = 0;
+    table->may_be_plain = !table->import->options->no_cache;
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const struct pf_column *column = &table->columns.items[i];
+        table->may_be_plain &= column->name && column->holds_numbers && !column->is_time;
+        if (column->name)
+            names[count++] = column->name;
+    }
+    names[count++] = pf_pool_string(table->names, PF_LINE_FIELD);
+    table->schema = pf_pool_schema(table->names, names, count);
+    table->values = pf_allocate(count, sizeof *table->values);
+    table->values[count - 1].type = PF_INTEGER;
+    free(names);
+}
+
+static void read_table(struct pf_import *import, const struct pf_sample *sample,
+                       struct pf_table_start start)
+{
+    struct table table = {.import = import,
+                          .lines = pf_lines_of(import->source),
+                          .header = start.header,
+                          .separator = sample->dialect.separator,
+                          .names = pf_pool_new(),
+                          .texts = pf_pool_new()};
+    table.columns = pf_columns_of(sample, start, table.names);
+    pf_splitter_init(&table.splitter, sample->dialect);
+    name_fields(&table);
+    /* The header comes by again, and is left out as a repeat. */
+    read_rows(&table, (start.header ? start.header : &sample->rows.items[start.body])->line);
+    free(table.values);
+    pf_splitter_release(&table.splitter);
+    pf_columns_release(&table.columns);
+    pf_pool_free(table.texts);
+    pf_pool_free(table.names);
+    pf_lines_release(&table.lines);
+}
+
+/* `start` is the whole file, unless it has the size that was asked for. */
+static struct pf_sample sample_of(struct pf_slice start, size_t asked)
+{
+    if (start.size >= asked)
+        while (start.size && start.bytes[start.size - 1] != '\n' &&
+               start.bytes[start.size - 1] != '\r')
+            start.size--;
+    return pf_sample_table(start);
+}
+
+/* Three rows of three numbers may be a dense matrix, as Open MPI's monitoring writes one. */
+static bool may_be_grid(const struct pf_sample *sample, struct pf_table_start start)
+{
+    size_t rows = 0;
+    for (size_t i = start.body; i < sample->rows.count; i++) {
+        const struct pf_sample_row *row = &sample->rows.items[i];
+        if (row->extent == PF_UNNAMED_WIDTH && row->numbers == PF_UNNAMED_WIDTH)
+            rows++;
+        else if (!pf_slice_starts(row->cells[0], "#"))
+            return false;
+    }
+    return !start.header && rows == PF_UNNAMED_WIDTH;
+}
+
+static void read_file(struct pf_import *import)
+{
+    struct pf_sample sample = sample_of(pf_source_peek(import->source, SAMPLE_SIZE), SAMPLE_SIZE);
+    struct pf_table_start start = pf_find_table_start(&sample);
+    const struct pf_sample_row *usual = &sample.usual;
+    if (!sample.rows.count)
+        pf_import_cut(import, "no whole row is in its first MiB");
+    else if (usual->count > PF_CELL_LIMIT)
+        pf_import_cut(import, "it has more columns than the limit of %d", PF_CELL_LIMIT);
+    else if (may_be_grid(&sample, start))
+        pf_import_cut(
+            import, "its three rows of three numbers may be a grid of three ranks, or three pairs; "
+                    "write a row for each pair, under the header src,dst,value");
+    else if (start.header || (usual->extent == PF_UNNAMED_WIDTH &&
+                              usual->numbers == PF_UNNAMED_WIDTH && start.body < sample.rows.count))
+        read_table(import, &sample, start);
+    else
+        pf_import_cut(import,
+                      "line %llu has %zu cell%s, with no header of as many names above; add one "
+                      "(only three columns of numbers can do without)",
+                      (unsigned long long)usual->line, usual->extent,
+                      pf_plural((int64_t)usual->extent));
+    pf_sample_release(&sample);
+}
+
+static bool is_named_as_table(const char *path)
+{
+    return fnmatch("*.[ct]sv?(.gz|.zst)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+static bool recognises(const char *path, struct pf_slice start)
+{
+    if (memchr(start.bytes, '\0', PF_MIN(start.size, 16))) /* binary, or UTF-16 */
+        return false;
+    if (is_named_as_table(path))
+        return true;
+    struct pf_sample sample = sample_of(start, PF_FORMAT_PEEK);
+    bool is_table = pf_is_surely_table(&sample, pf_find_table_start(&sample));
+    pf_sample_release(&sample);
+    return is_table;
+}
+
+const struct pf_format pf_csv_format = {
+    .name = "table", .holds = PF_HOLDS_ROWS, .recognises = recognises, .read = read_file};

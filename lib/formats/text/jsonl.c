@@ -1,0 +1,161 @@
+#include "formats/text/jsonl.h"
+
+#include "base/text.h"
+#include "record/dialect_fields.h"
+#include "record/field.h"
+#include "record/mark.h"
+
+struct jsonl {
+    struct pf_consumer consumer;
+    struct pf_sink *sink;
+    bool has_events;
+    struct pf_pool *pool;
+    const struct pf_text *builtin_names[PF_FIELD_OTHER];
+    struct pf_escape_cache keys;
+    struct pf_json_speller json;
+};
+
+bool pf_admit_to_text(const struct pf_record *record, bool *has_events)
+{
+    struct pf_file_facts facts;
+    if (PF_LIKELY(record->kind != PF_MARK)) {
+        *has_events |= pf_is_event(record);
+        return true;
+    }
+    if (pf_read_file_mark(record, &facts)) {
+        pf_refuse_late_facts(&facts, *has_events ? PF_LATE_ALL : 0);
+        *has_events = false;
+    }
+    return false;
+}
+
+static void append_key(struct pf_buffer *out, struct pf_slice name)
+{
+    pf_append_json(out, name);
+    pf_append_byte(out, ':');
+}
+
+static void append_arg_key(struct pf_buffer *out, struct pf_slice name)
+{
+    append_key(out, pf_slice_from(name, pf_slice_starts(name, PF_ARGS) ? strlen(PF_ARGS) : 0));
+}
+
+void pf_json_speller_init(struct pf_json_speller *json)
+{
+    json->values.escape = pf_append_json;
+    json->arg_keys.escape = append_arg_key;
+}
+
+void pf_json_speller_release(struct pf_json_speller *json)
+{
+    pf_escape_cache_release(&json->values);
+    pf_escape_cache_release(&json->arg_keys);
+}
+
+/* With a comma after it. */
+PF_INLINE void append_member(struct pf_json_speller *json, struct pf_escape_cache *keys,
+                             struct pf_buffer *out, const struct pf_text *name,
+                             const struct pf_value *value)
+{
+    if (value->type == PF_NONE)
+        return;
+    pf_spell_text(keys, out, name);
+    if (value->type == PF_TIME) {
+        out->size -= strlen("\":");
+        pf_append_string(out, "_us\":");
+    }
+    pf_spell_json(json, out, value);
+    pf_append_byte(out, ',');
+}
+
+static void close_object(struct pf_buffer *out)
+{
+    out->size -= out->bytes[out->size - 1] == ',';
+    pf_append_byte(out, '}');
+}
+
+void pf_append_args(struct pf_json_speller *json, struct pf_buffer *out, const char *lead,
+                    const struct pf_record *record, pf_field_test *shown_elsewhere,
+                    const void *context)
+{
+    bool has_begun = false;
+    for (size_t i = 0; i < record->schema->count; i++) {
+        const struct pf_text *name = record->schema->names[i];
+        if (record->values[i].type == PF_NONE || pf_is_hidden(pf_text_slice(name)) ||
+            shown_elsewhere(context, name))
+            continue;
+        if (!has_begun) {
+            pf_append_string(out, lead);
+            pf_append_byte(out, '{');
+        }
+        has_begun = true;
+        append_member(json, &json->arg_keys, out, name, &record->values[i]);
+    }
+    if (has_begun)
+        close_object(out);
+}
+
+static bool is_no_arg(const void *context, const struct pf_text *name)
+{
+    (void)context;
+    return !pf_is_arg(name);
+}
+
+/* Those that come before an event's args, or those that come after. */
+static void append_own_fields(struct jsonl *jsonl, const struct pf_record *record, bool after_args)
+{
+    bool is_event = pf_is_event(record);
+    for (size_t i = 0; i < record->schema->count; i++) {
+        const struct pf_text *name = record->schema->names[i];
+        if (!(is_event && pf_is_arg(name)) && !pf_is_hidden(pf_text_slice(name)) &&
+            after_args == (is_event && pf_is_dialect_field(name)))
+            append_member(&jsonl->json, &jsonl->keys, &jsonl->sink->buffer, name,
+                          &record->values[i]);
+    }
+}
+
+static void put(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct jsonl *jsonl = (struct jsonl *)consumer;
+    struct pf_buffer *out = &jsonl->sink->buffer;
+    if (!pf_admit_to_text(record, &jsonl->has_events))
+        return;
+    bool is_event = pf_is_event(record);
+    pf_append_byte(out, '{');
+    for (enum pf_builtin builtin = 0; is_event && builtin < PF_FIELD_OTHER; builtin++) {
+        struct pf_value value = pf_builtin_get(builtin, record);
+        append_member(&jsonl->json, &jsonl->keys, out, jsonl->builtin_names[builtin], &value);
+    }
+    append_own_fields(jsonl, record, false);
+    if (is_event) {
+        pf_append_args(&jsonl->json, out, "\"args\":", record, is_no_arg, NULL);
+        if (out->bytes[out->size - 1] == '}')
+            pf_append_byte(out, ',');
+        append_own_fields(jsonl, record, true);
+    }
+    close_object(out);
+    pf_append_byte(out, '\n');
+    pf_sink_wrote(jsonl->sink);
+}
+
+static void close_jsonl(struct pf_consumer *consumer)
+{
+    struct jsonl *jsonl = (struct jsonl *)consumer;
+    pf_escape_cache_release(&jsonl->keys);
+    pf_json_speller_release(&jsonl->json);
+    pf_pool_free(jsonl->pool);
+    free(jsonl);
+}
+
+struct pf_consumer *pf_jsonl_open(struct pf_sink *sink)
+{
+    struct jsonl *jsonl = PF_NEW(struct jsonl);
+    jsonl->consumer = (struct pf_consumer){.put = put, .close = close_jsonl};
+    jsonl->sink = sink;
+    jsonl->pool = pf_pool_new();
+    for (enum pf_builtin builtin = 0; builtin < PF_FIELD_OTHER; builtin++)
+        jsonl->builtin_names[builtin] = pf_pool_string(jsonl->pool, pf_builtin_name(builtin));
+    jsonl->keys.escape = append_key;
+    pf_json_speller_init(&jsonl->json);
+    return &jsonl->consumer;
+}

@@ -1,8 +1,0 @@
-/* Finds the calls that a log reports more than once. */
-#pragma once
-
-#include "import/timers/ledger.h"
-
-/* Replaces the rows whose calls another report has too. Fails where neither the log nor --reports
- * tells which those are. */
-void pf_cr_drop_repeats(struct pf_cr_ledger *ledger, const struct pf_import *import);

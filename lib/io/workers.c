@@ -1,0 +1,169 @@
+#include "io/workers.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+enum { JOBS_PER_THREAD = 2, STACK_SIZE = 1 << 20 };
+
+static size_t thread_limit = 1;
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t has_job, has_news; /* for idle workers, and for submitters that wait */
+    struct pf_job *waiting;           /* oldest first */
+    size_t workers, idle_workers, waiting_long_jobs;
+} pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
+          .has_job = PTHREAD_COND_INITIALIZER,
+          .has_news = PTHREAD_COND_INITIALIZER};
+
+void pf_set_threads(size_t count)
+{
+    cpu_set_t cpus;
+    if (count)
+        thread_limit = count;
+    else if (sched_getaffinity(0, sizeof cpus, &cpus) == 0)
+        thread_limit = (size_t)PF_MIN(CPU_COUNT(&cpus), PF_DEFAULT_THREAD_LIMIT);
+    else /* more processors than the set holds */
+        thread_limit = PF_DEFAULT_THREAD_LIMIT;
+}
+
+size_t pf_threads(void)
+{
+    return thread_limit;
+}
+
+size_t pf_jobs_in_flight(void)
+{
+    return JOBS_PER_THREAD * thread_limit + 1;
+}
+
+/* The rest are called with the lock held. */
+
+static void run_unlocked(struct pf_job *job)
+{
+    job->state = PF_JOB_RUNNING;
+    pthread_mutex_unlock(&pool.lock);
+    job->run(job);
+    pthread_mutex_lock(&pool.lock);
+    job->state = PF_JOB_DONE;
+    pthread_cond_broadcast(&pool.has_news);
+}
+
+static void run_waiting(struct pf_job **link)
+{
+    struct pf_job *job = *link;
+    *link = job->next_waiting;
+    pool.waiting_long_jobs -= job->queue->has_long_jobs;
+    run_unlocked(job);
+}
+
+static void *work(void *unused)
+{
+    pthread_mutex_lock(&pool.lock);
+    for (;;) {
+        while (pool.waiting)
+            run_waiting(&pool.waiting);
+        pool.idle_workers++;
+        pthread_cond_wait(&pool.has_job, &pool.lock);
+        pool.idle_workers--;
+    }
+    return unused;
+}
+
+/* Where a site limits threads, fewer do the work. */
+static void start_worker(void)
+{
+    pthread_t thread;
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return;
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pool.workers += pthread_create(&thread, &attributes, work, NULL) == 0;
+    pthread_attr_destroy(&attributes);
+}
+
+static void offer(struct pf_job *job)
+{
+    struct pf_job **link = &pool.waiting;
+    while (*link)
+        link = &(*link)->next_waiting;
+    *link = job;
+    pool.waiting_long_jobs += job->queue->has_long_jobs;
+    if (pool.idle_workers)
+        pthread_cond_signal(&pool.has_job);
+    /* A small input makes one job at a time, and so never pays for a thread. */
+    else if (job->queue->count > 1 && pool.workers + 1 < thread_limit)
+        start_worker();
+    pthread_cond_broadcast(&pool.has_news);
+}
+
+/* A job of the caller's own queue, else a short one of another's: a long one could keep the caller
+ * from its own results for minutes. */
+static struct pf_job **job_to_help_with(const struct pf_queue *queue)
+{
+    struct pf_job **found = NULL;
+    for (struct pf_job **link = &pool.waiting; *link; link = &(*link)->next_waiting) {
+        if ((*link)->queue == queue)
+            return link;
+        if (!found && !(*link)->queue->has_long_jobs)
+            found = link;
+    }
+    return found;
+}
+
+static void finish_first(struct pf_queue *queue)
+{
+    struct pf_job *job = queue->first;
+    if (job->is_in_turn)
+        run_unlocked(job);
+    while (job->state != PF_JOB_DONE) {
+        struct pf_job **link = job_to_help_with(queue);
+        if (!link) {
+            pthread_cond_wait(&pool.has_news, &pool.lock);
+            continue;
+        }
+        (*link)->is_in_turn = *link == job && queue->has_long_jobs;
+        run_waiting(link);
+    }
+    queue->first = job->next_in_queue;
+    queue->count--;
+    pthread_mutex_unlock(&pool.lock);
+    job->finish(job);
+    pthread_mutex_lock(&pool.lock);
+}
+
+static bool first_is_due(const struct pf_queue *queue)
+{
+    /* While long jobs wait, no worker is free, and a short job is best run on data that is warm. */
+    bool is_alone = thread_limit == 1 || (pool.waiting_long_jobs && !queue->has_long_jobs);
+    return queue->first &&
+           (queue->first->state == PF_JOB_DONE || is_alone || queue->count == pf_jobs_in_flight());
+}
+
+void pf_queue_submit(struct pf_queue *queue, struct pf_job *job)
+{
+    *job = (struct pf_job){.run = job->run,
+                           .finish = job->finish,
+                           .is_in_turn = queue->has_long_jobs && !queue->first,
+                           .queue = queue};
+    *(queue->first ? &queue->last->next_in_queue : &queue->first) = job;
+    queue->last = job;
+    queue->count++;
+    pthread_mutex_lock(&pool.lock);
+    if (!job->is_in_turn)
+        offer(job);
+    while (first_is_due(queue))
+        finish_first(queue);
+    pthread_mutex_unlock(&pool.lock);
+}
+
+void pf_queue_drain(struct pf_queue *queue)
+{
+    if (!queue->first)
+        return;
+    pthread_mutex_lock(&pool.lock);
+    while (queue->first)
+        finish_first(queue);
+    pthread_mutex_unlock(&pool.lock);
+}

@@ -1,0 +1,41 @@
+#include "matrix/cell.h"
+
+void pf_put_matrix_mark(struct pf_consumer *out, const struct pf_matrix_facts *facts)
+{
+    struct pf_row_builder row_builder = {0};
+    pf_mark_start(&row_builder, PF_MARK_MATRIX);
+    pf_row_builder_set(&row_builder, "size", pf_integer(facts->size));
+    pf_row_builder_set(&row_builder, "ranks_per_node", pf_integer(facts->ranks_per_node));
+    pf_row_builder_set(&row_builder, "is_difference", pf_integer(facts->is_difference));
+    pf_row_builder_set_string(&row_builder, "row_name", facts->row_name);
+    pf_row_builder_set_string(&row_builder, "column_name", facts->column_name);
+    pf_row_builder_set_string(&row_builder, "value_name", facts->value_name);
+    pf_mark_put(&row_builder, out);
+    pf_row_builder_release(&row_builder);
+}
+
+static int64_t count_in(const struct pf_record *mark, const char *name)
+{
+    struct pf_value value = pf_record_get(mark, name);
+    bool fits = value.type == PF_INTEGER && value.integer >= 0 && value.integer <= INT64_MAX;
+    return fits ? (int64_t)value.integer : 0;
+}
+
+static const char *name_in(const struct pf_record *mark, const char *name)
+{
+    struct pf_value value = pf_record_get(mark, name);
+    return value.type == PF_TEXT ? value.text->bytes : "";
+}
+
+bool pf_read_matrix_mark(const struct pf_record *record, struct pf_matrix_facts *facts)
+{
+    if (!pf_is_mark(record, PF_MARK_MATRIX))
+        return false;
+    *facts = (struct pf_matrix_facts){.size = count_in(record, "size"),
+                                      .ranks_per_node = count_in(record, "ranks_per_node"),
+                                      .is_difference = count_in(record, "is_difference"),
+                                      .row_name = name_in(record, "row_name"),
+                                      .column_name = name_in(record, "column_name"),
+                                      .value_name = name_in(record, "value_name")};
+    return true;
+}

@@ -1,0 +1,239 @@
+#include "matrix/matrix.h"
+
+#include "matrix/cell_source.h"
+#include "matrix/sums.h"
+#include "stream/pack.h"
+
+enum { HELD_ROWS = 32, HELD_BYTES = 1 << 20 };
+
+/* What has been added, or what has been subtracted. */
+struct term {
+    int64_t size;           /* in its own ranks or nodes */
+    int64_t ranks_per_node; /* as it came */
+    bool has_facts;
+};
+
+struct matrix {
+    struct pf_consumer consumer;
+    struct pf_matrix_options options;
+    struct pf_consumer *out;
+    struct pf_picker picker;
+    struct pf_sums *sums; /* NULL until it is known whether the axes are ranks */
+    struct pf_pack *pack;
+    struct pf_buffer held; /* the rows that will tell */
+    size_t held_count;
+    struct term terms[2], *term;
+    bool needs_ranks, has_labels, is_difference;
+    enum pf_type first_type; /* of the values */
+};
+
+static void take_coarsening(struct term *term, int64_t ranks_per_node)
+{
+    if ((term->has_facts || term->size) && term->ranks_per_node != ranks_per_node)
+        pf_fail("the matrices were coarsened to nodes of different sizes, and do not add up");
+    term->ranks_per_node = ranks_per_node;
+    term->has_facts = true;
+}
+
+static void take_facts(struct matrix *matrix, const struct pf_matrix_facts *facts)
+{
+    take_coarsening(matrix->term, facts->ranks_per_node);
+    matrix->term->size = PF_MAX(matrix->term->size, facts->size);
+    matrix->is_difference |= facts->is_difference;
+    matrix->has_labels |= !facts->size && !matrix->sums && !matrix->options.ranks_per_node;
+    const char *const names[] = {facts->row_name, facts->column_name, facts->value_name};
+    for (size_t part = 0; part < PF_CELL_PARTS && !matrix->picker.has_fields; part++)
+        if (!matrix->picker.names[part])
+            matrix->picker.names[part] = pf_copy_string(pf_slice_of(names[part]));
+}
+
+static void take_mark(struct matrix *matrix, const struct pf_record *mark)
+{
+    struct pf_matrix_facts facts;
+    if (pf_read_matrix_mark(mark, &facts))
+        take_facts(matrix, &facts);
+    else
+        pf_picker_pass_mark(&matrix->picker, mark, matrix->out);
+}
+
+/* The value to add: itself, or else its negative, in `spare`. */
+PF_INLINE const struct pf_value *summand(struct matrix *matrix, const struct pf_value *value,
+                                         struct pf_value *spare)
+{
+    if (PF_UNLIKELY(!matrix->first_type))
+        matrix->first_type = value->type;
+    if (PF_UNLIKELY((matrix->first_type == PF_TIME) != (value->type == PF_TIME)))
+        pf_fail("some values are times and others are not, so they do not add up");
+    if (matrix->term == matrix->terms)
+        return value;
+    if (value->type == PF_REAL)
+        spare->real = 0 - value->real;
+    else
+        spare->integer = -value->integer;
+    spare->type = value->type;
+    return spare;
+}
+
+PF_INLINE void reach_rank(struct matrix *matrix, int64_t rank)
+{
+    if (PF_UNLIKELY(matrix->picker.coarsened_by))
+        take_coarsening(matrix->term, matrix->picker.coarsened_by);
+    matrix->term->size = PF_MAX(matrix->term->size, rank + 1);
+}
+
+static void take_traffic(struct matrix *matrix, const struct pf_record *record)
+{
+    struct pf_cell spare;
+    struct pf_traffic traffic;
+    if (!pf_pick_traffic(&matrix->picker, record, &traffic, &spare))
+        return;
+    reach_rank(matrix, PF_MAX(traffic.src, traffic.dst));
+    if (matrix->options.ranks_per_node) {
+        traffic.src = (uint32_t)(traffic.src / matrix->options.ranks_per_node);
+        traffic.dst = (uint32_t)(traffic.dst / matrix->options.ranks_per_node);
+    }
+    pf_sums_add_pair(matrix->sums, traffic.src, traffic.dst,
+                     summand(matrix, traffic.value, &spare.value));
+}
+
+static void take_any_cell(struct matrix *matrix, const struct pf_record *record)
+{
+    struct pf_cell cell;
+    if (!pf_pick(&matrix->picker, record, &cell))
+        return;
+    matrix->has_labels |= !pf_make_rank(&cell.src);
+    matrix->has_labels |= !pf_make_rank(&cell.dst);
+    if (!matrix->has_labels)
+        reach_rank(matrix, (int64_t)PF_MAX(cell.src.integer, cell.dst.integer));
+    cell.value = *summand(matrix, &cell.value, &cell.value);
+    pf_sums_add(matrix->sums, &cell);
+}
+
+static bool holds_mostly_ranks(struct matrix *matrix)
+{
+    struct pf_picker trial;
+    struct pf_record row;
+    struct pf_cell cell;
+    pf_picker_init(&trial, NULL, NULL, matrix->options.value);
+    int64_t pairs = 0;
+    for (struct pf_slice rest = pf_buffer_slice(&matrix->held); rest.size;) {
+        rest = pf_unpack(matrix->pack, rest, &row);
+        pairs += pf_pick(&trial, &row, &cell) && pf_make_rank(&cell.src) && pf_make_rank(&cell.dst);
+    }
+    pf_picker_release(&trial);
+    return 2 * pairs >= trial.picked;
+}
+
+/* In a table of ranks anything else is a fault, such as a row of totals; in others it is a name. */
+static void start_sums(struct matrix *matrix)
+{
+    bool is_coarse = matrix->options.ranks_per_node > 0;
+    matrix->needs_ranks = is_coarse || (!matrix->picker.is_pivot && !matrix->has_labels &&
+                                        holds_mostly_ranks(matrix));
+    matrix->sums =
+        pf_sums_new(matrix->needs_ranks && !is_coarse ? PF_SUMS_OF_RANK_PAIRS : PF_SUMS_OF_ANY_KEYS,
+                    matrix->options.spill);
+    struct pf_record row;
+    for (struct pf_slice rest = pf_buffer_slice(&matrix->held); rest.size;) {
+        rest = pf_unpack(matrix->pack, rest, &row);
+        pf_put(&matrix->consumer, &row);
+    }
+    matrix->held_count = 0;
+}
+
+static void take_held(struct matrix *matrix)
+{
+    if (matrix->held_count)
+        start_sums(matrix);
+}
+
+static void put(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct matrix *matrix = (struct matrix *)consumer;
+    if (PF_UNLIKELY(record->kind == PF_MARK)) {
+        take_held(matrix);
+        take_mark(matrix, record);
+    } else if (matrix->needs_ranks) {
+        take_traffic(matrix, record);
+    } else if (matrix->sums || (pf_is_event(record) && !matrix->picker.is_pivot)) {
+        take_any_cell(matrix, record);
+    } else {
+        pf_pack(matrix->pack, record, &matrix->held);
+        if (++matrix->held_count == HELD_ROWS || matrix->held.size > HELD_BYTES)
+            start_sums(matrix);
+    }
+}
+
+void pf_matrix_subtract(struct pf_consumer *consumer)
+{
+    struct matrix *matrix = (struct matrix *)consumer;
+    take_held(matrix);
+    matrix->term = &matrix->terms[1];
+    matrix->is_difference = true;
+}
+
+static void compare_terms(const struct matrix *matrix)
+{
+    const struct term *first = &matrix->terms[0], *second = &matrix->terms[1];
+    if (first->ranks_per_node != second->ranks_per_node)
+        pf_fail("the matrices were not coarsened alike; subtract them first, and then coarsen");
+    if (first->size != second->size && !matrix->has_labels)
+        pf_note("the matrices differ in size, %lld and %lld; what one lacks counts as 0",
+                (long long)first->size, (long long)second->size);
+}
+
+static int64_t coarsened_by(const struct matrix *matrix)
+{
+    int64_t before = matrix->terms[0].ranks_per_node, now = matrix->options.ranks_per_node;
+    return before && now ? (int64_t)PF_MIN((pf_int)before * now, INT64_MAX) : before + now;
+}
+
+static void put_facts(const struct matrix *matrix)
+{
+    char *const *names = matrix->picker.names;
+    int64_t size = PF_MAX(matrix->terms[0].size, matrix->terms[1].size);
+    int64_t now = matrix->options.ranks_per_node;
+    struct pf_matrix_facts facts = {
+        .size = now && size ? (size - 1) / now + 1 : size,
+        .ranks_per_node = coarsened_by(matrix),
+        .is_difference = matrix->is_difference,
+        .row_name = names[PF_CELL_SRC] ? names[PF_CELL_SRC] : "src",
+        .column_name = names[PF_CELL_DST] ? names[PF_CELL_DST] : "dst",
+        .value_name = names[PF_CELL_VALUE] ? names[PF_CELL_VALUE] : "value",
+    };
+    if (matrix->has_labels)
+        facts.size = 0;
+    pf_put_matrix_mark(matrix->out, &facts);
+}
+
+static void close_matrix(struct pf_consumer *consumer)
+{
+    struct matrix *matrix = (struct matrix *)consumer;
+    take_held(matrix);
+    pf_picker_finish(&matrix->picker, matrix->options.status, matrix->out);
+    if (matrix->term != matrix->terms)
+        compare_terms(matrix);
+    if (matrix->terms[0].ranks_per_node && matrix->picker.saw_table)
+        pf_fail("a matrix of nodes and a table of ranks do not add up; coarsen them together");
+    put_facts(matrix);
+    if (matrix->sums)
+        pf_sums_finish(matrix->sums, coarsened_by(matrix), matrix->out);
+    if (!matrix->picker.picked)
+        pf_note("the matrix has no cells");
+    pf_pack_free(matrix->pack);
+    free(matrix->held.bytes);
+    pf_picker_release(&matrix->picker);
+    free(matrix);
+}
+
+struct pf_consumer *pf_matrix_open(const struct pf_matrix_options *options, struct pf_consumer *out)
+{
+    struct matrix *matrix = PF_NEW(struct matrix);
+    *matrix = (struct matrix){.consumer = {.put = put, .close = close_matrix},
+                              .options = *options,
+                              .out = out,
+                              .term = matrix->terms,
+                              .pack = pf_pack_new(HELD_BYTES, false)};
+    pf_picker_init(&matrix->picker, options->row, options->column, options->value);
+    return &matrix->consumer;
+}

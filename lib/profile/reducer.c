@@ -1,0 +1,552 @@
+#include "profile/reducer.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/number.h"
+#include "record/mark.h"
+
+enum { POOL_SIZE = 256 * 1024 };
+/* Each dropped caller of each span takes a step, so a deep stack would take the square of its
+ * depth. Past this many in a row, sums stand in for totals. */
+enum { MOST_DROPPED_CALLERS = 1000 };
+
+unsigned pf_grouping_relies_on(struct pf_grouping grouping)
+{
+    struct pf_fields keys = pf_fields_parse(grouping.by ? grouping.by : "name");
+    pf_field_init(&PF_PUSH(keys), pf_slice_of(grouping.value ? grouping.value : "dur"));
+    unsigned facts = pf_fields_rely_on(&keys);
+    pf_fields_release(&keys);
+    return facts;
+}
+
+const struct pf_text *pf_where_run(struct pf_pool *pool, unsigned flags)
+{
+    if (!(flags & PF_ON_DEVICE) || flags & PF_ON_HOST)
+        return pf_pool_string(pool, flags & PF_ON_DEVICE ? "both" : "host");
+    char label[24] = "GPUs";
+    if (pf_only_device(flags) >= 0)
+        snprintf(label, sizeof label, "GPU %d", pf_only_device(flags));
+    return pf_pool_string(pool, label);
+}
+
+bool pf_is_of_track(const struct pf_field *key)
+{
+    return key->builtin >= PF_FIELD_FILE && key->builtin <= PF_FIELD_TID;
+}
+
+static bool is_of_path(const struct pf_field *key)
+{
+    return key->builtin == PF_FIELD_NAME ||
+           (key->builtin >= PF_FIELD_DEPTH && key->builtin <= PF_FIELD_PATH);
+}
+
+bool pf_has_key(const struct pf_fields *keys, const char *name)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        if (strcmp(keys->items[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+/* Keeps the first reason. */
+static void lose_total(struct pf_reducer *reducer, const char *reason, const char *detail)
+{
+    if (reducer->total_flaw)
+        return;
+    struct pf_buffer flaw = {0};
+    pf_append_format(&flaw, "%s%s", reason, detail);
+    reducer->total_flaw = flaw.bytes;
+}
+
+static void lose_nesting(struct pf_reducer *reducer)
+{
+    reducer->lacks_self = true;
+    lose_total(reducer, "the spans are not nested (put pf-nest in front)", "");
+}
+
+/* For what is no span, of which nobody expects more. */
+static void have_only_sum(struct pf_reducer *reducer)
+{
+    reducer->lacks_self = true;
+    lose_total(reducer, "", "");
+}
+
+static void measure(struct pf_reducer *reducer, const char *value)
+{
+    pf_field_release(&reducer->measured);
+    pf_field_init(&reducer->measured, pf_slice_of(value));
+    reducer->value = reducer->measured.name;
+    reducer->measures_spans = reducer->measured.builtin == PF_FIELD_DUR;
+}
+
+static void start(struct pf_reducer *reducer, const char *by)
+{
+    reducer->by = pf_copy_string(pf_slice_of(reducer->asked.by ? reducer->asked.by : by));
+    reducer->keys = pf_fields_parse(reducer->by);
+    reducer->key_values = pf_allocate(reducer->keys.count + 1, sizeof(struct pf_value));
+    reducer->groups =
+        pf_groups_new(reducer->keys.count + reducer->asked.separates_devices, reducer->spill);
+    reducer->lacks_self = !reducer->measures_spans;
+    reducer->label = PF_FIELD_NAME;
+    reducer->knows_callers = true;
+    for (size_t i = 0; i < reducer->keys.count; i++) {
+        const struct pf_field *key = &reducer->keys.items[i];
+        if (pf_has_key(&(struct pf_fields){reducer->keys.items, i, i}, key->name))
+            pf_misuse("%s is named twice among the keys", key->name);
+        reducer->knows_callers &=
+            pf_is_of_track(key) || is_of_path(key) || strcmp(key->name, PF_DEVICE) == 0;
+        if (pf_is_of_track(key))
+            reducer->track_mask = UINT64_MAX;
+        else if (key->builtin == PF_FIELD_CAT)
+            reducer->cat_mask = UINT64_MAX;
+        else if (!is_of_path(key))
+            reducer->label = PF_FIELD_OTHER;
+        else if (key->builtin != PF_FIELD_NAME && reducer->label == PF_FIELD_NAME)
+            reducer->label = PF_FIELD_PATH;
+    }
+}
+
+/* 2.0 and 2 are one key. */
+static struct pf_value as_key(struct pf_value value)
+{
+    bool is_whole =
+        value.type == PF_REAL && fabs(value.real) < 0x1p63 && value.real == trunc(value.real);
+    return is_whole ? pf_integer((int64_t)value.real) : value;
+}
+
+static struct pf_value without_number(struct pf_reducer *reducer, struct pf_value name)
+{
+    struct pf_slice stem = pf_text_slice(name.text);
+    while (stem.size && pf_is_digit(stem.bytes[stem.size - 1]))
+        stem.size--;
+    if (stem.size == name.text->size || !pf_slice_ends(stem, "#"))
+        return name;
+    if (pf_pool_size(reducer->names) > POOL_SIZE)
+        pf_pool_clear(reducer->names);
+    reducer->name.size = 0;
+    pf_append(&reducer->name, stem);
+    pf_append_byte(&reducer->name, 'N');
+    return pf_text(pf_pool_text(reducer->names, pf_buffer_slice(&reducer->name)));
+}
+
+static struct pf_value key_of(struct pf_reducer *reducer, struct pf_field *key,
+                              const struct pf_record *record)
+{
+    struct pf_value value = pf_field_get(key, record);
+    if (reducer->asked.merges_numbered && key->builtin == PF_FIELD_NAME && value.type == PF_TEXT)
+        return without_number(reducer, value);
+    return as_key(value);
+}
+
+/* The pf_stats_flag bits that say where a record ran. */
+PF_INLINE unsigned place_of(struct pf_reducer *reducer, const struct pf_record *record)
+{
+    if (!record->schema->count || !pf_is_event(record))
+        return PF_ON_HOST;
+    struct pf_value device = pf_field_search(&reducer->device, record);
+    if (device.type == PF_NONE)
+        return PF_ON_HOST;
+    struct pf_value class = pf_field_search(&reducer->class, record);
+    bool is_comm = class.type == PF_TEXT && pf_text_is(class.text, "comm");
+    return pf_device_flags(device.type == PF_INTEGER ? device.integer : -1) |
+           (is_comm ? PF_DEVICE_COMM : 0U);
+}
+
+static struct pf_group *find_group(struct pf_reducer *reducer, const struct pf_record *record,
+                                   unsigned place)
+{
+    if (!reducer->groups)
+        start(reducer, "name");
+    if (pf_groups_are_full(reducer->groups) && !reducer->is_charging) {
+        pf_groups_spill(reducer->groups, reducer->track_number, reducer->now);
+        memset(reducer->memos, 0, sizeof reducer->memos);
+    }
+    for (size_t i = 0; i < reducer->keys.count; i++)
+        reducer->key_values[i] = key_of(reducer, &reducer->keys.items[i], record);
+    reducer->key_values[reducer->keys.count] = pf_integer(place & PF_ON_DEVICE);
+    reducer->has_devices |= reducer->asked.separates_devices && place & PF_ON_DEVICE;
+    struct pf_group *group = pf_groups_find(reducer->groups, reducer->key_values);
+    group->figures.flags |= place;
+    reducer->places |= place;
+    return group;
+}
+
+PF_INLINE struct pf_group *group_of_event(struct pf_reducer *reducer, const struct pf_record *event)
+{
+    bool by_path = reducer->label == PF_FIELD_PATH;
+    unsigned place = place_of(reducer, event);
+    if (reducer->label == PF_FIELD_OTHER || (by_path && !event->path))
+        return find_group(reducer, event, place);
+    uint64_t label = by_path ? event->path->atom.serial : event->name->atom.serial;
+    uint64_t track = event->track->atom.serial & reducer->track_mask;
+    uint64_t cat = event->cat->atom.serial & reducer->cat_mask;
+    struct pf_reducer_memo *memo = &reducer->memos[label % PF_REDUCER_MEMOS];
+    if (PF_UNLIKELY(memo->label != label || memo->track != track || memo->cat != cat ||
+                    memo->place != place))
+        *memo =
+            (struct pf_reducer_memo){label, track, cat, place, find_group(reducer, event, place)};
+    return memo->group;
+}
+
+/* Tracks come whole, one after the other, so a count of them tells each from all before it. */
+static void enter_track(struct pf_reducer *reducer, const struct pf_track *track)
+{
+    if (!reducer->groups)
+        start(reducer, "name");
+    reducer->track_serial = track->atom.serial;
+    reducer->has_times = true;
+    if (!track->is_nested) {
+        lose_nesting(reducer);
+    } else if (reducer->loose_cause) {
+        lose_total(reducer, "the records were ", reducer->loose_cause);
+    } else if (pf_adopt_track(reducer->tracks, track) != reducer->track) {
+        if (pf_pool_size(reducer->tracks) > POOL_SIZE)
+            pf_pool_clear(reducer->tracks);
+        reducer->track = pf_adopt_track(reducer->tracks, track);
+        reducer->track_number++;
+        reducer->now = INT64_MIN;
+    }
+}
+
+PF_INLINE void add_to_spread(struct pf_reducer *reducer, struct pf_group *group,
+                             const struct pf_value *number)
+{
+    pf_stats_add_to_spread(&group->figures, number, &reducer->groups->arena);
+    /* Sketches grow though no group is new, and only a search makes room. */
+    if (PF_UNLIKELY(pf_groups_are_full(reducer->groups)))
+        memset(reducer->memos, 0, sizeof reducer->memos);
+}
+
+/* Adds to the group's total the part of the span that it does not cover yet. */
+PF_INLINE void cover(const struct pf_reducer *reducer, struct pf_group *group,
+                     const struct pf_record *span)
+{
+    int64_t covered = group->track == reducer->track_number ? group->covered_until : INT64_MIN;
+    int64_t from = PF_MAX(span->ts, covered), until = PF_MAX(span->ts + span->dur, covered);
+    group->track = reducer->track_number;
+    group->covered_until = until;
+    group->figures.total += until - from;
+}
+
+/* A caller that was dropped ran at least while `span` did. */
+static void fill_callers(struct pf_reducer *reducer, const struct pf_record *span)
+{
+    pf_stack_push(&reducer->stack, span);
+    size_t dropped = pf_stack_gap(&reducer->stack);
+    if (dropped > MOST_DROPPED_CALLERS)
+        lose_total(reducer, "", "");
+    for (struct pf_record caller = *span; dropped-- && !reducer->total_flaw;) {
+        caller.path = caller.path->parent;
+        cover(reducer, group_of_event(reducer, &caller), &caller);
+    }
+}
+
+/* Recursive callers share a group, which is charged once. */
+static void charge(void *context, const struct pf_record *wait)
+{
+    struct pf_reducer *reducer = context;
+    struct pf_group *group = group_of_event(reducer, wait);
+    if (group->last_wait != reducer->wait_number)
+        group->figures.waiting += wait->dur;
+    group->last_wait = reducer->wait_number;
+}
+
+static void count_wait(struct pf_reducer *reducer, const struct pf_record *span)
+{
+    bool has_callers = reducer->knows_callers && !reducer->total_flaw && span->path;
+    if (!pf_waits_take(&reducer->waits, span, has_callers))
+        return;
+    reducer->wait_number++;
+    reducer->is_charging = true;
+    charge(reducer, span);
+    if (has_callers)
+        pf_waits_visit_callers(&reducer->waits, span, charge, reducer);
+    reducer->is_charging = false;
+}
+
+PF_INLINE void add_span(struct pf_reducer *reducer, const struct pf_record *span)
+{
+    if (PF_UNLIKELY(span->track->atom.serial != reducer->track_serial))
+        enter_track(reducer, span->track);
+    if (PF_UNLIKELY(!reducer->total_flaw && span->ts < reducer->now))
+        lose_total(reducer, "the records were ", "out of order");
+    reducer->now = span->ts;
+    if (reducer->asked.fills_callers && !reducer->total_flaw && span->path)
+        fill_callers(reducer, span);
+
+    struct pf_group *group = group_of_event(reducer, span);
+    cover(reducer, group, span);
+    group->figures.self += span->self;
+    pf_stats_add_whole(&group->figures, span->dur);
+    if (reducer->wants_spread)
+        add_to_spread(reducer, group, &(struct pf_value){.type = PF_TIME, .integer = span->dur});
+    if (reducer->asked.counts_waits)
+        count_wait(reducer, span);
+}
+
+static void add_tally(struct pf_reducer *reducer, const struct pf_record *tally)
+{
+    struct pf_value count = pf_record_get(tally, "count"), sum = pf_record_get(tally, "sum"),
+                    min = pf_record_get(tally, "min"), max = pf_record_get(tally, "max");
+    if (count.type != PF_INTEGER || sum.type != PF_TIME)
+        pf_fail("the tally of '%.*s' has no count or no sum", PF_SHOW(pf_text_slice(tally->name)));
+    bool has_range = min.type == PF_TIME && max.type == PF_TIME && count.integer;
+    struct pf_stats figures = {
+        .count = (int64_t)count.integer,
+        .sum = sum.integer,
+        .total = sum.integer,
+        .self = sum.integer, /* at most */
+        .min = has_range ? min.integer : PF_NO_MIN,
+        .max = has_range ? max.integer : -PF_NO_MIN,
+        .flags =
+            PF_LACKS_SELF | PF_LACKS_SPREAD | (has_range || !count.integer ? 0 : PF_LACKS_RANGE),
+    };
+    pf_stats_merge(&find_group(reducer, tally, place_of(reducer, tally))->figures, &figures);
+    reducer->has_tallies = reducer->has_times = true;
+    if (!tally->track->is_nested)
+        have_only_sum(reducer);
+}
+
+/* Returns the record's group, or NULL if it has no such number. `place` is for a row. */
+static struct pf_group *add_value(struct pf_reducer *reducer, const struct pf_record *record,
+                                  unsigned place)
+{
+    struct pf_value number;
+    if (!pf_to_number(pf_field_get(&reducer->measured, record), &number) ||
+        (number.type == PF_REAL && !isfinite(number.real)))
+        return NULL;
+    if (!reducer->groups)
+        start(reducer, "name");
+    struct pf_group *group =
+        pf_is_event(record) ? group_of_event(reducer, record) : find_group(reducer, record, place);
+    *(number.type == PF_TIME ? &reducer->has_times : &reducer->has_plain_numbers) = true;
+    pf_stats_add(&group->figures, number, &reducer->groups->arena);
+    if (reducer->wants_spread)
+        add_to_spread(reducer, group, &number);
+    have_only_sum(reducer);
+    return group;
+}
+
+/* Groups that differ only by their tracks cover separate time, so their totals add up. */
+static void check_keys(struct pf_reducer *reducer, const struct pf_record *row, const char *by)
+{
+    struct pf_fields saved = pf_fields_parse(by);
+    if (!reducer->asked.by && strcmp(by, reducer->by) != 0)
+        pf_fail("one profile is by %s and another by %s; name the keys that they share with --by",
+                reducer->by, by);
+    for (size_t i = 0; i < reducer->keys.count; i++) {
+        const char *name = reducer->keys.items[i].name;
+        if (pf_schema_find(row->schema, pf_slice_of(name)) < 0)
+            pf_fail("a saved profile is by %s and has no %s; make it with pf-reduce -b --by %s", by,
+                    name, reducer->by);
+    }
+    for (const struct pf_field *key = saved.items; key < saved.items + saved.count; key++)
+        if (!pf_has_key(&reducer->keys, key->name) && !pf_is_of_track(key) &&
+            !(is_of_path(key) && pf_has_key(&reducer->keys, "path")))
+            lose_total(reducer, "groups that may overlap in time were joined across ", key->name);
+    pf_fields_release(&saved);
+}
+
+static void refuse_trimmed(const char *const *labels)
+{
+    if (*labels[PF_SAVED_TRIMMED])
+        pf_fail("a profile that --top has trimmed cannot be merged; give --top to the last stage");
+}
+
+static void admit_saved(struct pf_reducer *reducer, const struct pf_record *row,
+                        const char *const *labels)
+{
+    refuse_trimmed(labels);
+    if (strcmp(labels[PF_SAVED_VALUE], reducer->value) != 0)
+        pf_fail("a profile of %s cannot be merged with one of %s", labels[PF_SAVED_VALUE],
+                reducer->value);
+    if (!reducer->groups && *labels[PF_SAVED_STATS]) {
+        reducer->saved_stats = pf_copy_string(pf_slice_of(labels[PF_SAVED_STATS]));
+        reducer->wants_spread |= !reducer->asked.only_adds;
+    }
+    if (!reducer->groups)
+        start(reducer, labels[PF_SAVED_BY]);
+    reducer->lacks_self |= *labels[PF_SAVED_SELF_FLAW] != 0;
+    if (*labels[PF_SAVED_TOTAL_FLAW] || reducer->lacks_self)
+        lose_total(reducer, labels[PF_SAVED_TOTAL_FLAW], "");
+    check_keys(reducer, row, labels[PF_SAVED_BY]);
+}
+
+/* 0 for device work in a profile without the column PF_ON, so that a merge does not add it. */
+static unsigned place_of_saved(const struct pf_reducer *reducer, const struct pf_record *row,
+                               const struct pf_saved_row *saved)
+{
+    unsigned place = pf_place_flags(pf_saved_flags(saved->figures));
+    bool is_told = reducer->asked.only_adds || !(place & PF_ON_DEVICE) ||
+                   pf_schema_find(row->schema, pf_slice_of(PF_ON)) >= 0;
+    return is_told ? place : 0;
+}
+
+/* A column of a profile is measured like a field of any record. Where it is only added up, the row
+ * still stands for its calls. */
+static void measure_saved(struct pf_reducer *reducer, const struct pf_record *row,
+                          const struct pf_saved_row *saved)
+{
+    bool is_first = !reducer->groups;
+    struct pf_group *group = add_value(reducer, row, place_of_saved(reducer, row, saved));
+    if (group && reducer->asked.only_adds) {
+        struct pf_stats calls = PF_NO_FIGURES;
+        refuse_trimmed(saved->labels);
+        pf_stats_merge_saved(&calls, saved->figures, false, &reducer->groups->arena);
+        group->figures.count--;
+        pf_stats_merge(
+            &group->figures,
+            &(struct pf_stats){.count = calls.count, .min = PF_NO_MIN, .max = -PF_NO_MIN});
+    } else if (group && is_first && reducer->measured.builtin != PF_FIELD_OTHER) {
+        pf_note(
+            "the profile was saved without --value %s, so its rows are measured, and not the calls",
+            reducer->value);
+    }
+}
+
+static void add_saved(struct pf_reducer *reducer, const struct pf_record *row,
+                      const struct pf_saved_row *saved)
+{
+    const char *asked = reducer->asked.value, *value = saved->labels[PF_SAVED_VALUE];
+    if (!reducer->groups && (!asked || (reducer->adds_self && strcmp(value, "self") == 0))) {
+        reducer->adds_self = false;
+        measure(reducer, value);
+    }
+    if (asked && !reducer->measures_spans && strcmp(value, reducer->value) != 0) {
+        measure_saved(reducer, row, saved);
+        return;
+    }
+    if (!saved->is_like_last)
+        admit_saved(reducer, row, saved->labels);
+    struct pf_stats *figures =
+        &find_group(reducer, row, place_of_saved(reducer, row, saved))->figures;
+    pf_stats_merge_saved(figures, saved->figures, reducer->wants_spread, &reducer->groups->arena);
+    reducer->has_tallies |= figures->flags & PF_LACKS_SELF;
+    *(figures->flags & PF_NOT_TIMES ? &reducer->has_plain_numbers : &reducer->has_times) = true;
+}
+
+static void heed_mark(struct pf_reducer *reducer, const struct pf_record *mark)
+{
+    /* A saved row tells of its own total, whatever its order. Only spans need to heed this. */
+    if (pf_is_mark(mark, PF_MARK_LOOSE) && !reducer->loose_cause)
+        reducer->loose_cause = pf_copy_string(pf_slice_of(pf_loose_cause(mark)));
+    if (pf_is_mark(mark, PF_MARK_FILE)) { /* the same file may come again */
+        reducer->track = NULL;
+        pf_stack_clear(&reducer->stack);
+        pf_stack_clear(&reducer->waits.stack);
+        reducer->files++;
+    }
+    reducer->track_serial = 0;
+}
+
+static void add_other(struct pf_reducer *reducer, const struct pf_record *record)
+{
+    struct pf_saved_row saved;
+    if (record->kind == PF_MARK)
+        heed_mark(reducer, record);
+    else if (record->kind == PF_RANGE)
+        reducer->has_ranges = true;
+    else if (record->kind == PF_ROW && pf_read_saved_row(&reducer->layout, record, &saved))
+        add_saved(reducer, record, &saved);
+    else if (record->kind == PF_TALLY && reducer->measures_spans)
+        add_tally(reducer, record);
+    else if (!add_value(reducer, record, PF_ON_HOST))
+        reducer->has_bare_rows |= record->kind == PF_ROW;
+}
+
+static void put(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct pf_reducer *reducer = (struct pf_reducer *)consumer;
+    if (PF_LIKELY(record->kind == PF_SPAN && reducer->measures_spans && !pf_is_unpaired(record)))
+        add_span(reducer, record);
+    else
+        add_other(reducer, record);
+}
+
+static void close_reducer(struct pf_consumer *consumer)
+{
+    struct pf_reducer *reducer = (struct pf_reducer *)consumer;
+    if (reducer->groups)
+        pf_groups_free(reducer->groups);
+    pf_fields_release(&reducer->keys);
+    pf_field_release(&reducer->measured);
+    pf_field_release(&reducer->device);
+    pf_field_release(&reducer->class);
+    pf_stack_release(&reducer->stack);
+    pf_waits_release(&reducer->waits);
+    pf_pool_free(reducer->tracks);
+    pf_pool_free(reducer->names);
+    free(reducer->name.bytes);
+    free(reducer->key_values);
+    free(reducer->by);
+    free(reducer->saved_stats);
+    free(reducer->total_flaw);
+    free(reducer->loose_cause);
+    free(reducer);
+}
+
+struct pf_reducer *pf_reducer_new(struct pf_grouping grouping, struct pf_spill spill)
+{
+    struct pf_reducer *reducer = PF_NEW(struct pf_reducer);
+    reducer->consumer = (struct pf_consumer){.put = put, .close = close_reducer};
+    reducer->asked = grouping;
+    reducer->spill = spill;
+    reducer->tracks = pf_pool_new();
+    reducer->names = pf_pool_new();
+    pf_waits_init(&reducer->waits);
+    pf_field_init_exact(&reducer->device, pf_slice_of(PF_DEVICE));
+    pf_field_init_exact(&reducer->class, pf_slice_of(PF_CLASS));
+    /* These may be absent, so no near name need be sought for a message. */
+    reducer->device.was_found = reducer->class.was_found = true;
+    measure(reducer, grouping.value ? grouping.value : "dur");
+    /* A profile of durations has the sum of self times too, so a saved one will serve. */
+    reducer->adds_self = grouping.only_adds && reducer->measured.builtin == PF_FIELD_SELF;
+    if (reducer->adds_self)
+        measure(reducer, "dur");
+    return reducer;
+}
+
+bool pf_reducer_finish(struct pf_reducer *reducer)
+{
+    pf_fields_require(&reducer->keys);
+    if (reducer->has_times && reducer->has_plain_numbers && !reducer->asked.is_quiet)
+        pf_fail("%s is a time in some records and a plain number in others; give them all a unit "
+                "with pf-where --set, or select one kind",
+                reducer->value);
+    if (reducer->groups || reducer->asked.is_quiet)
+        return reducer->groups;
+    if (reducer->measures_spans && reducer->has_bare_rows) {
+        pf_fail("the input's rows are no spans, and no saved profile with its hidden fields; "
+                "pf-reduce --value FIELD measures other records");
+    } else if (reducer->measures_spans && reducer->has_ranges) {
+        pf_note("the input has no spans, and ranges count in no profile");
+    } else if (reducer->measures_spans) {
+        pf_note("the input has no spans; pf-reduce --value FIELD measures other records");
+    } else {
+        pf_field_require(&reducer->measured);
+        pf_note("no record has a number in %s", reducer->value);
+    }
+    return false;
+}
+
+enum pf_statistic pf_reducer_total(const struct pf_reducer *reducer)
+{
+    if (reducer->adds_self && reducer->lacks_self)
+        pf_fail_unnested("self");
+    if (reducer->adds_self)
+        return PF_STAT_SELF;
+    return reducer->total_flaw ? PF_STAT_SUM : PF_STAT_TOTAL;
+}
+
+bool pf_reducer_note_flaw(const struct pf_reducer *reducer)
+{
+    const char *flaw = reducer->total_flaw;
+    if (reducer->asked.is_quiet || !(reducer->adds_self ? reducer->has_tallies : flaw && *flaw))
+        return false;
+    if (reducer->adds_self)
+        pf_note("a tally tells no self time, so the groups that hold one are left out");
+    else
+        pf_note("%s, so sum takes the place of total", flaw);
+    return true;
+}

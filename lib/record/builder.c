@@ -1,0 +1,223 @@
+#include "record/builder.h"
+
+#include "record/entry.h"
+
+enum { USUAL_ROW_SIZE = 16 };
+
+/* How a column is stored: see struct pf_cells. */
+struct frame {
+    uint64_t base;
+    unsigned width;
+};
+
+void pf_builder_release(struct pf_builder *builder)
+{
+    for (size_t dict = 0; dict < PF_DICTS; dict++)
+        pf_dict_release(&builder->dicts[dict]);
+    for (size_t column = 0; column < PF_COLUMNS; column++)
+        free(builder->columns[column]);
+    free(builder->values.bytes);
+    free(builder->memo.slots);
+    free(builder->entry.bytes);
+    free(builder->callers.items);
+    free(builder->steps.items);
+}
+
+struct pf_builder *pf_scratch_builder(void)
+{
+    static _Thread_local struct pf_builder builder;
+    pf_builder_clear(&builder);
+    return &builder;
+}
+
+void pf_builder_grow(struct pf_builder *builder, size_t capacity)
+{
+    size_t old = builder->capacity;
+    builder->capacity = PF_MAX(capacity, 2 * old + 8);
+    for (int64_t **column = builder->columns; column < builder->columns + PF_COLUMNS; column++) {
+        if (!*column)
+            continue;
+        *column = pf_reallocate(*column, builder->capacity, sizeof **column);
+        memset(*column + old, 0, (builder->capacity - old) * sizeof **column);
+    }
+}
+
+void pf_builder_use(struct pf_builder *builder, enum pf_column column)
+{
+    if (!builder->columns[column])
+        builder->columns[column] = pf_allocate(builder->capacity, sizeof(int64_t));
+    builder->used |= 1U << column;
+}
+
+void pf_builder_drop(struct pf_builder *builder, enum pf_column column)
+{
+    if (builder->used >> column & 1)
+        memset(builder->columns[column], 0, builder->count * sizeof(int64_t));
+    builder->used &= ~(1U << column);
+    builder->room_in[column] = 0;
+    if (column < PF_DICTS)
+        pf_dict_clear(&builder->dicts[column]);
+}
+
+void pf_builder_fill(struct pf_builder *builder, enum pf_column column, int64_t cell)
+{
+    int64_t *cells = pf_builder_column(builder, column);
+    for (size_t row = 0, count = builder->count; row < count; row++)
+        cells[row] = cell;
+}
+
+void pf_builder_clear(struct pf_builder *builder)
+{
+    for (enum pf_column column = 0; column < PF_COLUMNS; column++)
+        pf_builder_drop(builder, column);
+    pf_memo_clear(&builder->memo);
+    builder->count = builder->values.size = builder->callers.count = builder->deepest = 0;
+}
+
+void pf_builder_load(struct pf_builder *builder, const struct pf_batch *batch)
+{
+    size_t count = batch->count;
+    pf_builder_add_rows(builder, count);
+    for (enum pf_column column = 0; column < PF_COLUMNS; column++) {
+        struct pf_cells from = batch->columns[column];
+        if (pf_cells_are(&from, 0))
+            continue;
+        int64_t *to = pf_builder_column(builder, column);
+        for (size_t row = 0; row < count; row++)
+            to[row] = pf_cell(&from, row);
+    }
+    for (size_t dict = 0; dict < PF_DICTS; dict++)
+        pf_dict_load(&builder->dicts[dict], &batch->dicts[dict]);
+    pf_append(&builder->values, batch->values);
+}
+
+static size_t heap_size(const struct pf_builder *builder)
+{
+    size_t size = builder->values.size;
+    for (size_t dict = 0; dict < PF_DICTS; dict++)
+        size += builder->dicts[dict].bytes.size + builder->dicts[dict].ends.size;
+    return size;
+}
+
+size_t pf_builder_size(const struct pf_builder *builder)
+{
+    return heap_size(builder) + builder->count * USUAL_ROW_SIZE;
+}
+
+bool pf_builder_is_full(const struct pf_builder *builder)
+{
+    /* Each batch restates its paths from the root. As many rows as they are deep pay for that. */
+    size_t size = pf_builder_size(builder);
+    return (builder->count >= PF_BATCH_ROWS || size >= PF_BATCH_BYTES) &&
+           (builder->count >= builder->deepest || size > PF_BATCH_LIMIT / 8);
+}
+
+static struct frame frame_of(const struct pf_builder *builder, enum pf_column column)
+{
+    if (!(builder->used >> column & 1) || !builder->count)
+        return (struct frame){0};
+    const int64_t *cells = builder->columns[column];
+    uint64_t first = (uint64_t)cells[0], room = builder->room_in[column];
+    uint64_t varying = room ? room | first : 0;
+    for (size_t row = 0, count = builder->count; row < count; row++)
+        varying |= (uint64_t)cells[row] ^ first;
+    if (!varying)
+        return (struct frame){first, 0};
+    unsigned width = 8 - (unsigned)__builtin_clzll(varying) / 8;
+    return (struct frame){first & ~pf_varint_masks[width - 1], width};
+}
+
+PF_INLINE void pack_as(size_t width, char *to, size_t stride, const int64_t *cells,
+                       const uint32_t *rows, size_t count)
+{
+    for (size_t i = 0; i < count; i++, to += stride) {
+        uint64_t bytes = PF_LITTLE_ENDIAN((uint64_t)cells[rows ? rows[i] : i]);
+        memcpy(to, &bytes, width);
+    }
+}
+
+/* With a constant width, each copy is a store or two. */
+static void pack(unsigned width, char *to, size_t stride, const int64_t *cells,
+                 const uint32_t *rows, size_t count)
+{
+#define PACK_AS(width)                                  \
+    case width:                                         \
+        pack_as(width, to, stride, cells, rows, count); \
+        break
+    switch (width) {
+        PACK_AS(1);
+        PACK_AS(2);
+        PACK_AS(3);
+        PACK_AS(4);
+        PACK_AS(5);
+        PACK_AS(6);
+        PACK_AS(7);
+        PACK_AS(8);
+    default:
+        break;
+    }
+}
+
+static char *put_buffer(char *to, const struct pf_buffer *buffer)
+{
+    return mempcpy(to, pf_buffer_slice(buffer).bytes, buffer->size);
+}
+
+/* Writes all that precedes the rows, and returns its end. */
+static char *put_heap(char *to, const struct pf_builder *builder, const struct frame *frames)
+{
+    const char *start = to;
+    unsigned present = 0;
+    for (unsigned column = 0; column < PF_COLUMNS; column++)
+        present |= (unsigned)(frames[column].base || frames[column].width) << column;
+    to = pf_put_private_varint(to, present);
+    for (unsigned column = 0; column < PF_COLUMNS; column++)
+        if (present >> column & 1)
+            to = pf_put_private_varint(pf_put_private_varint(to, frames[column].width),
+                                       frames[column].base);
+    for (const struct pf_dict *dict = builder->dicts; dict < builder->dicts + PF_DICTS; dict++) {
+        to = pf_put_private_varint(to, dict->ends.size / PF_ENTRY_END_SIZE);
+        to = put_buffer(put_buffer(to, &dict->ends), &dict->bytes);
+    }
+    to = put_buffer(pf_put_private_varint(to, builder->values.size), &builder->values);
+    *to = 0;
+    return to + (to - start) % 2;
+}
+
+struct pf_batch *pf_builder_seal_rows(struct pf_builder *builder, const uint32_t *rows,
+                                      size_t count)
+{
+    struct frame frames[PF_COLUMNS];
+    size_t stride = PF_ROW_LEAD, most = heap_size(builder) + PF_COLUMNS * PF_VARINT_MAX;
+    for (enum pf_column column = 0; column < PF_COLUMNS; column++) {
+        frames[column] = frame_of(builder, column);
+        stride += frames[column].width;
+    }
+    stride += stride % 2;
+    if (most + count * stride > PF_BATCH_LIMIT)
+        pf_fail("a record is larger than the limit of %d MiB", PF_BATCH_LIMIT >> 21);
+
+    struct pf_batch *batch = pf_batch_new(most + count * stride);
+    char *to = put_heap(batch->bytes, builder, frames);
+    batch->size = (size_t)(to - batch->bytes) + count * stride;
+    memset(to, 0, count * stride + PF_SLACK);
+    to += PF_ROW_LEAD;
+    for (enum pf_column column = 0; column < PF_COLUMNS; to += frames[column++].width)
+        pack(frames[column].width, to, stride, builder->columns[column], rows, count);
+    pf_batch_open(batch, count);
+    return batch;
+}
+
+struct pf_batch *pf_builder_seal(struct pf_builder *builder)
+{
+    struct pf_batch *batch = pf_builder_seal_rows(builder, NULL, builder->count);
+    pf_builder_clear(builder);
+    return batch;
+}
+
+void pf_batch_patch(struct pf_batch *batch, enum pf_column column, size_t row, int64_t number)
+{
+    const struct pf_cells *cells = &batch->columns[column];
+    char *cell = batch->bytes + (cells->first - batch->bytes) + row * cells->stride;
+    pf_store64(cell, (pf_load64(cell) & ~cells->mask) | ((uint64_t)number & cells->mask));
+}

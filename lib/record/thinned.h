@@ -1,0 +1,22 @@
+/* The mark of a filter that may have dropped some calls of a name and kept others. After it, the
+ * Nth call on one rank need not be the Nth on another. */
+#pragma once
+
+#include "record/mark.h"
+
+/* Its field `cause` names the filter. It may come after spans that were kept. */
+#define PF_MARK_THINNED "thinned"
+
+static inline bool pf_is_call(const struct pf_record *record)
+{
+    return record->kind == PF_SPAN || record->kind == PF_BEGIN;
+}
+
+static inline void pf_put_thinned_mark(struct pf_consumer *out, const char *cause)
+{
+    struct pf_row_builder row_builder = {0};
+    pf_mark_start(&row_builder, PF_MARK_THINNED);
+    pf_row_builder_set_string(&row_builder, "cause", cause);
+    pf_mark_put(&row_builder, out);
+    pf_row_builder_release(&row_builder);
+}
