@@ -4,12 +4,12 @@
 
 static struct pf_picture picture;
 static size_t ranks_per_node;
-static struct pf_cells *cells;
+static struct pf_bins *cells;
 
 static void begin(struct pf_run *run)
 {
     pf_run_picture(run, &picture);
-    cells = pf_cells_new(run->spill);
+    cells = pf_bins_new(run->spill);
     run->into = pf_matrix_open(
         &(struct pf_matrix_options){.spill = run->spill, .status = &run->status}, &cells->input);
 }
@@ -25,7 +25,7 @@ static void end(struct pf_run *run)
     struct pf_sink *sink = pf_sink_open(run->output_path, false);
     pf_heatmap_draw(cells, &picture, ranks_per_node, &sink->buffer);
     pf_sink_close(sink);
-    pf_cells_free(cells);
+    pf_bins_free(cells);
 }
 
 static const struct pf_option option_table[] = {

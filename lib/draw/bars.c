@@ -1,66 +1,60 @@
 #include "draw/bars.h"
 
-#include "base/varint.h"
+enum { BARS_PER_PAGE = 2048 };
 
-enum { BARS_PER_PAGE = 2048, NUMBERS_PER_BAR = 8 };
+/* A page is a batch, with a bar's numbers in columns that refer to no dictionary. */
+enum { LANE = PF_COLUMN_VALUES, STRIP, DEPTH, PAINT, PARENT, START, LENGTH, BUSY };
 
 struct pf_bar_page {
-    struct pf_page page;
+    struct pf_stored stored;
     int64_t lowest_rank, highest_rank;
 };
 
 void pf_bars_release(struct pf_bars *bars)
 {
     for (size_t i = 0; i < bars->pages.count; i++)
-        pf_spool_drop(bars->spool, bars->pages.items[i].page);
-    pf_spool_free(bars->spool);
+        pf_store_drop(bars->store, &bars->pages.items[i].stored);
+    pf_store_free(bars->store);
+    pf_builder_release(&bars->builder);
     free(bars->pages.items);
     free(bars->recent.items);
     free(bars->index.slots);
-    free(bars->bytes.bytes);
-}
-
-/* A start is written as its distance from the one before. */
-static char *encode(char *to, const struct pf_bar *bar, int64_t last_start)
-{
-    to = pf_put_short_varint(to, bar->lane);
-    to = pf_put_small_varint(to, bar->turn);
-    to = pf_put_small_varint(to, bar->depth);
-    to = pf_put_short_varint(to, bar->paint);
-    to = pf_put_short_varint(to, bar->parent == PF_NO_PARENT ? 0 : bar->parent + 1);
-    to = pf_put_varint(to, pf_zigzag((uint64_t)(bar->start - last_start)));
-    to = pf_put_varint(to, (uint64_t)(bar->end - bar->start));
-    return pf_put_small_varint(to, bar->is_sum ? bar->busy + 1 : 0);
-}
-
-/* `bar` comes as the one before. */
-static const char *decode(const char *from, struct pf_bar *bar)
-{
-    bar->lane = (uint32_t)pf_get_short_varint(&from);
-    bar->turn = (uint32_t)pf_get_small_varint(&from);
-    bar->depth = (uint32_t)pf_get_small_varint(&from);
-    bar->paint = (pf_paint)pf_get_short_varint(&from);
-    pf_paint parent = (pf_paint)pf_get_short_varint(&from);
-    bar->parent = parent ? parent - 1 : PF_NO_PARENT;
-    bar->start += (int64_t)pf_unzigzag(pf_get_varint(&from));
-    bar->end = bar->start + (int64_t)pf_get_varint(&from);
-    uint64_t busy = pf_get_small_varint(&from);
-    bar->is_sum = busy;
-    bar->busy = busy ? busy - 1 : (uint64_t)(bar->end - bar->start);
-    return from;
 }
 
 static void store_recent(struct pf_bars *bars)
 {
-    char *bytes = pf_buffer_room(&bars->bytes, BARS_PER_PAGE * NUMBERS_PER_BAR * PF_VARINT_MAX);
-    char *end = bytes;
-    for (size_t i = 0; i < bars->recent.count; i++)
-        end = encode(end, &bars->recent.items[i], i ? bars->recent.items[i - 1].start : 0);
-    struct pf_page page =
-        pf_spool_store(bars->spool, (struct pf_slice){bytes, (size_t)(end - bytes)});
-    PF_PUSH(bars->pages) = (struct pf_bar_page){page, bars->lowest_rank, bars->highest_rank};
+    int64_t *columns[BUSY + 1];
+    pf_builder_add_rows(&bars->builder, bars->recent.count);
+    for (int i = LANE; i <= BUSY; i++)
+        columns[i] = pf_builder_column(&bars->builder, (enum pf_column)i);
+    for (size_t row = 0, count = bars->recent.count; row < count; row++) {
+        struct pf_bar bar = bars->recent.items[row];
+        columns[LANE][row] = bar.lane;
+        columns[STRIP][row] = bar.turn;
+        columns[DEPTH][row] = bar.depth;
+        columns[PAINT][row] = bar.paint;
+        columns[PARENT][row] = (pf_paint)(bar.parent + 1); /* none is 0, which keeps it narrow */
+        columns[START][row] = bar.start;
+        columns[LENGTH][row] = bar.end - bar.start;
+        columns[BUSY][row] = (int64_t)bar.busy ^ (bar.end - bar.start); /* 0 unless it is a sum */
+    }
+    struct pf_stored stored = pf_store_put(bars->store, pf_builder_seal(&bars->builder));
+    PF_PUSH(bars->pages) = (struct pf_bar_page){stored, bars->lowest_rank, bars->highest_rank};
     bars->recent.count = 0;
     pf_index_clear(&bars->index);
+}
+
+static struct pf_bar bar_at(const struct pf_cells *columns, size_t row)
+{
+    int64_t start = pf_cell(&columns[START], row), length = pf_cell(&columns[LENGTH], row);
+    return (struct pf_bar){.lane = (uint32_t)pf_cell(&columns[LANE], row),
+                           .turn = (uint32_t)pf_cell(&columns[STRIP], row),
+                           .depth = (uint32_t)pf_cell(&columns[DEPTH], row),
+                           .paint = (pf_paint)pf_cell(&columns[PAINT], row),
+                           .parent = (pf_paint)pf_cell(&columns[PARENT], row) - 1,
+                           .start = start,
+                           .end = start + length,
+                           .busy = (uint64_t)(pf_cell(&columns[BUSY], row) ^ length)};
 }
 
 static bool are_alike(const struct pf_bar *a, const struct pf_bar *b)
@@ -79,7 +73,6 @@ static bool join_recent(struct pf_bars *bars, const struct pf_bar *bar, uint64_t
     for (struct pf_probe probe = pf_probe(&bars->index, hash); pf_probe_next(&probe);) {
         struct pf_bar *sum = &bars->recent.items[probe.item];
         if (are_alike(sum, bar) && sum->start >> shift == bar->start >> shift) {
-            sum->is_sum = true;
             sum->start = PF_MIN(sum->start, bar->start);
             sum->end = PF_MAX(sum->end, bar->end);
             sum->busy += bar->busy;
@@ -110,11 +103,11 @@ void pf_bars_visit(struct pf_bars *bars, int64_t lowest_rank, int64_t highest_ra
         const struct pf_bar_page *page = &bars->pages.items[i];
         if (page->highest_rank < lowest_rank || page->lowest_rank > highest_rank)
             continue;
-        struct pf_slice bytes = pf_spool_load(bars->spool, page->page, &bars->bytes);
-        struct pf_bar bar = {0};
-        for (const char *at = bytes.bytes; at < bytes.bytes + bytes.size;) {
-            at = decode(at, &bar);
+        struct pf_batch *batch = pf_store_load(bars->store, &page->stored);
+        for (size_t row = 0; row < batch->count; row++) {
+            struct pf_bar bar = bar_at(batch->columns, row);
             visit(context, &bar);
         }
+        pf_batch_release(batch);
     }
 }

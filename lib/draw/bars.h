@@ -2,28 +2,27 @@
  * short ever to be told apart are summed as they come. */
 #pragma once
 
-#include "base/hash.h"
 #include "draw/legend.h"
-#include "table/old_spool.h"
+#include "record/builder.h"
+#include "table/store.h"
 
-enum { PF_NO_PARENT = 2 * PF_UNLISTED };
+#define PF_NO_PARENT UINT32_MAX
 
 struct pf_bar {
     uint32_t lane, turn, depth; /* `turn` is its strip of an expanded lane */
     pf_paint paint, parent;
-    bool is_sum;
     int64_t start, end;
     uint64_t busy; /* in a sum, the time of its spans */
 };
 
-/* Zeroed but for `spool`, it is empty. */
+/* Zeroed but for `store`, it is empty. */
 struct pf_bars {
-    struct pf_spool *spool;
+    struct pf_store *store;
     PF_LIST(struct pf_bar_page) pages;
     PF_LIST(struct pf_bar) recent;
     struct pf_index index; /* of `recent` */
     int64_t lowest_rank, highest_rank;
-    struct pf_buffer bytes;
+    struct pf_builder builder;
 };
 
 void pf_bars_release(struct pf_bars *bars);

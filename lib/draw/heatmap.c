@@ -34,7 +34,7 @@ struct axis {
 
 struct drawing {
     struct pf_canvas *canvas;
-    struct pf_cells *cells;
+    struct pf_bins *cells;
     size_t ranks_per_node;
     struct axis down, across;
     struct pf_box plot;
@@ -229,9 +229,9 @@ static void draw_axis(struct drawing *drawing, const struct axis *axis, double e
 
 static void draw_plot(struct drawing *drawing)
 {
-    struct pf_cells *cells = drawing->cells;
+    struct pf_bins *cells = drawing->cells;
     struct pf_binning rows = drawing->down.bins, columns = drawing->across.bins;
-    double *sums = pf_cells_sum(cells, rows, columns);
+    double *sums = pf_bins_sum(cells, rows, columns);
     struct pf_shading shading;
     pf_shading_fit(&shading, sums, rows.count * columns.count, cells->facts.is_difference);
     draw_cells(drawing, sums, &shading);
@@ -254,8 +254,8 @@ static void draw_plot(struct drawing *drawing)
                        pf_buffer_slice(caption));
 }
 
-void pf_heatmap_draw(struct pf_cells *cells, const struct pf_picture *picture,
-                     size_t ranks_per_node, struct pf_buffer *out)
+void pf_heatmap_draw(struct pf_bins *cells, const struct pf_picture *picture, size_t ranks_per_node,
+                     struct pf_buffer *out)
 {
     struct drawing drawing = {pf_canvas_new(picture), cells, ranks_per_node,
                               .down = {&cells->rows, .is_down = true},

@@ -1,10 +1,10 @@
 /* A matrix as a picture: sources down, destinations across. */
 #pragma once
 
+#include "draw/bins.h"
 #include "draw/canvas.h"
-#include "draw/cells.h"
 
 /* Appends the picture's file to `out`. `cells` has at least one row and one column. Lines part the
  * nodes, unless `ranks_per_node` is 0. */
-void pf_heatmap_draw(struct pf_cells *cells, const struct pf_picture *picture,
-                     size_t ranks_per_node, struct pf_buffer *out);
+void pf_heatmap_draw(struct pf_bins *cells, const struct pf_picture *picture, size_t ranks_per_node,
+                     struct pf_buffer *out);

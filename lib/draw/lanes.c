@@ -287,7 +287,7 @@ struct pf_lanes *pf_lanes_new(const struct pf_lanes_options *options)
     all->range_lane = UINT32_MAX;
     all->pool = pf_pool_new();
     all->names.pool = pf_pool_new();
-    all->bars.spool = pf_spool_new(pf_spill_share(options->spill, MEMORY_SHARE));
+    all->bars.store = pf_store_new(pf_spill_share(options->spill, MEMORY_SHARE));
     return all;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "matrix/cell.h"
-#include "table/old_spool.h"
+#include "table/spill.h"
 
 /* Takes what pf_matrix_open() puts. With `is_square`, a matrix of ranks has a row and a column for
  * every rank; otherwise there are only those that have a cell. */

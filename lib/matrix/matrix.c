@@ -2,9 +2,9 @@
 
 #include "matrix/cell_source.h"
 #include "matrix/sums.h"
-#include "stream/pack.h"
+#include "table/backlog.h"
 
-enum { HELD_ROWS = 32, HELD_BYTES = 1 << 20 };
+enum { HELD_ROWS = 32 };
 
 /* What has been added, or what has been subtracted. */
 struct term {
@@ -19,8 +19,8 @@ struct matrix {
     struct pf_consumer *out;
     struct pf_picker picker;
     struct pf_sums *sums; /* NULL until it is known whether the axes are ranks */
-    struct pf_pack *pack;
-    struct pf_buffer held; /* the rows that will tell */
+    struct pf_store *store;
+    struct pf_backlog held; /* the rows that will tell */
     size_t held_count;
     struct term terms[2], *term;
     bool needs_ranks, has_labels, is_difference;
@@ -109,19 +109,27 @@ static void take_any_cell(struct matrix *matrix, const struct pf_record *record)
     pf_sums_add(matrix->sums, &cell);
 }
 
+struct trial {
+    struct pf_consumer consumer;
+    struct pf_picker picker;
+    int64_t rank_pairs;
+};
+
+static void try_row(struct pf_consumer *consumer, const struct pf_record *row)
+{
+    struct trial *trial = (struct trial *)consumer;
+    struct pf_cell cell;
+    trial->rank_pairs +=
+        pf_pick(&trial->picker, row, &cell) && pf_make_rank(&cell.src) && pf_make_rank(&cell.dst);
+}
+
 static bool holds_mostly_ranks(struct matrix *matrix)
 {
-    struct pf_picker trial;
-    struct pf_record row;
-    struct pf_cell cell;
-    pf_picker_init(&trial, NULL, NULL, matrix->options.value);
-    int64_t pairs = 0;
-    for (struct pf_slice rest = pf_buffer_slice(&matrix->held); rest.size;) {
-        rest = pf_unpack(matrix->pack, rest, &row);
-        pairs += pf_pick(&trial, &row, &cell) && pf_make_rank(&cell.src) && pf_make_rank(&cell.dst);
-    }
-    pf_picker_release(&trial);
-    return 2 * pairs >= trial.picked;
+    struct trial trial = {.consumer.put = try_row};
+    pf_picker_init(&trial.picker, NULL, NULL, matrix->options.value);
+    pf_backlog_replay(&matrix->held, &trial.consumer);
+    pf_picker_release(&trial.picker);
+    return 2 * trial.rank_pairs >= trial.picker.picked;
 }
 
 /* In a table of ranks anything else is a fault, such as a row of totals; in others it is a name. */
@@ -133,11 +141,7 @@ static void start_sums(struct matrix *matrix)
     matrix->sums =
         pf_sums_new(matrix->needs_ranks && !is_coarse ? PF_SUMS_OF_RANK_PAIRS : PF_SUMS_OF_ANY_KEYS,
                     matrix->options.spill);
-    struct pf_record row;
-    for (struct pf_slice rest = pf_buffer_slice(&matrix->held); rest.size;) {
-        rest = pf_unpack(matrix->pack, rest, &row);
-        pf_put(&matrix->consumer, &row);
-    }
+    pf_backlog_flush(&matrix->held, &matrix->consumer);
     matrix->held_count = 0;
 }
 
@@ -158,8 +162,8 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     } else if (matrix->sums || (pf_is_event(record) && !matrix->picker.is_pivot)) {
         take_any_cell(matrix, record);
     } else {
-        pf_pack(matrix->pack, record, &matrix->held);
-        if (++matrix->held_count == HELD_ROWS || matrix->held.size > HELD_BYTES)
+        pf_put(&matrix->held.consumer, record);
+        if (++matrix->held_count == HELD_ROWS)
             start_sums(matrix);
     }
 }
@@ -220,8 +224,8 @@ static void close_matrix(struct pf_consumer *consumer)
         pf_sums_finish(matrix->sums, coarsened_by(matrix), matrix->out);
     if (!matrix->picker.picked)
         pf_note("the matrix has no cells");
-    pf_pack_free(matrix->pack);
-    free(matrix->held.bytes);
+    pf_backlog_release(&matrix->held);
+    pf_store_free(matrix->store);
     pf_picker_release(&matrix->picker);
     free(matrix);
 }
@@ -233,7 +237,8 @@ struct pf_consumer *pf_matrix_open(const struct pf_matrix_options *options, stru
                               .options = *options,
                               .out = out,
                               .term = matrix->terms,
-                              .pack = pf_pack_new(HELD_BYTES, false)};
+                              .store = pf_store_new(options->spill)};
+    pf_backlog_init(&matrix->held, matrix->store, NULL);
     pf_picker_init(&matrix->picker, options->row, options->column, options->value);
     return &matrix->consumer;
 }

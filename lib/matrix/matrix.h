@@ -2,7 +2,7 @@
 #pragma once
 
 #include "matrix/cell.h"
-#include "table/old_spool.h"
+#include "table/spill.h"
 
 /* Zeroed but for `spill`, it sums `src`, `dst` and `value`, else a table's first three columns. */
 struct pf_matrix_options {

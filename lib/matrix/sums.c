@@ -1,14 +1,14 @@
 #include "matrix/sums.h"
 
 #include "profile/groups.h"
-#include "table/old_sorter.h"
 #include "table/order.h"
+#include "table/table.h"
 
 struct pf_sums {
     struct pf_spill spill;
     struct pf_groups *groups; /* for any keys */
-    struct pf_spool *spool;   /* for pairs of ranks */
-    struct pf_sorter *sorter;
+    struct pf_store *store;   /* for pairs of ranks */
+    struct pf_table *table;
     const struct pf_schema *schema;
     struct pf_value coarsened_by;
     struct pf_consumer *out;
@@ -21,44 +21,34 @@ struct pf_sums *pf_sums_new(enum pf_sums_kind kind, struct pf_spill spill)
         sums->spill = pf_spill_share(spill, 2);
         sums->groups = pf_groups_new(2, sums->spill);
     } else {
-        sums->spool = pf_spool_new(spill);
-        sums->sorter = pf_sorter_new(sums->spool, NULL);
+        sums->store = pf_store_new(spill);
+        sums->table = pf_table_new(sums->store);
     }
     return sums;
 }
 
-/* An item's key is the two ranks and the value's 64 bits. Only an integer that fits them, which is
- * nearly every value, needs no payload. */
+/* The key is the pair of ranks and then the value's two words, so only a type needs a payload. */
 void pf_sums_add_pair(struct pf_sums *sums, uint32_t src, uint32_t dst,
                       const struct pf_value *value)
 {
-    struct pf_sorter *sorter = sums->sorter;
-    if (!sorter) {
+    if (!sums->table) {
         pf_sums_add(sums, &(struct pf_cell){pf_integer(src), pf_integer(dst), *value});
         return;
     }
-    struct pf_key key = {src, dst, pf_value_hash(*value)};
-    if (value->type != PF_INTEGER || value->integer != (int64_t)key.minor) {
-        struct pf_buffer *payload = pf_sorter_begin(sorter);
-        pf_append_byte(payload, (char)value->type);
-        if (value->type != PF_REAL) {
-            pf_store64(pf_buffer_room(payload, 8), (uint64_t)(value->integer >> 64));
-            payload->size += 8;
-        }
-    }
-    pf_sorter_add(sorter, key);
+    char type = (char)value->type;
+    struct pf_table_key key = {.major = (int64_t)src << 32 | dst,
+                               .middle = type == PF_REAL ? 0 : (int64_t)(value->integer >> 64),
+                               .minor = (int64_t)pf_value_hash(*value)};
+    pf_table_add(sums->table, key, (struct pf_slice){&type, type != PF_INTEGER}, NULL);
 }
 
-PF_INLINE void read_value(struct pf_value *value, const struct pf_item *item)
+PF_INLINE void read_value(struct pf_value *value, const struct pf_table_row *row)
 {
-    value->type = item->payload.size ? (enum pf_type)item->payload.bytes[0] : PF_INTEGER;
+    value->type = row->payload.size ? (enum pf_type)row->payload.bytes[0] : PF_INTEGER;
     if (value->type == PF_REAL)
-        value->real = pf_real_of_bits(item->key.minor);
-    else if (!item->payload.size)
-        value->integer = (int64_t)item->key.minor;
+        value->real = pf_real_of_bits((uint64_t)row->key.minor);
     else
-        value->integer =
-            (pf_int)((pf_uint)pf_load64(item->payload.bytes + 1) << 64 | item->key.minor);
+        value->integer = (pf_int)((pf_uint)row->key.middle << 64 | (uint64_t)row->key.minor);
 }
 
 void pf_sums_add(struct pf_sums *sums, const struct pf_cell *cell)
@@ -75,18 +65,16 @@ static void put_sorted(struct pf_sums *sums)
     struct pf_arena arena = {0};
     struct pf_value values[] = {pf_integer(0), pf_integer(0), pf_none(), sums->coarsened_by};
     struct pf_record row = pf_row(sums->schema, values);
-    pf_sorter_rewind(sums->sorter, PF_READ_ONCE);
-    for (const struct pf_item *item = pf_sorter_next(sums->sorter); item;) {
-        pf_uint pair = pf_key_front(&item->key);
-        values[0].integer = item->key.major;
-        values[1].integer = item->key.middle;
-        read_value(&values[2], item);
-        item = pf_sorter_next(sums->sorter);
-        if (item && pf_key_front(&item->key) == pair) {
+    pf_table_rewind(sums->table, PF_TABLE_READ_ONCE);
+    for (const struct pf_table_row *next = pf_table_next(sums->table); next;) {
+        values[0].integer = next->key.major >> 32;
+        values[1].integer = (uint32_t)next->key.major;
+        read_value(&values[2], next);
+        if ((next = pf_table_next(sums->table)) && next->shared) {
             struct pf_stats figures = PF_NO_FIGURES;
             pf_stats_add(&figures, values[2], &arena);
-            for (; item && pf_key_front(&item->key) == pair; item = pf_sorter_next(sums->sorter)) {
-                read_value(&values[2], item);
+            for (; next && next->shared; next = pf_table_next(sums->table)) {
+                read_value(&values[2], next);
                 pf_stats_add(&figures, values[2], &arena);
             }
             values[2] = pf_stats_get(&figures, PF_STAT_SUM);
@@ -95,8 +83,8 @@ static void put_sorted(struct pf_sums *sums)
         pf_put(sums->out, &row);
     }
     pf_arena_release(&arena);
-    pf_sorter_free(sums->sorter);
-    pf_spool_free(sums->spool);
+    pf_table_free(sums->table);
+    pf_store_free(sums->store);
 }
 
 static void put_group(void *context, const struct pf_group *group)

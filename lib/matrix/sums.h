@@ -2,7 +2,7 @@
 #pragma once
 
 #include "matrix/cell.h"
-#include "table/old_spool.h"
+#include "table/spill.h"
 
 enum pf_sums_kind {
     PF_SUMS_OF_RANK_PAIRS, /* which come about once each, so they are only sorted */

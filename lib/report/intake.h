@@ -3,7 +3,7 @@
 #pragma once
 
 #include "record/record.h"
-#include "table/old_spool.h"
+#include "table/spill.h"
 
 /* Nests the files that are not nested yet, but fails on such a trace. Closing it closes `out`. */
 struct pf_consumer *pf_intake_open(struct pf_spill spill, struct pf_consumer *out);

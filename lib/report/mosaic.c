@@ -21,7 +21,7 @@ static void pass_on(struct pf_mosaic *mosaic, const struct pf_record *record)
 {
     if (!mosaic->matrix) {
         struct pf_matrix_options options = {.spill = mosaic->spill, .status = mosaic->status};
-        mosaic->cells = pf_cells_new(mosaic->spill);
+        mosaic->cells = pf_bins_new(mosaic->spill);
         mosaic->matrix = pf_matrix_open(&options, &mosaic->cells->input);
     }
     pf_put(mosaic->matrix, record);
@@ -43,7 +43,7 @@ void pf_mosaic_put(struct pf_mosaic *mosaic, const struct pf_record *record)
     }
 }
 
-struct pf_cells *pf_mosaic_finish(struct pf_mosaic *mosaic)
+struct pf_bins *pf_mosaic_finish(struct pf_mosaic *mosaic)
 {
     if (mosaic->matrix) {
         pf_close(mosaic->matrix);

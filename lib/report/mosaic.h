@@ -1,7 +1,7 @@
 /* Picks out the rows that make a matrix, in a stream that may hold other tables too. */
 #pragma once
 
-#include "draw/cells.h"
+#include "draw/bins.h"
 
 /* Zeroed but for `spill` and `status`, it is empty. */
 struct pf_mosaic {
@@ -11,7 +11,7 @@ struct pf_mosaic {
 
     /* private */
     struct pf_consumer *matrix;
-    struct pf_cells *cells;
+    struct pf_bins *cells;
     uint64_t cell_schema;
     bool awaits_cells;
 };
@@ -19,5 +19,5 @@ struct pf_mosaic {
 /* Takes rows and marks. */
 void pf_mosaic_put(struct pf_mosaic *mosaic, const struct pf_record *record);
 
-/* The matrix, to release with pf_cells_free(); NULL if there was none. */
-struct pf_cells *pf_mosaic_finish(struct pf_mosaic *mosaic);
+/* The matrix, to release with pf_bins_free(); NULL if there was none. */
+struct pf_bins *pf_mosaic_finish(struct pf_mosaic *mosaic);

@@ -129,11 +129,11 @@ static void add_sections(struct report *report, struct pf_html_page *page)
                      "after them. Beside a GPU, the host's row is its busiest thread.",
                      &part);
 
-    struct pf_cells *cells = pf_mosaic_finish(&report->mosaic);
+    struct pf_bins *cells = pf_mosaic_finish(&report->mosaic);
     if (cells && cells->rows.count)
         pf_append_matrix_view(&part, cells, MATRIX_BYTES);
     if (cells)
-        pf_cells_free(cells);
+        pf_bins_free(cells);
     pf_html_page_add(page, "matrix", "Matrix", "Colours are logarithmic, and white is nothing.",
                      &part);
 

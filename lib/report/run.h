@@ -2,7 +2,7 @@
 #pragma once
 
 #include "record/record.h"
-#include "table/old_spool.h"
+#include "table/spill.h"
 
 enum { PF_REPORT_LIMIT = 5000000 }; /* bytes; stated in docs/limits.md */
 

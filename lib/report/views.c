@@ -92,7 +92,7 @@ static void paint_matrix(void *cells, const struct pf_picture *picture, struct p
     pf_heatmap_draw(cells, picture, 0, out);
 }
 
-void pf_append_matrix_view(struct pf_buffer *out, struct pf_cells *cells, size_t budget)
+void pf_append_matrix_view(struct pf_buffer *out, struct pf_bins *cells, size_t budget)
 {
     pf_append_html_image(out, paint_matrix, cells, MATRIX_INCHES, "The matrix as a heat map",
                          budget);

@@ -12,4 +12,4 @@ void pf_append_flame_view(struct pf_buffer *out, const struct pf_tree *tree, siz
 void pf_append_timeline_view(struct pf_buffer *out, struct pf_lanes *lanes,
                              struct pf_timeline timeline, size_t budget);
 
-void pf_append_matrix_view(struct pf_buffer *out, struct pf_cells *cells, size_t budget);
+void pf_append_matrix_view(struct pf_buffer *out, struct pf_bins *cells, size_t budget);

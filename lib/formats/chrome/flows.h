@@ -3,7 +3,7 @@
  * in one id starting in several files. */
 #pragma once
 
-#include "table/old_sorter.h"
+#include "table/table.h"
 
 struct pf_flow {
     struct pf_slice event; /* JSON, up to the value of its id */
@@ -13,16 +13,10 @@ struct pf_flow {
     bool is_start;
 };
 
-struct pf_flows {
-    struct pf_spool *spool;
-    struct pf_sorter *sorter;
-};
-
-struct pf_flows pf_flows_new(struct pf_spill spill);
-void pf_flows_add(struct pf_flows *flows, const struct pf_flow *flow);
+void pf_flows_add(struct pf_table *flows, const struct pf_flow *flow);
 
 /* `is_renumbered` if another file has a flow of its own by this id. */
 typedef void pf_flow_visitor(void *context, const struct pf_flow *flow, bool is_renumbered);
 
-/* Visits them all, and releases them. */
-void pf_flows_drain(struct pf_flows *flows, pf_flow_visitor *visit, void *context);
+/* Visits them all, once. */
+void pf_flows_drain(struct pf_table *flows, pf_flow_visitor *visit, void *context);

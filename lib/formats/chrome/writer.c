@@ -2,7 +2,6 @@
  * open, or shares its interval with its parent or child, since X's leave unsaid which is which. */
 #include "formats/chrome/writer.h"
 
-#include <assert.h>
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -14,9 +13,9 @@
 #include "record/dialect_fields.h"
 #include "record/hidden_meta.h"
 #include "record/trace.h"
-#include "stream/pack.h"
+#include "table/backlog.h"
 
-enum { RECENT_TRACKS = 64, ASIDE_ATOMS = 1 << 20, PRELUDE_LIMIT = 1 << 20 };
+enum { RECENT_TRACKS = 64, PRELUDE_LIMIT = 1 << 20 };
 
 #define BASE_KEY ",\"baseTimeNanoseconds\":"
 #define ID_KEY ",\"id\":"
@@ -48,7 +47,8 @@ struct chrome {
     int64_t base;       /* taken off every time */
     bool is_before_base;
 
-    struct pf_flows flows;
+    struct pf_store *store;
+    struct pf_table *flows;
     struct pf_buffer flow_text;
     struct pf_buffer members, members_as_events;
 
@@ -62,8 +62,9 @@ struct chrome {
     int64_t ended_until;
 
     struct pf_pool *aside_pool;
-    struct pf_pack *aside_pack;
-    struct pf_buffer asides;
+    struct pf_backlog asides;
+    struct pf_consumer aside_writer;
+    const struct pf_file_facts *ending_file; /* may be NULL */
 };
 
 PF_INLINE void append_text(struct chrome *chrome, const char *key, const struct pf_text *text)
@@ -358,7 +359,7 @@ static void put_flow(struct chrome *chrome, const struct pf_record *event)
     } else if (field_is(event, PF_ID_SCOPE, "file")) {
         write_flow(chrome, &flow, !process->is_of_first_file);
     } else {
-        pf_flows_add(&chrome->flows, &flow);
+        pf_flows_add(chrome->flows, &flow);
     }
 }
 
@@ -411,23 +412,24 @@ static void put_as_it_is(struct chrome *chrome, const struct pf_record *event)
         write_event(chrome, event);
 }
 
+static void put_aside(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct chrome *chrome = PF_OWNER(struct chrome, aside_writer, consumer);
+    struct pf_record meta = *record;
+    struct pf_track track = *meta.track;
+    if (chrome->ending_file && !pf_known_process(&chrome->processes, &track))
+        track.rank = chrome->ending_file->rank; /* pf-nest may have corrected it since */
+    meta.track = pf_pool_track(chrome->aside_pool, &track);
+    if (pf_is_file_metadata(&meta) ? chrome->file_has_events
+                                   : pf_known_process(&chrome->processes, &track) != NULL)
+        put_as_it_is(chrome, &meta);
+}
+
 /* Names that a filter dropped, for the processes that it left. `facts` may be NULL. */
 static void put_asides(struct chrome *chrome, const struct pf_file_facts *facts)
 {
-    struct pf_record meta;
-    for (struct pf_slice rest = pf_buffer_slice(&chrome->asides); rest.size;
-         pf_pack_tidy(chrome->aside_pack)) {
-        rest = pf_unpack(chrome->aside_pack, rest, &meta);
-        assert(meta.track); /* only metadata is set aside */
-        struct pf_track track = *meta.track;
-        if (facts && !pf_known_process(&chrome->processes, &track))
-            track.rank = facts->rank; /* pf-nest may have corrected it since */
-        meta.track = pf_pool_track(chrome->aside_pool, &track);
-        if (pf_is_file_metadata(&meta) ? chrome->file_has_events
-                                       : pf_known_process(&chrome->processes, &track) != NULL)
-            put_as_it_is(chrome, &meta);
-    }
-    chrome->asides.size = 0;
+    chrome->ending_file = facts;
+    pf_backlog_flush(&chrome->asides, &chrome->aside_writer);
     pf_pool_clear(chrome->aside_pool);
 }
 
@@ -454,7 +456,7 @@ static void put_mark(struct chrome *chrome, const struct pf_record *mark)
     struct pf_file_facts facts;
     struct pf_record meta;
     if (pf_read_hidden_meta(mark, chrome->aside_pool, &meta)) {
-        pf_pack(chrome->aside_pack, &meta, &chrome->asides);
+        pf_put(&chrome->asides.consumer, &meta);
     } else if (!pf_read_file_mark(mark, &facts)) {
         chrome->is_loose |= pf_is_mark(mark, PF_MARK_LOOSE);
     } else if (chrome->is_loose) {
@@ -545,7 +547,7 @@ static void close_chrome(struct pf_consumer *consumer)
     put_asides(chrome, NULL);
     if (chrome->out == &chrome->prelude)
         write_header(chrome, 0);
-    pf_flows_drain(&chrome->flows, write_flow, chrome);
+    pf_flows_drain(chrome->flows, write_flow, chrome);
     write_names(chrome);
     write_trailer(chrome);
     if (chrome->is_before_base)
@@ -556,12 +558,13 @@ static void close_chrome(struct pf_consumer *consumer)
     pf_processes_release(&chrome->processes);
     pf_stack_release(&chrome->stack);
     pf_pool_free(chrome->aside_pool);
-    pf_pack_free(chrome->aside_pack);
+    pf_backlog_release(&chrome->asides);
+    pf_table_free(chrome->flows);
+    pf_store_free(chrome->store);
     free(chrome->prelude.bytes);
     free(chrome->flow_text.bytes);
     free(chrome->members.bytes);
     free(chrome->members_as_events.bytes);
-    free(chrome->asides.bytes);
     free(chrome->scratch.bytes);
     free(chrome->begun.items);
     free(chrome->heads.bytes);
@@ -574,9 +577,11 @@ struct pf_consumer *pf_chrome_open(struct pf_sink *sink, struct pf_spill spill)
     chrome->consumer = (struct pf_consumer){.put = put, .close = close_chrome};
     chrome->sink = sink;
     chrome->out = &chrome->prelude;
-    chrome->flows = pf_flows_new(spill);
+    chrome->store = pf_store_new(spill);
+    chrome->flows = pf_table_new(chrome->store);
     chrome->aside_pool = pf_pool_new();
-    chrome->aside_pack = pf_pack_new(ASIDE_ATOMS, false);
+    pf_backlog_init(&chrome->asides, chrome->store, NULL);
+    chrome->aside_writer.put = put_aside;
     pf_json_speller_init(&chrome->json);
     end_track(chrome);
     return &chrome->consumer;

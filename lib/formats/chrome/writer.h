@@ -3,7 +3,7 @@
 
 #include "io/sink.h"
 #include "record/record.h"
-#include "table/old_spool.h"
+#include "table/spill.h"
 
 /* It copes with a rank or a clock base that came late, but not with a unit. */
 struct pf_consumer *pf_chrome_open(struct pf_sink *sink, struct pf_spill spill);

@@ -10,7 +10,7 @@
 #include "record/dialect_fields.h"
 #include "record/field.h"
 #include "record/mark.h"
-#include "stream/pack.h"
+#include "record/rows.h"
 
 enum { HELD_RECORDS = 1024, HELD_BYTES = 1 << 20, WIDEST_PADDING = 60, GAP = 2 };
 
@@ -31,9 +31,9 @@ struct table {
     bool expects_dialect_fields;
     bool has_events; /* since the last file ended */
 
-    struct pf_pack *pack; /* NULL once the header is out */
-    struct pf_buffer held;
-    size_t held_count;
+    struct pf_builder held; /* the first records, which decide the columns */
+    bool has_header;
+    struct pf_rows rows;
 
     uint64_t fitting_schema; /* the last one whose fields all had a column */
     size_t trailing;         /* the bytes that follow the last cell */
@@ -123,8 +123,7 @@ static void add_columns(struct table *table, const struct pf_record *record)
     if (pf_is_event(record) && !has_standard_columns(table, record)) {
         enum pf_builtin end = record->track->is_nested ? PF_FIELD_OTHER : PF_FIELD_DEPTH;
         for (enum pf_builtin builtin = 0; builtin < end; builtin++)
-            add_column(table,
-                       pf_pool_string(table->pack->decoder.spelled, pf_builtin_name(builtin)));
+            add_column(table, pf_pool_string(table->rows.pool, pf_builtin_name(builtin)));
         table->has_args = true;
         table->has_nested_columns |= record->track->is_nested;
     }
@@ -149,7 +148,7 @@ static void add_last_columns(struct table *table, bool may_be_more)
     *args = (struct column){.is_args = true, .has_text = true};
     pf_field_init_exact(&args->field, pf_slice_of("args"));
     for (size_t i = 0; table->has_dialect_fields && i < PF_COUNT(pf_dialect_fields); i++)
-        add_column(table, pf_pool_string(table->pack->decoder.spelled, pf_dialect_fields[i]));
+        add_column(table, pf_pool_string(table->rows.pool, pf_dialect_fields[i]));
 }
 
 static void append_args(struct table *table, struct pf_buffer *out, const struct pf_record *record)
@@ -278,27 +277,27 @@ static void write_row(struct table *table, const struct pf_record *record)
     end_line(table, "\n");
 }
 
-static void for_each_held(struct table *table, void visit(struct table *, const struct pf_record *))
+static void for_each(struct table *table, struct pf_batch *batch,
+                     void visit(struct table *, const struct pf_record *))
 {
     struct pf_record record;
-    for (struct pf_slice rest = pf_buffer_slice(&table->held); rest.size;
-         pf_pack_tidy(table->pack)) {
-        rest = pf_unpack(table->pack, rest, &record);
+    for (size_t row = 0; row < batch->count; row++) {
+        pf_rows_read(&table->rows, batch, row, &record);
         visit(table, &record);
     }
 }
 
 static void write_held(struct table *table, bool may_be_more)
 {
-    for_each_held(table, add_columns);
+    struct pf_batch *held = pf_builder_seal(&table->held);
+    for_each(table, held, add_columns);
     if (table->has_args)
         add_last_columns(table, may_be_more);
-    for_each_held(table, measure);
-    if (table->held_count)
-        write_header(table);
-    for_each_held(table, write_row);
-    pf_pack_free(table->pack);
-    table->pack = NULL;
+    for_each(table, held, measure);
+    write_header(table);
+    for_each(table, held, write_row);
+    pf_batch_release(held);
+    table->has_header = true;
 }
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
@@ -308,19 +307,19 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         table->expects_dialect_fields |= pf_is_mark(record, PF_MARK_DIALECT);
         return;
     }
-    if (!table->pack) {
+    if (table->has_header) {
         write_row(table, record);
         return;
     }
-    pf_pack(table->pack, record, &table->held);
-    if (++table->held_count == HELD_RECORDS || table->held.size > HELD_BYTES)
+    pf_builder_add_record(&table->held, record, false);
+    if (table->held.count == HELD_RECORDS || pf_builder_size(&table->held) > HELD_BYTES)
         write_held(table, true);
 }
 
 static void close_table(struct pf_consumer *consumer)
 {
     struct table *table = (struct table *)consumer;
-    if (table->pack)
+    if (table->held.count)
         write_held(table, false);
     for (size_t i = 0; i < table->columns.count; i++)
         pf_field_release(&table->columns.items[i].field);
@@ -328,7 +327,8 @@ static void close_table(struct pf_consumer *consumer)
     pf_json_speller_release(&table->json);
     pf_pool_free(table->names);
     free(table->columns.items);
-    free(table->held.bytes);
+    pf_builder_release(&table->held);
+    pf_rows_release(&table->rows);
     free(table->cell.bytes);
     free(table->scratch.bytes);
     free(table);
@@ -341,7 +341,6 @@ struct pf_consumer *pf_tabular_open(struct pf_sink *sink, enum pf_tabular_style 
     table->sink = sink;
     table->style = style;
     table->names = pf_pool_new();
-    table->pack = pf_pack_new(4 * (size_t)HELD_BYTES, false);
     if (style == PF_TABULAR_CSV)
         table->speller.escape = sink->is_terminal ? append_printable_csv : pf_append_csv;
     else

@@ -1,10 +1,10 @@
-#include "draw/cells.h"
+#include "draw/bins.h"
 
 #include "expr/arithmetic.h"
 
 enum { MEMORY_SHARE = 16 };
 
-static size_t number_of(struct pf_cells *cells, struct pf_side *side, struct pf_value value)
+static size_t number_of(struct pf_bins *cells, struct pf_side *side, struct pf_value value)
 {
     if (cells->facts.size)
         return (size_t)value.integer;
@@ -23,13 +23,14 @@ static size_t number_of(struct pf_cells *cells, struct pf_side *side, struct pf_
 
 static void take(struct pf_consumer *input, const struct pf_record *record)
 {
-    struct pf_cells *cells = (struct pf_cells *)input;
+    struct pf_bins *cells = (struct pf_bins *)input;
     if (record->kind == PF_ROW) {
         struct pf_cell cell = pf_cell_of(record);
         cells->holds_times = cell.value.type == PF_TIME;
-        pf_sorter_add(cells->held, (struct pf_key){number_of(cells, &cells->rows, cell.src),
-                                                   number_of(cells, &cells->columns, cell.dst),
-                                                   pf_real_bits(pf_to_real(cell.value))});
+        struct pf_table_key key = {.major = (int64_t)number_of(cells, &cells->rows, cell.src),
+                                   .middle = (int64_t)number_of(cells, &cells->columns, cell.dst),
+                                   .minor = (int64_t)pf_real_bits(pf_to_real(cell.value))};
+        pf_table_add(cells->held, key, (struct pf_slice){0}, NULL);
     } else if (!cells->value_name && pf_read_matrix_mark(record, &cells->facts)) {
         struct pf_matrix_facts *facts = &cells->facts;
         facts->row_name = cells->rows.name = pf_copy_string(pf_slice_of(facts->row_name));
@@ -72,17 +73,17 @@ static void order_side(struct pf_side *side)
 
 static void order_sides(struct pf_consumer *input)
 {
-    order_side(&((struct pf_cells *)input)->rows);
-    order_side(&((struct pf_cells *)input)->columns);
+    order_side(&((struct pf_bins *)input)->rows);
+    order_side(&((struct pf_bins *)input)->columns);
 }
 
-struct pf_cells *pf_cells_new(struct pf_spill spill)
+struct pf_bins *pf_bins_new(struct pf_spill spill)
 {
-    struct pf_cells *cells = PF_NEW(struct pf_cells);
+    struct pf_bins *cells = PF_NEW(struct pf_bins);
     cells->input = (struct pf_consumer){.put = take, .close = order_sides};
     cells->pool = pf_pool_new();
-    cells->spool = pf_spool_new(pf_spill_share(spill, MEMORY_SHARE));
-    cells->held = pf_sorter_new(cells->spool, NULL);
+    cells->store = pf_store_new(pf_spill_share(spill, MEMORY_SHARE));
+    cells->held = pf_table_new(cells->store);
     return cells;
 }
 
@@ -94,13 +95,13 @@ static void release_side(struct pf_side *side)
     free(side->places);
 }
 
-void pf_cells_free(struct pf_cells *cells)
+void pf_bins_free(struct pf_bins *cells)
 {
     release_side(&cells->rows);
     release_side(&cells->columns);
     free(cells->value_name);
-    pf_sorter_free(cells->held);
-    pf_spool_free(cells->spool);
+    pf_table_free(cells->held);
+    pf_store_free(cells->store);
     pf_pool_free(cells->pool);
     free(cells);
 }
@@ -110,13 +111,13 @@ static size_t bin_of(const struct pf_side *side, struct pf_binning binning, size
     return (side->places ? side->places[number] : number) / binning.size;
 }
 
-double *pf_cells_sum(struct pf_cells *cells, struct pf_binning rows, struct pf_binning columns)
+double *pf_bins_sum(struct pf_bins *cells, struct pf_binning rows, struct pf_binning columns)
 {
     double *sums = pf_allocate(rows.count * columns.count, sizeof *sums);
-    pf_sorter_rewind(cells->held, PF_READ_AGAIN_LATER);
-    for (const struct pf_item *cell; (cell = pf_sorter_next(cells->held));)
-        sums[bin_of(&cells->rows, rows, cell->key.major) * columns.count +
-             bin_of(&cells->columns, columns, cell->key.middle)] +=
-            pf_real_of_bits(cell->key.minor);
+    pf_table_rewind(cells->held, PF_TABLE_READ_AGAIN);
+    for (const struct pf_table_row *cell; (cell = pf_table_next(cells->held));)
+        sums[bin_of(&cells->rows, rows, (uint64_t)cell->key.major) * columns.count +
+             bin_of(&cells->columns, columns, (uint64_t)cell->key.middle)] +=
+            pf_real_of_bits((uint64_t)cell->key.minor);
     return sums;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "matrix/cell.h"
-#include "table/old_sorter.h"
+#include "table/table.h"
 
 enum { PF_HEADING_LIMIT = 200000 }; /* stated in docs/limits.md */
 
@@ -22,7 +22,7 @@ struct pf_side {
     size_t *places; /* by arrival */
 };
 
-struct pf_cells {
+struct pf_bins {
     struct pf_consumer input; /* takes what pf_matrix_open() puts; closing it releases nothing */
     struct pf_matrix_facts facts;
     struct pf_side rows, columns;
@@ -31,12 +31,12 @@ struct pf_cells {
 
     /* private */
     struct pf_pool *pool;
-    struct pf_spool *spool;
-    struct pf_sorter *held;
+    struct pf_store *store;
+    struct pf_table *held;
 };
 
-struct pf_cells *pf_cells_new(struct pf_spill spill);
-void pf_cells_free(struct pf_cells *cells);
+struct pf_bins *pf_bins_new(struct pf_spill spill);
+void pf_bins_free(struct pf_bins *cells);
 
 struct pf_binning {
     size_t count, size; /* of the bins along one side; the last may be less than full */
@@ -49,4 +49,4 @@ static inline struct pf_binning pf_binning_of(const struct pf_side *side, size_t
 }
 
 /* The sum in each bin, row after row. Release with free(). */
-double *pf_cells_sum(struct pf_cells *cells, struct pf_binning rows, struct pf_binning columns);
+double *pf_bins_sum(struct pf_bins *cells, struct pf_binning rows, struct pf_binning columns);
