@@ -8,7 +8,7 @@ mosaic() {
 
 # beside_duckdb FILE [GOAL]
 beside_duckdb() {
-    measure_duckdb DuckDB "
+    duckdb_peer DuckDB "
         WITH ranks AS (
             SELECT src // 128 AS node, sum(amount) AS sent,
                    sum(CASE WHEN src // 128 = dst // 128 THEN amount ELSE 0 END) AS kept
@@ -17,9 +17,9 @@ beside_duckdb() {
                stddev_pop(kept / sent), sum(kept) / sum(sent)
         FROM ranks GROUP BY node ORDER BY node"
     measure 'pf-parse | pf-matrix | pf-ratio' "pf-parse $1 | pf-matrix | pf-ratio -n 128"
-    faster_than DuckDB ${2:+"$2"}
+    faster_than_peer ${2:+"$2"}
     measure 'pf-parse | pf-ratio' "pf-parse $1 | pf-ratio -n 128"
-    faster_than DuckDB ${2:+"$2"}
+    faster_than_peer ${2:+"$2"}
 }
 
 bench_ratio() {

@@ -11,16 +11,16 @@ bench_timeline() {
     local dump
     for dump in "$(cached swift.dat make-swift --ranks 4 --threads 16 --cells 6250)" \
         "$(cached swift-mixed.dat mixed_dump)"; do
-        measure mawk "mawk '{ sum += \$7 } END { print sum }' $dump"
+        peer mawk "mawk '{ sum += \$7 } END { print sum }' $dump"
         measure "${dump##*/}: pf-parse | pf-timeline" "pf-parse --labels 2017 $dump | pf-timeline -o t.png"
-        as_long_as mawk 3
+        as_long_as_peer 3
     done
 }
 
 # beside_reduce LABEL INPUT
 beside_reduce() {
     local command
-    pf-parse --args none "$2" | pf-nest >nested.pf
+    prepare "pf-parse --args none $2 | pf-nest >nested.pf"
     measure "$1: pf-reduce" 'pf-reduce nested.pf'
     for command in 'pf-timeline -o t.png' 'pf-timeline -o t.svg' 'pf-flame -o t.svg' 'pf-report -o t.html'; do
         measure "$1: $command" "$command nested.pf"
@@ -35,7 +35,7 @@ bench_traces() {
 }
 
 bench_heatmap() {
-    make-mosaic -x 50 -y 50 -z 40 | pf-parse | pf-matrix >matrix.pf
+    prepare 'make-mosaic -x 50 -y 50 -z 40 | pf-parse | pf-matrix >matrix.pf'
     measure '100,000 ranks: pf-ratio' 'pf-ratio -n 128 matrix.pf'
     measure '100,000 ranks: pf-heatmap' 'pf-heatmap -n 128 -o t.png matrix.pf'
 }

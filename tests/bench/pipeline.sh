@@ -1,9 +1,14 @@
 # shellcheck shell=bash disable=SC2154 # tests/bench/run sets `seconds`
 # The main job beside its peers, which do less: yajl only reads, and DuckDB only groups by name.
 
-# pipeline LABEL 'PF-PARSE ARGUMENTS' ['PF-NEST ARGUMENTS']
+# whole 'PF-PARSE ARGUMENTS' ['PF-NEST ARGUMENTS']: the command.
+whole() {
+    echo "pf-parse $1 | pf-nest ${2-} | pf-reduce"
+}
+
+# pipeline LABEL ARGUMENTS_OF_WHOLE...
 pipeline() {
-    measure "$1" "pf-parse $2 | pf-nest ${3-} | pf-reduce"
+    measure "$1" "$(whole "${@:2}")"
 }
 
 within_default_memory() {
@@ -20,104 +25,150 @@ group_by() {
           GROUP BY name ORDER BY total DESC"
 }
 
-duckdb_groups() {
-    measure_duckdb "DuckDB${2:+, $2}" "$(group_by "$@")"
+# varied [OPTION]...: the trace that the goals are for.
+varied() {
+    generated --varied --threads 4 "$@"
 }
 
 # beside_yajl GOAL FILE [FILE_FOR_YAJL]
 beside_yajl() {
-    measure yajl "yajl-pass <${3:-$2}"
+    peer yajl "yajl-pass <${3:-$2}"
     pipeline "pf, $(($(stat -c %s "$2") / 1000000)) MB" "$2"
-    faster_than yajl "$1"
+    faster_than_peer "$1"
     within_default_memory
 }
 
-# beside_duckdb SHAPE 'PF-PARSE OPTIONS'
+# beside_duckdb GOAL 'PF-PARSE OPTIONS' FILE LINES [COMPRESSION]
 beside_duckdb() {
-    local trace lines compression
-    trace=$(generated --shape "$1") lines=$(generated --shape "$1" --lines)
-    duckdb_groups "$lines"
-    pipeline "pf $2" "$2 $trace"
-    faster_than DuckDB 2
-    for compression in zstd gzip; do
-        duckdb_groups "$(packed $compression "$lines")" $compression
-        pipeline "pf${2:+ $2}, $compression" "$2 $(packed $compression "$trace")"
-        faster_than "DuckDB, $compression" 1.5
-    done
+    local trace=$3 lines=$4
+    [ $# = 4 ] || trace=$(packed "$5" "$3") lines=$(packed "$5" "$4")
+    duckdb_peer "DuckDB${5:+, $5}" "$(group_by "$lines" "${5-}")"
+    pipeline "pf${2:+ $2}${5:+, $5}" "$2 $trace"
+    faster_than_peer "$1"
+    within_default_memory
 }
 
 bench_x() {
-    beside_yajl 2 "$(generated --shape x)"
+    beside_duckdb 2 '' "$(varied --shape x)" "$(varied --shape x --lines)"
 }
 
-bench_be() {
-    beside_yajl 3 "$(generated --shape be)"
-}
-
-bench_kineto() {
-    beside_yajl 2.5 "$(generated --shape kineto)"
+bench_x_one_thread() {
+    beside_duckdb 2 '' "$(generated --shape x)" "$(generated --shape x --lines)"
 }
 
 bench_dftracer() {
-    # DFTracer's array has no commas, so yajl takes the same events without the brackets.
-    beside_yajl 2.5 "$(generated --shape dftracer)" "$(generated --shape dftracer --lines)"
+    beside_duckdb 2 '--args none' "$(varied --shape dftracer)" "$(varied --shape dftracer --lines)"
 }
 
-bench_x_duckdb() {
-    beside_duckdb x ''
+bench_gzip() {
+    beside_duckdb 2 '' "$(varied --shape x)" "$(varied --shape x --lines)" gzip
 }
 
-bench_dftracer_duckdb() {
-    beside_duckdb dftracer '--args none'
-}
-
-bench_small() {
-    RUNS=20 pipeline "a trace of 5 KB" "$(generated --spans 36)"
-    figure milliseconds "1000 * ${seconds[a trace of 5 KB]}" at most 10
-}
-
-bench_awkward() {
-    pipeline plain "$(generated --shape x)"
-    pipeline shuffled "$(generated --shuffle)"
-    as_long_as plain 3
-    pipeline '--mem 16M' "$(generated --shape x)" '--mem 16M'
-    as_long_as plain 3
-    within_mb pf-nest $((16 + 32))
-    pipeline '10,000 threads' "$(generated --threads 10000)"
-    as_long_as plain 3
-}
-
-bench_flat() {
-    measure yajl "yajl-pass <$(generated --flat)"
-    pipeline 'one root, all on one line' "$(generated --flat)"
-    faster_than yajl
-    within_default_memory
+bench_zstd() {
+    beside_duckdb 1.5 '' "$(varied --shape x)" "$(varied --shape x --lines)" zstd
 }
 
 bench_distinct() {
-    local query
-    query=$(group_by "$(generated --distinct --lines)")
-    measure_duckdb 'DuckDB, every row' "COPY ($query) TO '/dev/stdout'"
-    pipeline 'all names distinct' "$(generated --distinct)"
-    faster_than 'DuckDB, every row' 1
-    measure_duckdb 'DuckDB, 40 rows' "$query LIMIT 40"
-    measure 'the same, --top 40' "pf-parse $(generated --distinct) | pf-nest | pf-reduce --top 40"
-    faster_than 'DuckDB, 40 rows'
+    local trace query
+    trace=$(varied --distinct) query=$(group_by "$(varied --distinct --lines)")
+    duckdb_peer 'DuckDB, every row' "COPY ($query) TO '/dev/stdout'"
+    pipeline 'all names distinct' "$trace"
+    faster_than_peer 1
+    duckdb_peer 'DuckDB, 40 rows' "$query LIMIT 40"
+    measure 'the same, --top 40' "pf-parse $trace | pf-nest | pf-reduce --top 40"
+    faster_than_peer
+}
+
+bench_be() {
+    beside_yajl 4 "$(varied --shape be)"
+}
+
+bench_kineto() {
+    beside_yajl 2.5 "$(varied --shape kineto)"
+}
+
+bench_dynamic_shapes() {
+    beside_yajl 2.5 "$(varied --shape kineto --dynamic-shapes)"
+}
+
+bench_dftracer_args() {
+    # DFTracer's array has no commas, so yajl takes the same events without the brackets.
+    beside_yajl 2.5 "$(varied --shape dftracer)" "$(varied --shape dftracer --lines)"
+}
+
+# Six copies of each of the four large traces, whatever SPANS is.
+bench_real_kineto() {
+    local traces=$ROOT/../shared/gpu/traces name copy
+    if [ ! -d "$traces" ]; then
+        echo "  left out, as there is no ../shared/gpu/traces"
+        return
+    fi
+    mkdir -p "$BENCH_DATA/real-kineto"
+    for name in diff_control memory_events mi300_resnet mtia_train; do
+        for copy in {1..6}; do
+            cached "real-kineto/$name-$copy.json" gzip -dc "$traces/$name.json.gz" >/dev/null
+        done
+    done
+    peer yajl "for file in $BENCH_DATA/real-kineto/*.json; do yajl-pass <\$file; done"
+    pipeline '24 real Kineto files' "$BENCH_DATA/real-kineto/*.json"
+    faster_than_peer 4
+    within_default_memory
+}
+
+# gzip_ranks [OPTION]...: prints a pattern for 64 compressed files.
+gzip_ranks() {
+    local run file
+    run=$(generated --varied --ranks 64 --spans $((SPANS / 64)) "$@")
+    mkdir -p "$run.gzip"
+    for file in "$run"/*; do
+        cached "${run##*/}.gzip/${file##*/}.gz" gzip -c "$file" >/dev/null
+    done
+    echo "$run.gzip/*.gz"
+}
+
+bench_gzip_ranks() {
+    duckdb_peer DuckDB "$(group_by "$(gzip_ranks --lines)" gzip)"
+    pipeline '64 gzip files' "$(gzip_ranks)"
+    faster_than_peer 2
+    within_default_memory
+}
+
+bench_small() {
+    RUNS=$((7 * RUNS)) pipeline "a trace of 5 KB" "$(generated --spans 36)"
+    figure milliseconds "1000 * $seconds" at most 5
+}
+
+bench_awkward() {
+    peer plain "$(whole "$(generated --shape x)")"
+    pipeline shuffled "$(generated --shuffle)"
+    as_long_as_peer 3
+    pipeline '--mem 16M' "$(generated --shape x)" '--mem 16M'
+    as_long_as_peer 3
+    within_mb pf-nest $((16 + 32))
+    pipeline '10,000 threads' "$(generated --threads 10000)"
+    as_long_as_peer 3
+}
+
+bench_flat() {
+    peer yajl "yajl-pass <$(generated --flat)"
+    pipeline 'one root, all on one line' "$(generated --flat)"
+    faster_than_peer
+    within_default_memory
 }
 
 bench_tenfold() {
-    pipeline plain "$(generated --shape x)"
+    peer plain "$(whole "$(generated --shape x)")"
     pipeline 'ten times the spans' "$(generated --spans $((10 * SPANS)))"
-    as_long_as plain 12
+    as_long_as_peer 12
     within_default_memory
 }
 
 bench_many_files() {
     local share=$((SPANS / 4096))
-    pipeline 'one file' "$(generated --shape x)"
+    peer 'one file' "$(whole "$(generated --shape x)")"
     pipeline '4,096 files' "$(generated --ranks 4096 --spans $share)"
-    faster_than 'one file' 0.7
-    pipeline 'one zstd file' "$(packed zstd "$(generated --shape x)")"
+    faster_than_peer 0.7
+    peer 'one zstd file' "$(whole "$(packed zstd "$(generated --shape x)")")"
     pipeline '4,096 zstd files' "$(generated --ranks 4096 --zstd --spans $share)"
-    faster_than 'one zstd file' 0.7
+    faster_than_peer 0.7
 }

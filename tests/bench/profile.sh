@@ -3,17 +3,17 @@
 
 # stream NAME TRACE: prints the path of the trace's nested records.
 stream() {
-    pf-parse "$2" | pf-nest >"$1.pf"
+    prepare "pf-parse $2 | pf-nest >$1.pf"
     echo "$1.pf"
 }
 
 bench_reduce() {
     local options plain
     plain=$(stream plain "$(generated --shape x)")
-    measure reading "pf-where 0 $plain"
+    measure_peer reading "pf-where 0 $plain"
     for options in '' '--by rank,path' '--value self' '--stats all' -b; do
         measure "pf-reduce $options" "pf-reduce $options $plain"
-        as_long_as reading
+        as_long_as_peer
         within_mb pf-reduce 32
     done
 }
@@ -21,11 +21,12 @@ bench_reduce() {
 bench_tree() {
     local options plain
     plain=$(stream plain "$(generated --shape x)")
-    measure pf-reduce "pf-reduce $plain"
+    measure_peer pf-reduce "pf-reduce $plain"
     for options in '' '--to folded' '--callers main'; do
         measure "pf-tree $options" "pf-tree $options $plain"
-        as_long_as pf-reduce 1.3
+        as_long_as_peer 1.3
     done
+    peer
     for options in '' '--to dot' '--to hatchet'; do
         measure "pf-tree --calls $options" "pf-tree --calls $options $plain"
     done

@@ -5,14 +5,14 @@ bench_traces() {
     local packed bytes rate through_yajl
     for packed in "$ROOT"/../shared/traces/{kineto,dftracer,chrome,catapult}/{,*/}*.gz; do
         [[ -f $packed && $(gzip -l "$packed" | awk 'NR == 2 { print $2 }') -gt 9000000 ]] || continue
-        gzip -dc "$packed" >trace
+        prepare "gzip -dc $packed >trace"
         bytes=$(stat -c %s trace)
         echo "  ${packed#*/traces/}, $((bytes / 1000000)) MB"
-        RUNS=$((3 * RUNS)) measure 'pf-parse --no-cache' 'pf-parse --no-cache trace'
-        RUNS=$((3 * RUNS)) measure pf-parse 'pf-parse trace'
-        faster_than 'pf-parse --no-cache'
+        measure_peer 'pf-parse --no-cache' 'pf-parse --no-cache trace'
+        measure pf-parse 'pf-parse trace'
+        faster_than_peer
         read -r rate through_yajl < <(cache-rate trace)
-        figure 'MB/s' "$bytes / 1e6 / ${seconds[pf-parse]}"
+        figure 'MB/s' "$bytes / 1e6 / $seconds"
         figure '% of events that hit the cache' "100 * $rate"
         figure '% of bytes that yajl read' "100 * $through_yajl / $bytes"
     done

@@ -4,18 +4,18 @@
 bench_overhead() {
     local threads pairs=$((3 * SPANS))
     for threads in 1 2; do
-        measure "two clock reads, threads: $threads" "timer-cost clock $threads $pairs"
+        peer "two clock reads, threads: $threads" "timer-cost clock $threads $pairs"
         measure "start and stop" "timer-cost timer $threads $pairs"
-        as_long_as "two clock reads, threads: $threads" 2
+        as_long_as_peer 2
         measure "start and stop with a suffix" "timer-cost suffix $threads $pairs"
-        as_long_as "two clock reads, threads: $threads" 2
+        as_long_as_peer 2
     done
 }
 
 bench_step() {
-    measure "1000 times time(1)" 'for _ in {1..1000}; do /usr/bin/time -a -o times true; done'
+    peer "1000 times time(1)" 'for _ in {1..1000}; do /usr/bin/time -a -o times true; done'
     measure "1000 times pf-time" 'for _ in {1..1000}; do command pf-time --log job.pfw step -- true; done'
-    as_long_as "1000 times time(1)"
+    as_long_as_peer
 }
 
 # job_log LINES REPORTS: chatter, and then the reports of so many ranks.
@@ -39,9 +39,9 @@ bench_log() {
     for shape in "$SPANS 4" "0 $((SPANS / 300))"; do
         # shellcheck disable=SC2086 # two numbers
         log=$(cached "job-${shape/ /-}.log" job_log $shape)
-        measure awk "awk '/^name/ { n[\$2] += \$4; sum[\$2] += \$NF } END { for (k in n) print k, n[k], sum[k] }' $log"
+        peer awk "awk '/^name/ { n[\$2] += \$4; sum[\$2] += \$NF } END { for (k in n) print k, n[k], sum[k] }' $log"
         measure "pf, ${shape% *} lines and ${shape#* } reports" "pf-parse $log | pf-reduce --to cr"
-        faster_than awk
+        faster_than_peer
     done
 }
 
@@ -60,14 +60,13 @@ bench_minddata() {
     local queue lines
     queue=$(cached "samples-$SPANS" samples $((3 * SPANS)))
     lines=$(cached "batches-$SPANS" batches "$SPANS")
-    measure yajl "yajl-pass <$queue"
+    peer yajl "yajl-pass <$queue"
     measure "pf-parse, $((3 * SPANS)) samples" "pf-parse $queue"
-    as_long_as yajl
+    as_long_as_peer
     within_mb pf-parse 32
 
-    cp "$ROOT"/examples/minddata/*.json .
-    ln -s "$lines" device_queue_profiling_0.txt
-    measure awk "awk '{ n[\$2]++; sum[\$2] += \$4 } END { for (k in n) print sum[k] / n[k] }' $lines"
+    prepare "cp $ROOT/examples/minddata/*.json . && ln -s $lines device_queue_profiling_0.txt"
+    peer awk "awk '{ n[\$2]++; sum[\$2] += \$4 } END { for (k in n) print sum[k] / n[k] }' $lines"
     measure "pf, $SPANS lines" 'pf-parse ./*_0.* | pf-bottleneck'
-    faster_than awk
+    faster_than_peer
 }

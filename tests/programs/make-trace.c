@@ -7,7 +7,7 @@
 #include "base/units.h"
 #include "cli/tool.h"
 
-enum { DEPTHS = 8, FUNCTIONS_PER_DEPTH = 15, CALLEES = 3, LEAVES = 6, STEP_SPANS = 100 };
+enum { CALLEES = 3, LEAVES = 6, STEP_SPANS = 100 };
 enum { FIRST_PID = 108799, DATA_FILES = 168, TRANSFER = 40 * PF_MICROSECOND };
 /* Thousandths of the time that the quickest rank needs. */
 enum { QUICKEST = 1000, LAGGING = 1050, SLOW = 1500 };
@@ -39,10 +39,19 @@ struct producer {
     void (*head)(void), (*event)(const struct edge *edge), (*tail)(void);
 };
 
+/* How regular the program is. A regular one flatters branch predictors and caches. */
+struct variety {
+    int depths;
+    unsigned functions_per_depth;
+    unsigned leaf_scales; /* a leaf lasts up to 2^N microseconds, for any N below this */
+    unsigned burst;       /* the most edges that a thread passes before another has its turn */
+};
+static const struct variety regular = {8, 15, 9, 16}, varied = {7, 103, 18, 1}, *variety;
+
 static const char *shape = "x", *folder;
 static size_t spans = 1000, threads = 1, ranks = 1;
 static int64_t seed = 1, slow_rank = -1;
-static bool as_lines, is_shuffled, is_flat, is_distinct, compress;
+static bool as_lines, is_shuffled, is_flat, is_distinct, is_varied, has_dynamic_shapes, compress;
 
 static const struct producer *producer;
 static struct pf_sink *sink;
@@ -68,10 +77,34 @@ static void end_event(void)
     pf_sink_wrote(sink);
 }
 
+/* Tells apart the hundreds of functions that share a producer's few words. */
+static void print_ending(unsigned function)
+{
+    static const char *const objects[] = {"",      "_ghost", "_x", "_faces",           "2d",
+                                          "_halo", "_rhs",   "_v", "_boundary_layers", "_tile"};
+    static const char *const variants[] = {"",
+                                           "_impl",
+                                           "_",
+                                           "_async",
+                                           "<3>",
+                                           "_fused",
+                                           "_backward",
+                                           "_out",
+                                           "64",
+                                           "_batched",
+                                           "<double>",
+                                           "(int) const",
+                                           "<std::complex<double>, Kokkos::LayoutRight, 4ul>"};
+    pf_append_string(&sink->buffer, PICK(objects, function / 5));
+    pf_append_string(&sink->buffer, PICK(variants, function / 5));
+}
+
 static void print_name(const struct edge *edge, const char *prefix, const char *name)
 {
     pf_append_string(&sink->buffer, prefix);
     pf_append_string(&sink->buffer, name);
+    if (is_varied && (edge->role == CALL || edge->role == LEAF))
+        print_ending(edge->function);
     if (is_distinct)
         PRINT("_%" PRId64, edge->id);
 }
@@ -201,7 +234,8 @@ static void kineto_span(const struct edge *edge, const char *cat, const char *pr
 {
     PRINT("  {\n    \"ph\": \"X\", \"cat\": \"%s\", \"name\": \"", cat);
     print_name(edge, prefix, name);
-    if (edge->role == STEP)
+    if (edge->role == STEP &&
+        !is_varied) /* a number in its name gives each step paths of its own */
         PRINT("#%u", edge->function);
     PRINT("\", \"pid\": %d, \"tid\": %d,\n    \"ts\": %" PRId64 ".%03" PRId64 ", \"dur\": %" PRId64
           ".%03" PRId64 ",\n    \"args\": {\n      \"External id\": %" PRId64 ",",
@@ -245,6 +279,15 @@ static void kineto_cuda(const struct edge *edge)
     kineto_flow(edge, stream);
 }
 
+/* An operator's shapes are its own, but for the length of the batch in every third event. */
+static void kineto_shapes(const struct edge *edge)
+{
+    unsigned width = 64U << edge->function % 6;
+    PRINT("\"Input type\": [\"float\", \"float\", \"Scalar\"], "
+          "\"Input Dims\": [[%u, %u], [%u, 768], []], ",
+          edge->id % 3 ? 32 : 1 + scramble(edge->id, 3) % 50000, width, width);
+}
+
 static void kineto_event(const struct edge *edge)
 {
     static const char *const kinds[] = {"aten::", "aten::_", "aten::native_", "autograd::engine::"};
@@ -273,6 +316,8 @@ static void kineto_event(const struct edge *edge)
                         PICK(operators, edge->function), 0);
         if (edge->function % 5 == 0)
             PRINT("\"Sequence number\": %" PRId64 ", \"Fwd thread id\": 0, ", edge->id / 5);
+        if (has_dynamic_shapes)
+            kineto_shapes(edge);
         PRINT("\"Ev Idx\": %" PRId64, edge->id - 1);
     }
     end_event();
@@ -323,19 +368,20 @@ static void leave(struct thread *thread, size_t start)
 /* Each function has a few callees of its own, one level down. */
 static void call_from(struct thread *thread, struct edge caller, int64_t spans_to_spare)
 {
+    unsigned functions = variety->functions_per_depth;
     unsigned choice = caller.role == STEP
-                          ? draw(&thread->random, FUNCTIONS_PER_DEPTH)
+                          ? draw(&thread->random, functions)
                           : scramble(caller.function, draw(&thread->random, CALLEES));
     struct edge span = {.thread = caller.thread, .depth = caller.depth + 1, .parent = caller.id};
-    span.function = (unsigned)(span.depth - 2) * FUNCTIONS_PER_DEPTH + choice % FUNCTIONS_PER_DEPTH;
-    bool is_leaf = span.depth > DEPTHS || (span.depth > 2 && span.function % 5 < 2);
+    span.function = (unsigned)(span.depth - 2) * functions + choice % functions;
+    bool is_leaf = span.depth > variety->depths || (span.depth > 2 && span.function % 5 < 2);
     span.role = is_leaf ? LEAF : CALL;
 
     size_t start = enter(thread, span);
     unsigned calls = is_leaf ? 0 : 1 + draw(&thread->random, 3);
     while (calls-- && thread->spans_left > spans_to_spare)
         call_from(thread, thread->edges.items[start], spans_to_spare);
-    work(thread, is_leaf ? 9 : 3);
+    work(thread, is_leaf ? variety->leaf_scales : 3);
     leave(thread, start);
 }
 
@@ -441,7 +487,7 @@ static void run_threads(void)
     uint64_t random = 0;
     for (size_t count = threads; count;) {
         struct running *next = &all[draw(&random, count)];
-        if (!advance(&next->thread, next->main_span, 1 + draw(&random, 16)))
+        if (!advance(&next->thread, next->main_span, 1 + draw(&random, variety->burst)))
             *next = all[--count];
     }
     free(all);
@@ -482,6 +528,7 @@ static void generate(struct pf_run *run)
     for (size_t i = 0; i < PF_COUNT(producers); i++)
         if (strcmp(shape, producers[i].name) == 0)
             producer = &producers[i];
+    variety = is_varied ? &varied : &regular;
     if (threads > spans || (as_lines && producer->passes > 1) || (ranks > 1 && !folder))
         pf_misuse("each thread needs a span, --lines is not for kineto, and --ranks needs --dir");
 
@@ -510,6 +557,10 @@ static const struct pf_option options[] = {
     {0, "lines", NULL, pf_set_flag, &as_lines, "write JSON Lines"},
     {0, "shuffle", NULL, pf_set_flag, &is_shuffled, "write the events in random order"},
     {0, "distinct", NULL, pf_set_flag, &is_distinct, "give every span a name of its own"},
+    {0, "varied", NULL, pf_set_flag, &is_varied,
+     "600 names, 12,000 paths, durations of 1 to 7 digits, finely interleaved threads"},
+    {0, "dynamic-shapes", NULL, pf_set_flag, &has_dynamic_shapes,
+     "kineto: Input Dims, with a random number in every third event"},
     {0, "flat", NULL, pf_set_flag, &is_flat,
      "one line: N of `child` (ts 2i, dur 1), then `root` (0, 2N)"},
     {0, "dir", "DIR", pf_set_string, &folder, "write DIR/rank-0.pfw and so on"},
