@@ -6,8 +6,7 @@ static bool only_problems, has_files, has_unnested;
 static void begin(struct pf_run *run)
 {
     run->relies_on = PF_LATE_CLOCK | PF_LATE_UNIT;
-    run->into =
-        pf_health_open(only_problems ? PF_HEALTH_PROBLEMS_ONLY : PF_HEALTH_BY_RANK, run->out);
+    run->into = pf_info_open(only_problems ? PF_INFO_PROBLEMS_ONLY : PF_INFO_BY_RANK, run->out);
 }
 
 static void look_at_mark(struct pf_run *run, const struct pf_record *mark)

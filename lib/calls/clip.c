@@ -1,30 +1,27 @@
+/* Chooses each file's windows for the trimmer. With `during`, a file waits in a backlog until its
+ * end, as the calls that make the windows may be on its last track. */
 #include "calls/clip.h"
 
-#include "record/mark.h"
+#include "record/step.h"
 #include "record/thinned.h"
-#include "stream/pack.h"
-#include "table/old_sorter.h"
+#include "table/backlog.h"
 
 #define MARK_EXCLUDED "excluded"
-
-enum { ATOM_SHARE = 8 };
 
 struct clipper {
     struct pf_consumer consumer, *trimmer, *out;
     const struct pf_clip_options *options;
-    struct pf_spool *spool;
-    pf_windows windows;
+    struct pf_store *store;
+    pf_windows windows; /* until the file ends, the calls as they came */
     struct pf_row_builder mark;
 
-    /* With `during`, a file waits here: the calls may be on its last track. */
-    struct pf_sorter *held;
-    struct pf_pack *pack;
+    struct pf_backlog held;
     struct pf_slice name;
-    uint64_t file, count; /* the hash of its name, and its records */
-    size_t most_calls;
-    enum pf_kind call_kind; /* ranges count only in a file that has no span of the name */
+    uint64_t file; /* the hash of its name */
     struct pf_buffer file_name;
     int64_t origin;
+    size_t most_calls;      /* in any file */
+    enum pf_kind call_kind; /* ranges count only in a file that has no span of the name */
 };
 
 static int compare_windows(const void *first, const void *second)
@@ -33,22 +30,16 @@ static int compare_windows(const void *first, const void *second)
     return a->start != b->start ? PF_COMPARE(a->start, b->start) : PF_COMPARE(b->end, a->end);
 }
 
-/* Turns the calls into windows. */
+/* Turns the calls into windows, in place. `only` counts from 1, and 0 keeps all. */
 static void merge_calls(pf_windows *calls, size_t only)
 {
     size_t count = calls->count;
     if (count)
         qsort(calls->items, count, sizeof *calls->items, compare_windows);
     calls->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct pf_window call = calls->items[i];
-        if (call.start == call.end || (only && i + 1 != only))
-            continue;
-        if (calls->count && call.start <= PF_LAST(*calls).end)
-            PF_LAST(*calls).end = PF_MAX(PF_LAST(*calls).end, call.end);
-        else
-            calls->items[calls->count++] = call;
-    }
+    for (size_t i = 0; i < count; i++)
+        if (calls->items[i].start < calls->items[i].end && (!only || i + 1 == only))
+            pf_windows_add(calls, calls->items[i]);
 }
 
 static void put_exclusions(struct clipper *clipper)
@@ -69,18 +60,14 @@ bool pf_read_exclusion(const struct pf_record *mark, struct pf_exclusion *exclus
 {
     if (!pf_is_mark(mark, MARK_EXCLUDED))
         return false;
-    struct pf_value file = pf_record_get(mark, "file"), start = pf_record_get(mark, "start"),
-                    end = pf_record_get(mark, "end");
-    if (file.type != PF_TEXT || start.type != PF_TIME || end.type != PF_TIME ||
-        !pf_times_fit(start.integer, 0) || !pf_times_fit(end.integer, 0) ||
-        end.integer < start.integer)
+    struct pf_value file = pf_record_get(mark, "file");
+    if (file.type != PF_TEXT)
         return false;
-    *exclusion = (struct pf_exclusion){pf_text_slice(file.text), (int64_t)start.integer,
-                                       (int64_t)end.integer};
-    return true;
+    exclusion->file = pf_text_slice(file.text);
+    return pf_read_bounds(mark, &exclusion->window.start, &exclusion->window.end);
 }
 
-/* A window that only ends early leaves each call its place in the count. */
+/* A window from the start of the file needs no mark: its Nth call is still the Nth of the run. */
 static void put_thinned_mark(struct clipper *clipper)
 {
     const struct pf_clip_options *options = clipper->options;
@@ -98,16 +85,8 @@ static void release_file(struct clipper *clipper)
     clipper->most_calls = PF_MAX(clipper->most_calls, clipper->windows.count);
     merge_calls(&clipper->windows, clipper->options->call);
     put_exclusions(clipper);
-    pf_sorter_rewind(clipper->held, PF_READ_ONCE);
-    for (const struct pf_item *item; (item = pf_sorter_next(clipper->held));
-         pf_pack_tidy(clipper->pack)) {
-        struct pf_record record;
-        pf_unpack(clipper->pack, item->payload, &record);
-        pf_put(clipper->trimmer, &record);
-    }
+    pf_backlog_flush(&clipper->held, clipper->trimmer);
     pf_trimmer_flush(clipper->trimmer);
-    pf_sorter_clear(clipper->held);
-    pf_pack_clear(clipper->pack);
     clipper->windows.count = 0;
 }
 
@@ -135,13 +114,12 @@ static void add_call(struct clipper *clipper, const struct pf_record *span)
 static void hold(struct clipper *clipper, const struct pf_record *record)
 {
     if (pf_is_event(record) && record->track->file->atom.hash != clipper->file) {
-        release_file(clipper); /* one that was cut short has no mark */
+        release_file(clipper); /* a file that was cut short has no mark at its end */
         clipper->file = record->track->file->atom.hash;
     }
     if (pf_has_dur(record->kind) && pf_slice_equal(pf_text_slice(record->name), clipper->name))
         add_call(clipper, record);
-    pf_pack(clipper->pack, record, pf_sorter_begin(clipper->held));
-    pf_sorter_add(clipper->held, (struct pf_key){.middle = clipper->count++});
+    pf_put(&clipper->held.consumer, record);
     if (record->kind == PF_MARK && pf_is_mark(record, PF_MARK_FILE))
         release_file(clipper);
 }
@@ -152,7 +130,7 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     if (record->kind == PF_MARK && pf_is_mark(record, PF_MARK_LOOSE))
         pf_fail("clipping needs each track in order, but the records were %s; clip before that",
                 pf_loose_cause(record));
-    if (clipper->held)
+    if (clipper->options->during)
         hold(clipper, record);
     else
         pf_put(clipper->trimmer, record);
@@ -162,18 +140,17 @@ static void close_clipper(struct pf_consumer *consumer)
 {
     struct clipper *clipper = (struct clipper *)consumer;
     const struct pf_clip_options *options = clipper->options;
-    if (clipper->held) {
+    if (options->during) {
         release_file(clipper);
         if (!clipper->most_calls)
             pf_fail("no span is named '%s'; pf-reduce lists the names", options->during);
         if (clipper->most_calls < options->call)
             pf_fail("there is no call %zu of '%s': no file has more than %zu", options->call,
                     options->during, clipper->most_calls);
-        pf_sorter_free(clipper->held);
-        pf_pack_free(clipper->pack);
     }
     pf_close(clipper->trimmer);
-    pf_spool_free(clipper->spool);
+    pf_backlog_release(&clipper->held);
+    pf_store_free(clipper->store);
     pf_row_builder_release(&clipper->mark);
     free(clipper->file_name.bytes);
     free(clipper->windows.items);
@@ -184,20 +161,14 @@ struct pf_consumer *pf_clipper_open(const struct pf_clip_options *options, struc
                                     struct pf_consumer *out)
 {
     struct clipper *clipper = PF_NEW(struct clipper);
-    size_t atom_budget = spill.memory / ATOM_SHARE;
-    spill.memory -= 2 * atom_budget;
-    *clipper = (struct clipper){.consumer = {.put = put, .close = close_clipper},
-                                .out = out,
-                                .options = options,
-                                .spool = pf_spool_new(spill)};
-    clipper->trimmer = pf_trimmer_open(&clipper->windows, clipper->spool, atom_budget, out);
-    if (options->during) {
+    *clipper = (struct clipper){
+        {.put = put, .close = close_clipper}, .out = out, options, pf_store_new(spill)};
+    clipper->trimmer = pf_trimmer_open(&clipper->windows, clipper->store, out);
+    pf_backlog_init(&clipper->held, clipper->store, NULL);
+    if (options->during)
         clipper->name = pf_slice_of(options->during);
-        clipper->held = pf_sorter_new(clipper->spool, NULL);
-        clipper->pack = pf_pack_new(atom_budget, false);
-    } else {
+    else
         PF_PUSH(clipper->windows) = options->window;
-    }
     put_thinned_mark(clipper);
     return &clipper->consumer;
 }

@@ -14,7 +14,7 @@ struct pf_clip_options {
 /* The time between two windows. A mark tells of each, so that nobody takes it for idle. */
 struct pf_exclusion {
     struct pf_slice file;
-    int64_t start, end;
+    struct pf_window window;
 };
 
 /* False for any other record. */

@@ -1,6 +1,8 @@
+/* An earlier span is a caller if its path is a prefix of the new span's, and it contains that span
+ * in time. Paths are compared by hash, as their atoms are only borrowed. */
 #include "calls/stack.h"
 
-/* pf-nest takes a child's overhang of up to this many nanoseconds for rounding. */
+/* pf-nest lets a child end this many nanoseconds after its parent, as clocks are rounded. */
 enum { OVERHANG = 1000 };
 
 /* Makes `path` the current one. Returns how many of its ancestors the previous path had too. */

@@ -16,8 +16,7 @@ struct pf_stack_frame {
 
 /* Zeroed is empty. */
 struct pf_stack {
-    PF_LIST(struct pf_stack_frame)
-    frames; /* the last span pushed and its callers, outermost first */
+    PF_LIST(struct pf_stack_frame) frames; /* the last span and its callers, outermost first */
     /* private */
     uint64_t track_hash;
     PF_LIST(uint64_t) path_hashes; /* of the last path and its ancestors, by depth */

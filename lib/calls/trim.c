@@ -1,60 +1,50 @@
-/* A trimmed span's `self` is known only after its children, yet it must come before them. So from
- * the first such span on, a track passes through the sorter. */
+/* A piece's `self` is known only after its children, yet it must come before them. So from the
+ * first span that crosses an edge, a track waits in a table, by start and order of arrival. Each
+ * `self` is added under its piece's key once it is known, and the two are joined at the end. */
 #include "calls/trim.h"
 
-#include "base/varint.h"
 #include "calls/stack.h"
 #include "record/field.h"
 #include "record/hidden_meta.h"
-#include "record/mark.h"
 #include "record/step.h"
-#include "stream/pack.h"
-#include "table/old_sorter.h"
+#include "table/payload.h"
+
+enum side { SELF, RECORD };
 
 /* A span that crosses an edge, and may yet get children. Its times are offsets. */
 struct crossing {
-    int64_t start, end, whole_self;
+    int64_t start, end, whole_self, arrival;
     size_t level; /* in the call stack */
-    uint64_t number;
-    size_t packed; /* where its record is */
 
-    int64_t reached;
-    size_t window;           /* the first that has no piece of it yet */
-    int64_t self, seen_self; /* in that window, and in all of the span */
+    int64_t reached;         /* time before this is accounted for */
+    size_t window;           /* that of the first piece whose `self` is not yet known */
+    int64_t self, seen_self; /* so far: in that window, and in all of the span */
 };
 
 struct trimmer {
     struct pf_consumer consumer, *out;
     const pf_windows *windows;
-    struct pf_sorter *sorter;
-    struct pf_pack *pack;
-    bool is_holding, has_origin, lacks_children;
-    uint64_t track, count;
+    struct pf_table *held;
+    int64_t arrivals; /* in `held` */
+    uint64_t track;   /* its hash, or 0 between files */
     int64_t origin;
-    struct pf_stack calls;
-    PF_LIST(struct crossing) stack; /* those of `calls` that cross an edge */
-    struct pf_buffer records;
-    struct pf_row_builder row_builder;
+    struct pf_stack stack;
+    PF_LIST(struct crossing) crossings; /* outermost first */
+    struct pf_row_builder fields;
+    bool lacks_children;
 };
 
-/* Append the packed record between these two. */
-static struct pf_buffer *start_holding(struct trimmer *trimmer, int64_t dur, int64_t self)
+static struct pf_window piece_in(const struct trimmer *trimmer, size_t window, int64_t start,
+                                 int64_t end)
 {
-    struct pf_buffer *payload = pf_sorter_begin(trimmer->sorter);
-    pf_append_varint(payload, (uint64_t)dur);
-    pf_append_varint(payload, (uint64_t)self);
-    return payload;
+    struct pf_window whole = trimmer->windows->items[window];
+    return (struct pf_window){PF_MAX(whole.start, start), PF_MIN(whole.end, end)};
 }
 
-static void hold(struct trimmer *trimmer, int64_t start, uint64_t number)
-{
-    pf_sorter_add(trimmer->sorter, (struct pf_key){0, pf_key_word(start), number});
-}
-
-/* Moves through the topmost crossing, over time that is its own or a child's. */
+/* Moves through the innermost crossing, over time that is its own or a child's. */
 static void advance(struct trimmer *trimmer, int64_t until, bool is_self)
 {
-    struct crossing *span = &PF_LAST(trimmer->stack);
+    struct crossing *span = &PF_LAST(trimmer->crossings);
     int64_t from = span->reached;
     until = PF_MIN(until, span->end);
     if (until <= from)
@@ -62,121 +52,117 @@ static void advance(struct trimmer *trimmer, int64_t until, bool is_self)
     span->reached = until;
     span->seen_self += is_self ? until - from : 0;
     for (; span->window < trimmer->windows->count; span->window++) {
-        struct pf_window window = trimmer->windows->items[span->window];
-        int64_t start = PF_MAX(window.start, span->start), end = PF_MIN(window.end, span->end);
-        if (start >= until)
+        struct pf_window piece = piece_in(trimmer, span->window, span->start, span->end);
+        if (piece.start >= until)
             return;
-        span->self += is_self ? PF_MIN(end, until) - PF_MAX(start, from) : 0;
-        if (end > until)
+        span->self += is_self ? PF_MIN(piece.end, until) - PF_MAX(piece.start, from) : 0;
+        if (piece.end > until)
             return;
-        pf_append(start_holding(trimmer, end - start, PF_MIN(span->self, span->whole_self)),
-                  pf_slice_from(pf_buffer_slice(&trimmer->records), span->packed));
-        hold(trimmer, start, span->number);
+        int64_t self = PF_MIN(span->self, span->whole_self);
+        pf_table_add(trimmer->held,
+                     (struct pf_table_key){piece.start, span->arrival, .minor = SELF},
+                     PF_PAYLOAD_OF(self), NULL);
         span->self = 0;
     }
 }
 
-static void pop(struct trimmer *trimmer)
+static void end_crossings(struct trimmer *trimmer, size_t level)
 {
-    const struct crossing *span = &PF_LAST(trimmer->stack);
-    advance(trimmer, span->end, true);
-    trimmer->lacks_children |= span->seen_self > span->whole_self;
-    trimmer->records.size = span->packed;
-    trimmer->stack.count--;
-}
-
-static void end_track(struct trimmer *trimmer)
-{
-    pf_stack_clear(&trimmer->calls);
-    if (!trimmer->is_holding)
-        return;
-    while (trimmer->stack.count)
-        pop(trimmer);
-    pf_sorter_rewind(trimmer->sorter, PF_READ_ONCE);
-    for (const struct pf_item *item; (item = pf_sorter_next(trimmer->sorter));
-         pf_pack_tidy(trimmer->pack)) {
-        struct pf_slice payload = item->payload;
-        struct pf_record record;
-        int64_t dur = (int64_t)pf_take_varint(&payload), self = (int64_t)pf_take_varint(&payload);
-        pf_unpack(trimmer->pack, payload, &record);
-        record.ts = pf_key_number(item->key.middle) + trimmer->origin;
-        record.dur = dur;
-        record.self = self;
-        pf_put(trimmer->out, &record);
+    for (; trimmer->crossings.count && PF_LAST(trimmer->crossings).level >= level;
+         trimmer->crossings.count--) {
+        const struct crossing *span = &PF_LAST(trimmer->crossings);
+        advance(trimmer, span->end, true);
+        trimmer->lacks_children |= span->seen_self > span->whole_self;
     }
-    pf_sorter_clear(trimmer->sorter);
-    trimmer->is_holding = false;
 }
 
-static void charge_parent(struct trimmer *trimmer, const struct pf_record *span, int64_t start,
-                          int64_t end)
+/* Takes a span's time out of the `self` of its parent, if that is a crossing. */
+static void charge_parent(struct trimmer *trimmer, const struct pf_record *span, int64_t start)
 {
-    size_t level = pf_stack_push(&trimmer->calls, span);
-    while (trimmer->stack.count && PF_LAST(trimmer->stack).level >= level)
-        pop(trimmer);
-    if (trimmer->stack.count && PF_LAST(trimmer->stack).level == level - 1 &&
-        !pf_stack_gap(&trimmer->calls)) {
+    size_t level = pf_stack_push(&trimmer->stack, span);
+    end_crossings(trimmer, level);
+    if (trimmer->crossings.count && PF_LAST(trimmer->crossings).level == level - 1 &&
+        !pf_stack_gap(&trimmer->stack)) {
         advance(trimmer, start, true);
-        advance(trimmer, end, false);
+        advance(trimmer, start + span->dur, false);
     }
 }
 
-/* The first window that ends after `time`. */
-static size_t window_after(const pf_windows *windows, int64_t time)
+static void hold(struct trimmer *trimmer, const struct pf_record *event)
 {
-    size_t low = 0, high = windows->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (windows->items[middle].end > time)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+    struct pf_table_key key = {event->ts - trimmer->origin, trimmer->arrivals, .minor = RECORD};
+    pf_table_add(trimmer->held, key, (struct pf_slice){0}, event);
 }
 
-static void start_crossing(struct trimmer *trimmer, const struct pf_record *event, int64_t start,
-                           size_t window)
-{
-    PF_PUSH(trimmer->stack) = (struct crossing){.start = start,
-                                                .end = start + event->dur,
-                                                .whole_self = event->self,
-                                                .level = trimmer->calls.frames.count - 1,
-                                                .number = trimmer->count++,
-                                                .packed = trimmer->records.size,
-                                                .reached = start,
-                                                .window = window};
-    struct pf_record piece = *event;
-    pf_row_builder_start(&trimmer->row_builder);
-    pf_row_builder_merge(&trimmer->row_builder, event);
-    pf_row_builder_set(&trimmer->row_builder, PF_TRIMMED, pf_integer(1));
-    pf_row_builder_finish(&trimmer->row_builder, &piece);
-    pf_pack(trimmer->pack, &piece, &trimmer->records);
-    trimmer->is_holding = true;
-    if (event->kind == PF_RANGE) { /* it has no children to wait for, and no self */
-        advance(trimmer, start + event->dur, false);
-        pop(trimmer);
-    }
-}
-
-static void put_event(struct trimmer *trimmer, const struct pf_record *event)
+static void hold_pieces(struct trimmer *trimmer, const struct pf_record *event, size_t window)
 {
     int64_t start = event->ts - trimmer->origin, end = start + event->dur;
     if (event->kind == PF_SPAN)
-        charge_parent(trimmer, event, start, end);
-    size_t first = window_after(trimmer->windows, start);
-    if (first == trimmer->windows->count)
-        return;
-    struct pf_window window = trimmer->windows->items[first];
-    bool is_inside = start >= window.start && end <= window.end;
-    if (is_inside && !trimmer->is_holding) {
-        pf_put(trimmer->out, event);
-    } else if (is_inside) {
-        pf_pack(trimmer->pack, event, start_holding(trimmer, event->dur, event->self));
-        hold(trimmer, start, trimmer->count++);
-    } else if (end > window.start) {
-        start_crossing(trimmer, event, start, first);
+        PF_PUSH(trimmer->crossings) = (struct crossing){start,
+                                                        end,
+                                                        event->self,
+                                                        trimmer->arrivals,
+                                                        trimmer->stack.frames.count - 1,
+                                                        .reached = start,
+                                                        .window = window};
+    struct pf_record record = *event;
+    pf_row_builder_start(&trimmer->fields);
+    pf_row_builder_merge(&trimmer->fields, event);
+    pf_row_builder_set(&trimmer->fields, PF_TRIMMED, pf_integer(1));
+    pf_row_builder_finish(&trimmer->fields, &record);
+    for (; window < trimmer->windows->count && trimmer->windows->items[window].start < end;
+         window++) {
+        struct pf_window piece = piece_in(trimmer, window, start, end);
+        record.ts = trimmer->origin + piece.start;
+        record.dur = piece.end - piece.start;
+        hold(trimmer, &record);
     }
+    trimmer->arrivals++;
+}
+
+static void put_timed(struct trimmer *trimmer, const struct pf_record *event)
+{
+    const pf_windows *windows = trimmer->windows;
+    int64_t start = event->ts - trimmer->origin, end = start + event->dur;
+    size_t first = pf_window_after(windows, start);
+    const struct pf_window *window = first < windows->count ? &windows->items[first] : NULL;
+    bool is_inside = window && start >= window->start && end <= window->end;
+    bool crosses = window && !is_inside && end > window->start;
+    if (!event->path)
+        pf_fail_unnested("clipping");
+    if (event->kind == PF_SPAN && (crosses || trimmer->crossings.count))
+        charge_parent(trimmer, event, start);
+    if (crosses) {
+        hold_pieces(trimmer, event, first);
+    } else if (is_inside && trimmer->arrivals) {
+        hold(trimmer, event);
+        trimmer->arrivals++;
+    } else if (is_inside) {
+        pf_put(trimmer->out, event);
+    }
+}
+
+void pf_trimmer_flush(struct pf_consumer *consumer)
+{
+    struct trimmer *trimmer = (struct trimmer *)consumer;
+    if (!trimmer->arrivals)
+        return;
+    end_crossings(trimmer, 0);
+    pf_stack_clear(&trimmer->stack);
+    pf_table_rewind(trimmer->held, PF_TABLE_READ_ONCE);
+    int64_t self = 0;
+    for (const struct pf_table_row *row; (row = pf_table_next(trimmer->held));) {
+        if (row->key.minor == SELF) {
+            self = PF_PAYLOAD_AS(int64_t, row->payload);
+            continue;
+        }
+        struct pf_record record;
+        pf_table_record(trimmer->held, &record);
+        record.self = row->shared >= PF_KEY_MIDDLE ? self : record.self;
+        pf_put(trimmer->out, &record);
+    }
+    pf_table_clear(trimmer->held);
+    trimmer->arrivals = 0;
 }
 
 /* The nearest time that is neither before the first window nor after the last. */
@@ -189,35 +175,32 @@ static int64_t clamped(const pf_windows *windows, int64_t origin, int64_t time)
     return (int64_t)PF_MIN(PF_MAX(time, earliest), latest);
 }
 
+/* A step's bounds, hidden or not, are narrowed to the windows. All else passes as it is. */
 static void put_untimed(struct trimmer *trimmer, const struct pf_record *record)
 {
-    struct pf_row_builder *row_builder = &trimmer->row_builder;
-    struct pf_record narrowed = *record, aside;
+    struct pf_row_builder *fields = &trimmer->fields;
+    struct pf_record narrowed = *record, meta = *record;
     struct pf_step step;
-    pf_row_builder_start(row_builder);
-    const struct pf_record *meta =
-        pf_read_hidden_meta(record, row_builder->pool, &aside) ? &aside : record;
-    if (pf_read_step(meta, &step) && meta->track->is_nested) {
-        int64_t origin = meta->track->origin;
-        pf_row_builder_merge(row_builder, record);
-        pf_row_builder_set(row_builder, "start",
-                           pf_time(clamped(trimmer->windows, origin, step.start)));
-        pf_row_builder_set(row_builder, "end",
-                           pf_time(clamped(trimmer->windows, origin, step.end)));
-        pf_row_builder_finish(row_builder, &narrowed);
+    pf_row_builder_start(fields);
+    pf_read_hidden_meta(record, fields->pool, &meta);
+    if (pf_read_step(&meta, &step) && meta.track->is_nested) {
+        int64_t origin = meta.track->origin;
+        pf_row_builder_merge(fields, record);
+        pf_row_builder_set(fields, "start", pf_time(clamped(trimmer->windows, origin, step.start)));
+        pf_row_builder_set(fields, "end", pf_time(clamped(trimmer->windows, origin, step.end)));
+        pf_row_builder_finish(fields, &narrowed);
     }
     pf_put(trimmer->out, &narrowed);
 }
 
 static void end_file(struct trimmer *trimmer, struct pf_file_facts *facts)
 {
-    end_track(trimmer);
-    pf_pack_clear(trimmer->pack);
-    if (facts->first <= facts->last && trimmer->has_origin) {
+    pf_trimmer_flush(&trimmer->consumer);
+    if (facts->first <= facts->last && trimmer->track) {
         facts->first = clamped(trimmer->windows, trimmer->origin, facts->first);
         facts->last = clamped(trimmer->windows, trimmer->origin, facts->last);
     }
-    trimmer->has_origin = false;
+    trimmer->track = 0;
     pf_put_file_mark(trimmer->out, facts);
 }
 
@@ -225,52 +208,39 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct trimmer *trimmer = (struct trimmer *)consumer;
     struct pf_file_facts facts;
-    if (pf_is_event(record) && (record->track->atom.hash != trimmer->track ||
-                                record->track->origin != trimmer->origin || !trimmer->has_origin)) {
-        end_track(trimmer);
+    if (pf_is_event(record) &&
+        (record->track->atom.hash != trimmer->track || record->track->origin != trimmer->origin)) {
+        pf_trimmer_flush(consumer);
         trimmer->track = record->track->atom.hash;
         trimmer->origin = record->track->origin;
-        trimmer->has_origin = true;
     }
-    if (pf_is_timed(record) && !record->path)
-        pf_fail_unnested("clipping");
     if (pf_is_timed(record))
-        put_event(trimmer, record);
+        put_timed(trimmer, record);
     else if (pf_read_file_mark(record, &facts))
         end_file(trimmer, &facts);
     else
         put_untimed(trimmer, record);
 }
 
-void pf_trimmer_flush(struct pf_consumer *consumer)
-{
-    end_track((struct trimmer *)consumer);
-}
-
 static void close_trimmer(struct pf_consumer *consumer)
 {
     struct trimmer *trimmer = (struct trimmer *)consumer;
-    end_track(trimmer);
+    pf_trimmer_flush(consumer);
     if (trimmer->lacks_children)
         pf_note("a trimmed span lacks children, so its self may be too long; put pf-clip in front "
                 "of what dropped them");
-    pf_sorter_free(trimmer->sorter);
-    pf_pack_free(trimmer->pack);
-    pf_row_builder_release(&trimmer->row_builder);
-    pf_stack_release(&trimmer->calls);
-    free(trimmer->stack.items);
-    free(trimmer->records.bytes);
+    pf_table_free(trimmer->held);
+    pf_row_builder_release(&trimmer->fields);
+    pf_stack_release(&trimmer->stack);
+    free(trimmer->crossings.items);
     free(trimmer);
 }
 
-struct pf_consumer *pf_trimmer_open(const pf_windows *windows, struct pf_spool *spool,
-                                    size_t atom_budget, struct pf_consumer *out)
+struct pf_consumer *pf_trimmer_open(const pf_windows *windows, struct pf_store *store,
+                                    struct pf_consumer *out)
 {
     struct trimmer *trimmer = PF_NEW(struct trimmer);
-    *trimmer = (struct trimmer){.consumer = {.put = put, .close = close_trimmer},
-                                .out = out,
-                                .windows = windows,
-                                .sorter = pf_sorter_new(spool, NULL),
-                                .pack = pf_pack_new(atom_budget, true)};
+    *trimmer = (struct trimmer){
+        {.put = put, .close = close_trimmer}, out, windows, .held = pf_table_new(store)};
     return &trimmer->consumer;
 }

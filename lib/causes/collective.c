@@ -8,47 +8,54 @@
 #define MPI_COLLECTIVES \
     "^MPI_(allreduce|allgather|alltoall|reduce_scatter|barrier)([vw]|_block)?(_c|_)?($|[^a-z_])"
 
-static const char *const operation_names[] = {"",         "allreduce",     "allgather",
-                                              "alltoall", "reducescatter", "barrier"};
+enum { REMEMBERED_NAMES = 16 * 1024 };
 
-enum pf_operation pf_operation_of(struct pf_value word)
+static const char *const collective_names[] = {"",         "allreduce",     "allgather",
+                                               "alltoall", "reducescatter", "barrier"};
+
+enum pf_collective pf_collective_of(struct pf_value word)
 {
-    for (size_t i = 1; word.type == PF_TEXT && i < PF_COUNT(operation_names); i++)
-        if (pf_text_is(word.text, operation_names[i]))
-            return (enum pf_operation)i;
+    for (size_t i = 1; word.type == PF_TEXT && i < PF_COUNT(collective_names); i++)
+        if (pf_text_is(word.text, collective_names[i]))
+            return (enum pf_collective)i;
     return PF_NOT_SYNCHRONISING;
 }
 
-const char *pf_operation_name(enum pf_operation operation)
+const char *pf_collective_name(enum pf_collective collective)
 {
-    return operation_names[operation];
+    return collective_names[collective];
 }
 
-void pf_call_matcher_init(struct pf_call_matcher *matcher, const char *pattern)
+void pf_name_tests_init(struct pf_name_tests *tests, const char *pattern)
 {
-    *matcher = (struct pf_call_matcher){0};
-    const char *problem = pattern ? pf_pattern_compile(&matcher->pattern, pattern) : NULL;
+    *tests = (struct pf_name_tests){0};
+    const char *problem = pattern ? pf_pattern_compile(&tests->pattern, pattern) : NULL;
     if (problem)
         pf_misuse("--match takes a regular expression, not '%s': %s", pattern, problem);
-    if (regcomp(&matcher->mpi, MPI_COLLECTIVES, REG_EXTENDED | REG_NOSUB | REG_ICASE) != 0)
+    if (regcomp(&tests->mpi, MPI_COLLECTIVES, REG_EXTENDED | REG_NOSUB | REG_ICASE) != 0)
         pf_fail("out of memory");
 }
 
-void pf_call_matcher_release(struct pf_call_matcher *matcher)
+void pf_name_tests_release(struct pf_name_tests *tests)
 {
-    pf_pattern_free(matcher->pattern);
-    regfree(&matcher->mpi);
+    pf_pattern_free(tests->pattern);
+    regfree(&tests->mpi);
+    free(tests->results.slots);
 }
 
-struct pf_name_match pf_match_name(struct pf_call_matcher *matcher, const struct pf_text *name)
+unsigned pf_test_name(struct pf_name_tests *tests, const struct pf_text *name)
 {
-    struct pf_name_match *memo = &matcher->memos[name->atom.serial % PF_MATCHER_MEMOS];
-    if (memo->serial != name->atom.serial)
-        *memo = (struct pf_name_match){
-            name->atom.serial,
-            matcher->pattern && pf_pattern_matches(matcher->pattern, pf_text_slice(name)),
-            regexec(&matcher->mpi, name->bytes, 0, NULL, 0) == 0};
-    return *memo;
+    uint32_t bits = 0;
+    if (pf_memo_get(&tests->results, name->atom.serial, 0, &bits))
+        return bits;
+    if (tests->pattern && pf_pattern_matches(tests->pattern, pf_text_slice(name)))
+        bits |= PF_NAME_MATCHES;
+    if (strncasecmp(name->bytes, "MPI_", 4) == 0 &&
+        regexec(&tests->mpi, name->bytes, 0, NULL, 0) == 0)
+        bits |= PF_NAME_IS_MPI_COLLECTIVE;
+    if (tests->results.count == REMEMBERED_NAMES)
+        pf_memo_clear(&tests->results);
+    return pf_memo_set(&tests->results, name->atom.serial, 0, bits);
 }
 
 /* A word is a run of letters. A capital after a small letter starts a new one: ProfilerStep. */

@@ -3,31 +3,30 @@
 #include "causes/launch.h"
 
 #include "record/dialect_fields.h"
-#include "table/old_sorter.h"
+#include "record/field.h"
+#include "table/payload.h"
 
-/* The last word of a key, which orders items that are otherwise equal. */
-enum { FILE_HAS_LAUNCHES, QUEUING_CALL, LAUNCH, KERNEL };
+/* The last part of a key. */
+enum side { FILE_HAS_LAUNCHES, QUEUING_CALL, LAUNCH, KERNEL };
 
-/* A payload of the first sort. */
 struct host_span {
-    uint64_t file, correlation;
-    int64_t end;
-    enum pf_operation operation;
+    int64_t file, correlation, end;
+    int64_t collective;
 };
 
 struct pf_launches {
-    struct pf_sorter *by_time, *by_correlation;
+    struct pf_table *by_time, *by_correlation;
     struct pf_field correlation, queues;
     bool has_kernels, is_walking;
-    struct pf_key last; /* of the last item that was no kernel */
-    enum pf_operation last_operation;
+    struct pf_table_key last_key; /* of the last row that was no kernel */
+    struct host_span last;
 };
 
-struct pf_launches *pf_launches_new(struct pf_spool *spool)
+struct pf_launches *pf_launches_new(struct pf_store *store)
 {
     struct pf_launches *launches = PF_NEW(struct pf_launches);
-    launches->by_time = pf_sorter_new(spool, NULL);
-    launches->by_correlation = pf_sorter_new(spool, NULL);
+    launches->by_time = pf_table_new(store);
+    launches->by_correlation = pf_table_new(store);
     pf_field_init_exact(&launches->correlation, pf_slice_of(PF_CORRELATION));
     pf_field_init_exact(&launches->queues, pf_slice_of(PF_QUEUES));
     return launches;
@@ -35,16 +34,16 @@ struct pf_launches *pf_launches_new(struct pf_spool *spool)
 
 void pf_launches_free(struct pf_launches *launches)
 {
-    pf_sorter_free(launches->by_time);
-    pf_sorter_free(launches->by_correlation);
+    pf_table_free(launches->by_time);
+    pf_table_free(launches->by_correlation);
     pf_field_release(&launches->correlation);
     pf_field_release(&launches->queues);
     free(launches);
 }
 
-static uint64_t file_of(const struct pf_record *span)
+static int64_t file_of(const struct pf_record *span)
 {
-    return pf_hash_mix(span->track->file->atom.hash, (uint64_t)span->track->rank);
+    return (int64_t)pf_hash_mix(span->track->file->atom.hash, (uint64_t)span->track->rank);
 }
 
 bool pf_launches_take(struct pf_launches *launches, const struct pf_record *span)
@@ -54,12 +53,11 @@ bool pf_launches_take(struct pf_launches *launches, const struct pf_record *span
     bool is_launch = correlation.type == PF_INTEGER;
     if (!is_launch && queues.type == PF_NONE)
         return false;
-    struct host_span stored = {file_of(span), is_launch ? (uint64_t)correlation.integer : 0,
-                               span->ts + span->dur, pf_operation_of(queues)};
-    pf_append(pf_sorter_begin(launches->by_time),
-              (struct pf_slice){(const char *)&stored, sizeof stored});
-    pf_sorter_add(launches->by_time, (struct pf_key){span->track->atom.hash, pf_key_word(span->ts),
-                                                     is_launch ? LAUNCH : QUEUING_CALL});
+    struct host_span host = {file_of(span), is_launch ? (int64_t)correlation.integer : 0,
+                             span->ts + span->dur, pf_collective_of(queues)};
+    struct pf_table_key key = {(int64_t)span->track->atom.hash, span->ts,
+                               .minor = is_launch ? LAUNCH : QUEUING_CALL};
+    pf_table_add(launches->by_time, key, PF_PAYLOAD_OF(host), NULL);
     return !is_launch;
 }
 
@@ -69,38 +67,35 @@ bool pf_launches_ask(struct pf_launches *launches, const struct pf_record *kerne
     struct pf_value correlation = pf_field_get(&launches->correlation, kernel);
     if (correlation.type != PF_INTEGER)
         return false;
-    pf_append(pf_sorter_begin(launches->by_correlation), payload);
-    pf_sorter_add(launches->by_correlation,
-                  (struct pf_key){file_of(kernel), (uint64_t)correlation.integer, KERNEL});
+    struct pf_table_key key = {file_of(kernel), (int64_t)correlation.integer, .minor = KERNEL};
+    pf_table_add(launches->by_correlation, key, payload, NULL);
     launches->has_kernels = true;
     return true;
 }
 
-static void add_fact(struct pf_launches *launches, struct pf_key key, enum pf_operation operation)
+/* Moves the launches to the second table, each with the collective of the call around it. */
+static void add_launches(struct pf_launches *launches)
 {
-    pf_append_byte(pf_sorter_begin(launches->by_correlation), (char)operation);
-    pf_sorter_add(launches->by_correlation, key);
-}
-
-static void sort_launches(struct pf_launches *launches)
-{
-    struct host_span call = {0}, span;
-    uint64_t call_track = 0, file = 0;
-    pf_sorter_rewind(launches->by_time, PF_READ_ONCE);
-    for (const struct pf_item *item; (item = pf_sorter_next(launches->by_time));) {
-        memcpy(&span, item->payload.bytes, sizeof span);
-        if (item->key.minor == QUEUING_CALL) {
+    struct host_span call = {0};
+    int64_t file = 0;
+    pf_table_rewind(launches->by_time, PF_TABLE_READ_ONCE);
+    for (const struct pf_table_row *row; (row = pf_table_next(launches->by_time));) {
+        struct host_span span = PF_PAYLOAD_AS(struct host_span, row->payload);
+        if (!row->shared)
+            call.end = INT64_MIN;
+        if (row->key.minor == QUEUING_CALL) {
             call = span;
-            call_track = item->key.major;
             continue;
         }
         if (span.file != file)
-            add_fact(launches, (struct pf_key){span.file, 0, FILE_HAS_LAUNCHES}, 0);
+            pf_table_add(launches->by_correlation,
+                         (struct pf_table_key){span.file, INT64_MIN, .minor = FILE_HAS_LAUNCHES},
+                         PF_PAYLOAD_OF(span), NULL);
         file = span.file;
-        bool is_in_call =
-            item->key.major == call_track && pf_key_number(item->key.middle) < call.end;
-        add_fact(launches, (struct pf_key){file, span.correlation, LAUNCH},
-                 is_in_call ? call.operation : PF_NOT_SYNCHRONISING);
+        span.collective = row->key.middle < call.end ? call.collective : PF_NOT_SYNCHRONISING;
+        pf_table_add(launches->by_correlation,
+                     (struct pf_table_key){file, span.correlation, .minor = LAUNCH},
+                     PF_PAYLOAD_OF(span), NULL);
     }
 }
 
@@ -109,23 +104,24 @@ bool pf_launches_next(struct pf_launches *launches, struct pf_launch *launch)
     if (!launches->has_kernels)
         return false;
     if (!launches->is_walking) {
-        sort_launches(launches);
-        pf_sorter_rewind(launches->by_correlation, PF_READ_ONCE);
+        add_launches(launches);
+        pf_table_rewind(launches->by_correlation, PF_TABLE_READ_ONCE);
         launches->is_walking = true;
     }
-    for (const struct pf_item *item; (item = pf_sorter_next(launches->by_correlation));) {
-        const struct pf_key *last = &launches->last;
-        if (item->key.minor == KERNEL) {
-            /* Correlations count up, so one below that of the file's first launch is older. */
-            *launch = (struct pf_launch){
-                item->payload,
-                pf_key_front(last) == pf_key_front(&item->key) ? launches->last_operation
-                                                               : PF_NOT_SYNCHRONISING,
-                last->major == item->key.major && last->minor == FILE_HAS_LAUNCHES};
-            return true;
-        }
-        launches->last = item->key;
-        launches->last_operation = (enum pf_operation)item->payload.bytes[0];
+    const struct pf_table_row *row;
+    while ((row = pf_table_next(launches->by_correlation)) && row->key.minor != KERNEL) {
+        launches->last_key = row->key;
+        launches->last = PF_PAYLOAD_AS(struct host_span, row->payload);
     }
-    return false;
+    if (!row)
+        return false;
+    struct pf_table_key last = launches->last_key;
+    bool is_in_file = last.major == row->key.major;
+    bool is_found = is_in_file && last.minor == LAUNCH && last.middle == row->key.middle;
+    /* Correlations count up, so a kernel that sorts before all launches of its file is older. */
+    *launch = (struct pf_launch){row->payload, is_found ? launches->last.end : PF_TIME_LIMIT,
+                                 is_found ? (enum pf_collective)launches->last.collective
+                                          : PF_NOT_SYNCHRONISING,
+                                 is_in_file && last.minor ==FILE_HAS_LAUNCHES};
+    return true;
 }

@@ -1,25 +1,26 @@
-/* Finds out which collective a kernel runs from the host's call around its launch. An all-to-all
- * runs as a kernel that sends and receives, so nothing else tells it from point-to-point traffic.
- */
+/* Joins a device's kernels to the host's spans that launched them, by their correlation ids. */
 #pragma once
 
 #include "causes/collective.h"
-#include "table/old_spool.h"
+#include "table/store.h"
 
-struct pf_launches *pf_launches_new(struct pf_spool *spool);
+struct pf_launches *pf_launches_new(struct pf_store *store);
 void pf_launches_free(struct pf_launches *launches);
 
-/* Takes the host's spans, in any order. True for one that queues a collective. */
+/* Takes the host's spans, in any order. True for a call that queues a collective. */
 bool pf_launches_take(struct pf_launches *launches, const struct pf_record *span);
 
-/* Holds `payload` for a kernel. False if the kernel has nothing by which to find its launch. */
+/* Asks for a kernel's launch; `payload` comes back with the answer. False if it has no id. */
 bool pf_launches_ask(struct pf_launches *launches, const struct pf_record *kernel,
                      struct pf_slice payload);
 
 struct pf_launch {
     struct pf_slice payload;
-    enum pf_operation operation;
-    bool precedes_trace; /* it was launched before recording began */
+    int64_t end; /* of the launching span; PF_TIME_LIMIT if there is none */
+    /* That of the call around the launch. An all-to-all runs as a kernel that sends and receives,
+     * so nothing else tells it from point-to-point traffic. */
+    enum pf_collective collective;
+    bool precedes_trace; /* the launch came before recording began */
 };
 
 /* After the last span, this answers for each kernel. False after the last. */

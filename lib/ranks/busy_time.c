@@ -1,5 +1,6 @@
-/* The sorter brings together what is known of each thread, followed by its stretches of busy time
- * in order. One sweep then measures the threads, one at a time. */
+/* Spans are merged into stretches of busy time as they come. A table sorts those by file, thread
+ * and start, with each thread's facts in front of them. One sweep then measures thread by thread.
+ */
 #include "ranks/busy_time.h"
 
 #include "calls/clip.h"
@@ -7,28 +8,25 @@
 #include "record/field.h"
 #include "record/hidden_meta.h"
 #include "record/step.h"
-#include "stream/pack.h"
-#include "table/old_sorter.h"
+#include "table/payload.h"
 
-enum { ATOM_BUDGET = 1 << 20 };
+enum { RECENT_BUDGET = 1 << 20 };
 
-/* A key is a file's number, a track's hash, and a start. Zeros in place of the last two put a
- * file's exclusions before its threads, and a thread before its stretches. */
-enum { EXCLUSION = 0, THREAD = 0 };
+/* A key is a file's number, a track's hash and a start. These stand in for the last two, and sort
+ * first: a file's exclusions before its threads, and a thread's facts before its stretches. */
+#define EXCLUSIONS INT64_MIN
+#define FACTS INT64_MIN
 
 /* One rank of one file. */
 struct rank {
     const struct pf_track *track; /* with no pid or tid */
-    size_t place;
-    bool has_spans, has_selected;
+    bool has_spans, has_selected; /* on any of its threads */
 };
 
-/* In the sorter, a record with the thread's track and name follows this. */
-struct thread_facts {
-    size_t rank; /* its number in `ranks` */
+struct facts {
     int64_t device, spans;
     bool is_whole_device, has_ranges, has_step;
-    bool was_selected; /* its name or step has come, and no filter had put that aside */
+    bool was_selected; /* its name or step came as a record, so no filter dropped that */
     struct pf_step step;
 };
 
@@ -36,251 +34,213 @@ struct thread {
     const struct pf_track *track;
     const struct pf_text *name; /* or NULL */
     size_t file;
-    struct thread_facts facts;
-    bool has_stretch;
-    struct pf_step stretch; /* busy time yet to be sorted */
+    struct facts facts;
+    struct pf_window stretch; /* not in the table yet; starts at INT64_MAX if there is none */
 };
 
-/* A time that pf-clip cut out of a file. */
-struct exclusion {
-    int64_t start, end;
-    int64_t earlier; /* the length of those before it */
-};
-
-struct pf_usage_meter {
+struct pf_busy_meter {
     bool joins_streams, has_devices, is_walking;
     struct pf_field device_field;
-    struct pf_pool *lasting;
-    PF_LIST(struct pf_step) files; /* first and last times, by the number of the name */
-    PF_LIST(struct rank) ranks;    /* by the number of the track */
+    struct pf_store *store;
+    struct pf_table *table;
+    struct pf_queued_work *queued;
 
-    /* These go to the sorter when they are too many, so a thread may be there several times. */
+    struct pf_pool *lasting;
+    PF_LIST(struct pf_window) files; /* first and last times, by the number of the name */
+    PF_LIST(struct rank) ranks;      /* by the number of the track; sorted for the sweep */
+
+    /* These move to the table when they are too many, so a thread may be there several times. */
     struct pf_pool *recent;
     PF_LIST(struct thread) threads; /* by the number of the track */
 
-    struct pf_spool *spool;
-    struct pf_sorter *sorter;
-    struct pf_pack *pack;
-    struct pf_backlogs *backlogs;
-
-    size_t file; /* being swept */
-    PF_LIST(struct exclusion) exclusions;
-    struct pf_thread_usage current;
+    pf_windows exclusions;     /* what pf-clip cut out of the file that is being swept */
+    PF_LIST(int64_t) excluded; /* the summed length of these, up to the end of each */
+    struct pf_thread_time current;
 };
 
-static struct pf_slice bytes_of(const int64_t *time)
+struct pf_busy_meter *pf_busy_meter_new(bool joins_streams, struct pf_spill spill)
 {
-    return (struct pf_slice){(const char *)time, sizeof *time};
-}
-
-static int64_t end_in(struct pf_slice payload)
-{
-    int64_t end;
-    memcpy(&end, payload.bytes, sizeof end);
-    return end;
-}
-
-/* Of two stretches that start together, the longer comes first. */
-static int compare_ends(struct pf_slice a, struct pf_slice b)
-{
-    return a.size == sizeof(int64_t) ? PF_COMPARE(end_in(b), end_in(a)) : 0;
-}
-
-struct pf_usage_meter *pf_usage_meter_new(bool joins_streams, struct pf_spill spill)
-{
-    struct pf_usage_meter *meter = PF_NEW(struct pf_usage_meter);
-    meter->joins_streams = joins_streams;
+    struct pf_busy_meter *meter = PF_NEW(struct pf_busy_meter);
+    struct pf_store *store = pf_store_new(spill);
+    *meter = (struct pf_busy_meter){joins_streams,       .store = store,
+                                    pf_table_new(store), pf_queued_work_new(store),
+                                    pf_pool_new(),       .recent = pf_pool_new()};
     pf_field_init_exact(&meter->device_field, pf_slice_of(PF_DEVICE));
-    meter->lasting = pf_pool_new();
-    meter->recent = pf_pool_new();
-    meter->spool = pf_spool_new(spill);
-    meter->sorter = pf_sorter_new(meter->spool, compare_ends);
-    meter->pack = pf_pack_new(ATOM_BUDGET, true);
-    meter->backlogs = pf_backlogs_new(meter->spool);
     return meter;
 }
 
-void pf_usage_meter_free(struct pf_usage_meter *meter)
+void pf_busy_meter_free(struct pf_busy_meter *meter)
 {
     pf_field_release(&meter->device_field);
-    pf_backlogs_free(meter->backlogs);
-    pf_pack_free(meter->pack);
-    pf_sorter_free(meter->sorter);
-    pf_spool_free(meter->spool);
+    pf_queued_work_free(meter->queued);
+    pf_table_free(meter->table);
+    pf_store_free(meter->store);
     pf_pool_free(meter->recent);
     pf_pool_free(meter->lasting);
     free(meter->threads.items);
     free(meter->files.items);
     free(meter->ranks.items);
     free(meter->exclusions.items);
+    free(meter->excluded.items);
     free(meter);
 }
 
-static size_t file_number(struct pf_usage_meter *meter, struct pf_slice name)
+static size_t file_number(struct pf_busy_meter *meter, struct pf_slice name)
 {
     size_t number = pf_pool_number(meter->lasting, &pf_pool_text(meter->lasting, name)->atom);
     if (number == meter->files.count)
-        PF_PUSH(meter->files) = (struct pf_step){INT64_MAX, INT64_MIN};
+        PF_PUSH(meter->files) = (struct pf_window){INT64_MAX, INT64_MIN};
     return number;
 }
 
-static size_t rank_number(struct pf_usage_meter *meter, const struct pf_track *thread)
+static void widen_file(struct pf_busy_meter *meter, size_t file, int64_t start, int64_t end)
+{
+    struct pf_window *times = &meter->files.items[file];
+    *times = (struct pf_window){PF_MIN(times->start, start), PF_MAX(times->end, end)};
+}
+
+static struct rank *rank_of(struct pf_busy_meter *meter, const struct pf_track *thread)
 {
     const struct pf_track *track = pf_pool_track(
         meter->lasting, &(struct pf_track){.file = thread->file, .rank = thread->rank});
     size_t number = pf_pool_number(meter->lasting, &track->atom);
     if (number == meter->ranks.count)
         PF_PUSH(meter->ranks) = (struct rank){.track = track};
-    return number;
+    return &meter->ranks.items[number];
 }
 
 /* The result lasts until the next call. */
-static struct thread *thread_of(struct pf_usage_meter *meter, const struct pf_track *track)
+PF_INLINE struct thread *thread_of(struct pf_busy_meter *meter, const struct pf_track *track)
 {
     track = pf_adopt_track(meter->recent, track);
     size_t number = pf_pool_number(meter->recent, &track->atom);
-    if (number == meter->threads.count) {
-        size_t file = file_number(meter, pf_text_slice(track->file));
-        PF_PUSH(meter->threads) = (struct thread){
-            .track = track, .file = file, .facts = {rank_number(meter, track), PF_HOST}};
-    }
+    if (number == meter->threads.count)
+        PF_PUSH(meter->threads) = (struct thread){track,
+                                                  NULL,
+                                                  file_number(meter, pf_text_slice(track->file)),
+                                                  {.device = PF_HOST},
+                                                  {.start = INT64_MAX}};
     return &meter->threads.items[number];
 }
 
-/* A device is measured as a thread of its own. Its track is async, which no real thread's is. */
-static struct thread *whole_device(struct pf_usage_meter *meter, const struct pf_track *stream,
-                                   int64_t device)
+static struct pf_table_key key_of(const struct thread *thread, int64_t start)
 {
-    struct pf_track track = {
-        .file = stream->file, .rank = stream->rank, .pid.number = device, .is_async = true};
-    struct thread *thread = thread_of(meter, pf_pool_track(meter->recent, &track));
-    thread->facts.device = device;
-    thread->facts.is_whole_device = true;
-    return thread;
+    int64_t hash = (int64_t)thread->track->atom.hash;
+    return (struct pf_table_key){(int64_t)thread->file, PF_MAX(hash, EXCLUSIONS + 1),
+                                 .minor = start};
 }
 
-static void sort_stretch(struct pf_usage_meter *meter, size_t file, uint64_t owner,
-                         struct pf_step stretch)
+static void end_stretch(struct pf_busy_meter *meter, const struct thread *thread)
 {
-    pf_append(pf_sorter_begin(meter->sorter), bytes_of(&stretch.end));
-    pf_sorter_add(meter->sorter, (struct pf_key){file, owner, pf_key_word(stretch.start)});
+    struct pf_window stretch = thread->stretch;
+    if (stretch.start == INT64_MAX)
+        return;
+    pf_table_add(meter->table, key_of(thread, stretch.start), PF_PAYLOAD_OF(stretch.end), NULL);
+    widen_file(meter, thread->file, stretch.start, stretch.end);
 }
 
-static uint64_t key_of(const struct thread *thread)
-{
-    return PF_MAX(thread->track->atom.hash, EXCLUSION + 1);
-}
-
-static void sort_threads(struct pf_usage_meter *meter)
+static void flush_threads(struct pf_busy_meter *meter)
 {
     const struct pf_text *empty = pf_pool_string(meter->recent, "");
     for (size_t i = 0; i < meter->threads.count; i++) {
         const struct thread *thread = &meter->threads.items[i];
-        struct pf_record label = {.kind = PF_META,
-                                  .track = thread->track,
-                                  .name = thread->name ? thread->name : empty,
-                                  .cat = empty,
+        struct pf_record label = {PF_META, .track = thread->track,
+                                  thread->name ? thread->name : empty, empty,
                                   .schema = &pf_no_fields};
-        struct pf_buffer *payload = pf_sorter_begin(meter->sorter);
-        pf_append(payload, (struct pf_slice){(const char *)&thread->facts, sizeof thread->facts});
-        pf_pack(meter->pack, &label, payload);
-        pf_sorter_add(meter->sorter, (struct pf_key){thread->file, key_of(thread), THREAD});
-        if (thread->has_stretch)
-            sort_stretch(meter, thread->file, key_of(thread), thread->stretch);
+        pf_table_add(meter->table, key_of(thread, FACTS), PF_PAYLOAD_OF(thread->facts), &label);
+        end_stretch(meter, thread);
+        struct rank *rank = rank_of(meter, thread->track);
+        rank->has_spans |= thread->facts.spans > 0;
+        rank->has_selected |= thread->facts.was_selected;
     }
     meter->threads.count = 0;
     pf_pool_clear(meter->recent);
 }
 
-static void widen(struct pf_usage_meter *meter, size_t file, int64_t start, int64_t end)
-{
-    struct pf_step *times = &meter->files.items[file];
-    *times = (struct pf_step){PF_MIN(times->start, start), PF_MAX(times->end, end)};
-}
-
-/* A span that starts inside the last one only lengthens it, so of nested spans only the roots are
- * sorted. */
-static void add_busy_time(struct pf_usage_meter *meter, struct thread *thread,
+/* A span that starts inside the last stretch only lengthens it, so of nested spans only the roots
+ * reach the table. */
+static void add_busy_time(struct pf_busy_meter *meter, struct thread *thread,
                           const struct pf_record *span)
 {
     if (span->kind != PF_SPAN || (!span->ts && !span->dur))
         return;
-    struct pf_step *stretch = &thread->stretch;
-    int64_t end = span->ts + span->dur;
-    if (thread->has_stretch && span->ts >= stretch->start && span->ts < stretch->end) {
-        stretch->end = PF_MAX(stretch->end, end);
-    } else {
-        if (thread->has_stretch)
-            sort_stretch(meter, thread->file, key_of(thread), *stretch);
-        *stretch = (struct pf_step){span->ts, end};
-        thread->has_stretch = true;
+    if (span->ts < thread->stretch.start || span->ts >= thread->stretch.end) {
+        end_stretch(meter, thread);
+        thread->stretch = (struct pf_window){span->ts, span->ts};
     }
-    widen(meter, thread->file, span->ts, end);
+    thread->stretch.end = PF_MAX(thread->stretch.end, span->ts + span->dur);
 }
 
 /* Returns the event's device, or PF_HOST. */
-static int64_t take_device(struct pf_usage_meter *meter, const struct pf_record *event)
+static int64_t take_device(struct pf_busy_meter *meter, const struct pf_record *event)
 {
-    struct pf_value device = pf_field_get(&meter->device_field, event);
-    if (device.type != PF_INTEGER || device.integer < 0 || device.integer > INT64_MAX)
+    struct pf_value value = pf_field_get(&meter->device_field, event);
+    if (value.type != PF_INTEGER || value.integer < 0 || value.integer > INT64_MAX)
         return PF_HOST;
+    int64_t device = thread_of(meter, event->track)->facts.device = (int64_t)value.integer;
     meter->has_devices = true;
-    thread_of(meter, event->track)->facts.device = (int64_t)device.integer;
-    if (meter->joins_streams)
-        add_busy_time(meter, whole_device(meter, event->track, (int64_t)device.integer), event);
-    return (int64_t)device.integer;
+    if (meter->joins_streams) {
+        /* The device is measured as one more thread, on an async track: no real thread has one. */
+        struct pf_track track = {
+            .file = event->track->file, event->track->rank, .pid.number = device, .is_async = true};
+        struct thread *whole = thread_of(meter, pf_pool_track(meter->recent, &track));
+        whole->facts = (struct facts){device, .is_whole_device = true};
+        add_busy_time(meter, whole, event);
+    }
+    return device;
 }
 
-static void take_span(struct pf_usage_meter *meter, const struct pf_record *span)
+static void take_span(struct pf_busy_meter *meter, const struct pf_record *span)
 {
     struct thread *thread = thread_of(meter, span->track);
     thread->facts.spans++;
-    meter->ranks.items[thread->facts.rank].has_spans = true;
     add_busy_time(meter, thread, span);
-    pf_backlogs_take(meter->backlogs, span, take_device(meter, span));
+    if (span->schema->count)
+        pf_queued_work_take(meter->queued, span, take_device(meter, span));
 }
 
-static void take_meta(struct pf_usage_meter *meter, const struct pf_record *meta, bool is_aside)
+static void take_meta(struct pf_busy_meter *meter, const struct pf_record *meta, bool is_hidden)
 {
     struct pf_step step;
     bool is_step = pf_read_step(meta, &step);
     if (!is_step && !pf_text_is(meta->name, "thread_name"))
         return;
     struct thread *thread = thread_of(meter, meta->track);
-    thread->facts.was_selected |= !is_aside;
-    meter->ranks.items[thread->facts.rank].has_selected |= !is_aside;
+    thread->facts.was_selected |= !is_hidden;
     if (is_step) {
         thread->facts.has_step = true;
         thread->facts.step = step;
     } else {
         struct pf_value name = pf_adopt_value(meter->recent, pf_record_get(meta, PF_ARGS "name"));
         thread->name = name.type == PF_TEXT ? name.text : NULL;
-        if (!is_aside)
+        if (!is_hidden)
             take_device(meter, meta);
     }
 }
 
-static void take_mark(struct pf_usage_meter *meter, const struct pf_record *mark)
+static void take_mark(struct pf_busy_meter *meter, const struct pf_record *mark)
 {
     struct pf_file_facts facts;
     struct pf_exclusion cut;
     struct pf_record meta;
-    struct pf_pool *pool = pf_pool_new(); /* in the meter's own, each track is a thread */
+    struct pf_pool *pool = pf_pool_new(); /* a track in `recent` must have an entry in `threads` */
     if (pf_read_hidden_meta(mark, pool, &meta))
         take_meta(meter, &meta, true);
     else if (pf_read_exclusion(mark, &cut))
-        sort_stretch(meter, file_number(meter, cut.file), EXCLUSION,
-                     (struct pf_step){cut.start, cut.end});
+        pf_table_add(meter->table,
+                     (struct pf_table_key){(int64_t)file_number(meter, cut.file), EXCLUSIONS,
+                                           .minor = cut.window.start},
+                     PF_PAYLOAD_OF(cut.window.end), NULL);
     else if (pf_read_file_mark(mark, &facts) && facts.first <= facts.last &&
              pf_times_fit(facts.first, (pf_int)facts.last - facts.first))
-        widen(meter, file_number(meter, pf_slice_of(facts.file)), facts.first, facts.last);
+        widen_file(meter, file_number(meter, pf_slice_of(facts.file)), facts.first, facts.last);
     pf_pool_free(pool);
 }
 
-void pf_usage_meter_take(struct pf_usage_meter *meter, const struct pf_record *record)
+void pf_busy_meter_take(struct pf_busy_meter *meter, const struct pf_record *record)
 {
-    if (pf_pool_size(meter->recent) > ATOM_BUDGET)
-        sort_threads(meter);
+    if (pf_pool_size(meter->recent) > RECENT_BUDGET)
+        flush_threads(meter);
     if (record->kind == PF_MARK)
         take_mark(meter, record);
     else if (pf_is_unpaired(record))
@@ -295,109 +255,66 @@ void pf_usage_meter_take(struct pf_usage_meter *meter, const struct pf_record *r
         take_meta(meter, record, false);
 }
 
-bool pf_usage_meter_has_devices(const struct pf_usage_meter *meter)
+bool pf_busy_meter_has_devices(const struct pf_busy_meter *meter)
 {
     return meter->has_devices;
 }
 
-static void add_gaps(struct pf_usage *usage, int64_t count, int64_t least, int64_t most)
+void pf_add_gaps(struct pf_busy_time *time, int64_t count, int64_t shortest, int64_t longest)
 {
     if (!count)
         return;
-    usage->gap_min = usage->gaps ? PF_MIN(usage->gap_min, least) : least;
-    usage->gap_max = PF_MAX(usage->gap_max, most);
-    usage->gaps += count;
+    time->gap_min = time->gaps ? PF_MIN(time->gap_min, shortest) : shortest;
+    time->gap_max = PF_MAX(time->gap_max, longest);
+    time->gaps += count;
 }
 
-void pf_usage_add(struct pf_usage *sum, const struct pf_usage *more)
+/* Of the rows that start together, it takes all and gives the longest. */
+static struct pf_window read_stretch(struct pf_table *table, const struct pf_table_row *row)
 {
-    sum->threads += more->threads;
-    sum->spans += more->spans;
-    sum->busy += more->busy;
-    sum->before += more->before;
-    sum->between += more->between;
-    sum->after += more->after;
-    add_gaps(sum, more->gaps, more->gap_min, more->gap_max);
-}
-
-static int compare_ranks(const void *first, const void *second, void *ranks)
-{
-    const struct pf_track *a = ((struct rank *)ranks)[*(const size_t *)first].track;
-    const struct pf_track *b = ((struct rank *)ranks)[*(const size_t *)second].track;
-    return a->rank != b->rank ? PF_COMPARE(a->rank, b->rank)
-                              : strverscmp(a->file->bytes, b->file->bytes);
-}
-
-static void place_ranks(struct pf_usage_meter *meter)
-{
-    size_t count = meter->ranks.count, *order = pf_allocate(count + 1, sizeof *order);
-    for (size_t i = 0; i < count; i++)
-        order[i] = i;
-    qsort_r(order, count, sizeof *order, compare_ranks, meter->ranks.items);
-    for (size_t i = 0; i < count; i++)
-        meter->ranks.items[order[i]].place = i;
-    free(order);
-}
-
-/* Takes the next stretch if its key starts as `key` does. */
-static bool next_stretch(struct pf_usage_meter *meter, struct pf_key key, struct pf_step *stretch)
-{
-    const struct pf_item *item = pf_sorter_peek(meter->sorter);
-    if (!item || pf_key_front(&item->key) != pf_key_front(&key))
-        return false;
-    *stretch = (struct pf_step){pf_key_number(item->key.minor), end_in(item->payload)};
-    pf_sorter_next(meter->sorter);
-    return true;
-}
-
-/* Those of two clips may overlap. */
-static void load_exclusions(struct pf_usage_meter *meter, struct pf_key key)
-{
-    struct pf_step cut;
-    for (int64_t length = 0; next_stretch(meter, key, &cut);) {
-        if (!meter->exclusions.count || cut.start > PF_LAST(meter->exclusions).end)
-            PF_PUSH(meter->exclusions) = (struct exclusion){cut.start, cut.start, length};
-        struct exclusion *last = &PF_LAST(meter->exclusions);
-        length += PF_MAX(cut.end - last->end, 0);
-        last->end = PF_MAX(last->end, cut.end);
+    struct pf_window stretch = {row->key.minor, row->key.minor};
+    for (; row; row = pf_table_next_in_group(table, PF_KEY_MINOR)) {
+        int64_t end = PF_PAYLOAD_AS(int64_t, row->payload);
+        stretch.end = PF_MAX(stretch.end, end);
     }
+    return stretch;
+}
+
+/* The exclusions of two runs of pf-clip may overlap. */
+static void load_exclusions(struct pf_busy_meter *meter, const struct pf_table_row *row)
+{
+    for (; row; row = pf_table_next_in_group(meter->table, PF_KEY_MIDDLE))
+        pf_windows_add(&meter->exclusions, read_stretch(meter->table, row));
+    meter->excluded.count = 0;
+    int64_t length = 0;
+    for (size_t i = 0; i < meter->exclusions.count; i++)
+        PF_PUSH(meter->excluded) = length +=
+            meter->exclusions.items[i].end - meter->exclusions.items[i].start;
 }
 
 /* The time on a clock that stands still during the exclusions. */
-static int64_t watched(const struct pf_usage_meter *meter, int64_t time)
+PF_INLINE int64_t watched(const struct pf_busy_meter *meter, int64_t time)
 {
-    size_t low = 0, high = meter->exclusions.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (meter->exclusions.items[middle].start < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (!low)
-        return time;
-    const struct exclusion *last = &meter->exclusions.items[low - 1];
-    return time - last->earlier - (PF_MIN(time, last->end) - last->start);
+    size_t next = pf_window_after(&meter->exclusions, time);
+    if (next < meter->exclusions.count)
+        time = PF_MIN(time, meter->exclusions.items[next].start);
+    return next ? time - meter->excluded.items[next - 1] : time;
 }
 
-/* Merges the thread's entries, and makes it the current one. */
-static struct thread_facts load_thread(struct pf_usage_meter *meter, struct pf_key key)
+/* Merges all rows of facts of one thread, and makes it the current one. */
+static struct facts load_thread(struct pf_busy_meter *meter, const struct pf_table_row *row)
 {
-    struct thread_facts all = {.device = PF_HOST}, more;
-    meter->current = (struct pf_thread_usage){0};
-    pf_pack_tidy(meter->pack);
-    for (const struct pf_item *item;
-         (item = pf_sorter_peek(meter->sorter)) && pf_key_front(&item->key) == pf_key_front(&key) &&
-         item->key.minor == THREAD;
-         pf_sorter_next(meter->sorter)) {
-        struct pf_record label;
-        memcpy(&more, item->payload.bytes, sizeof more);
-        pf_unpack(meter->pack, pf_slice_from(item->payload, sizeof more), &label);
+    struct facts all = {.device = PF_HOST};
+    meter->current = (struct pf_thread_time){0};
+    if (pf_pool_size(meter->recent) > RECENT_BUDGET)
+        pf_pool_clear(meter->recent);
+    for (struct pf_record label; row; row = pf_table_next_in_group(meter->table, PF_KEY_MINOR)) {
+        struct facts more = PF_PAYLOAD_AS(struct facts, row->payload);
+        pf_table_record(meter->table, &label);
         meter->current.track = label.track;
-        if (label.name && label.name->size)
-            meter->current.name = label.name;
-        all.rank = more.rank;
-        all.device = more.device != PF_HOST ? more.device : all.device;
+        if (label.name->size)
+            meter->current.name = pf_adopt_text(meter->recent, label.name);
+        all.device = meter->current.device = more.device != PF_HOST ? more.device : all.device;
         all.spans += more.spans;
         all.is_whole_device = more.is_whole_device;
         all.has_ranges |= more.has_ranges;
@@ -405,82 +322,95 @@ static struct thread_facts load_thread(struct pf_usage_meter *meter, struct pf_k
         all.was_selected |= more.was_selected;
         all.step = more.has_step ? more.step : all.step;
     }
-    meter->current.device = all.device;
-    meter->current.place = meter->ranks.items[all.rank].place;
     return all;
 }
 
-/* Takes a thread's stretches. What lies outside its window does not count. */
-static struct pf_usage sweep(struct pf_usage_meter *meter, struct pf_key key, struct pf_step window)
+/* Takes the current thread's stretches. What lies outside its window does not count. */
+static struct pf_busy_time sweep(struct pf_busy_meter *meter, struct pf_window window)
 {
-    struct pf_usage usage = {0};
-    struct pf_step used = {window.end, window.end}, stretch;
+    struct pf_busy_time time = {0};
+    struct pf_window used = {window.end, window.end};
     bool has_started = false;
-    while (next_stretch(meter, key, &stretch)) {
+    for (const struct pf_table_row *row;
+         (row = pf_table_next_in_group(meter->table, PF_KEY_MIDDLE));) {
+        struct pf_window stretch = read_stretch(meter->table, row);
         if (stretch.start > window.end || stretch.end < window.start)
             continue;
         int64_t start = PF_MAX(stretch.start, window.start);
         if (!has_started) {
-            used = (struct pf_step){start, start};
+            used = (struct pf_window){start, start};
             has_started = true;
         } else if (start >= used.end) {
             int64_t gap = watched(meter, start) - watched(meter, used.end);
             bool is_only_excluded = !gap && start > used.end;
-            usage.between += gap;
-            add_gaps(&usage, !is_only_excluded, gap, gap);
+            time.between += gap;
+            pf_add_gaps(&time, !is_only_excluded, gap, gap);
         }
         used.end = PF_MAX(used.end, PF_MIN(stretch.end, window.end));
     }
-    usage.before = watched(meter, used.start) - watched(meter, window.start);
-    usage.busy = watched(meter, used.end) - watched(meter, used.start) - usage.between;
-    usage.after = watched(meter, window.end) - watched(meter, used.end);
-    return usage;
+    time.before = watched(meter, used.start) - watched(meter, window.start);
+    time.busy = watched(meter, used.end) - watched(meter, used.start) - time.between;
+    time.after = watched(meter, window.end) - watched(meter, used.end);
+    return time;
 }
 
-static bool is_listed(const struct thread_facts *thread, const struct rank *rank)
+static bool is_listed(const struct facts *thread, const struct rank *rank)
 {
     if (thread->spans || thread->is_whole_device)
         return true;
-    if (thread->has_ranges) /* a track of remarks, not a thread */
+    if (thread->has_ranges) /* a track of annotations, not a thread */
         return false;
-    /* A filter that left a thread no spans may have meant to drop the thread, or only its work: the
-     * latter if it has kept spans of this rank, but no step. */
+    /* A filter by thread keeps the steps of the threads that it wants. One by name keeps no step
+     * at all, and then a thread whose spans it dropped is still wanted, as idle. */
     return thread->was_selected || (thread->has_step && rank->has_spans && !rank->has_selected);
 }
 
-/* Measures the thread that is next in the sorter, and tells whether it is to be listed. */
-static bool measure_thread(struct pf_usage_meter *meter, struct pf_key key)
+static int compare_ranks(const void *first, const void *second)
 {
-    struct thread_facts thread = load_thread(meter, key);
-    struct pf_step window = thread.has_step ? thread.step : meter->files.items[key.major];
-    if (thread.device != PF_HOST) {
-        int64_t backlog_end = pf_backlog_end(meter->backlogs, meter->current.track, thread.device);
-        window.start = PF_MAX(window.start, backlog_end);
-    }
-    struct pf_usage *usage = &meter->current.usage;
-    *usage = sweep(meter, key, window.start <= window.end ? window : (struct pf_step){0});
-    if (meter->joins_streams && thread.device != PF_HOST && !thread.is_whole_device)
-        *usage = (struct pf_usage){0};
-    usage->threads = !thread.is_whole_device;
-    usage->spans = thread.spans;
-    return is_listed(&thread, &meter->ranks.items[thread.rank]);
+    const struct pf_track *a = ((const struct rank *)first)->track,
+                          *b = ((const struct rank *)second)->track;
+    return a->rank != b->rank ? PF_COMPARE(a->rank, b->rank)
+                              : strverscmp(a->file->bytes, b->file->bytes);
 }
 
-const struct pf_thread_usage *pf_usage_meter_next(struct pf_usage_meter *meter)
+/* Measures the thread whose first row this is, and tells whether it is to be listed. */
+static bool measure_thread(struct pf_busy_meter *meter, const struct pf_table_row *row)
+{
+    struct pf_thread_time *current = &meter->current;
+    struct pf_window window = meter->files.items[row->key.major];
+    struct facts thread = load_thread(meter, row);
+    if (thread.has_step)
+        window = (struct pf_window){thread.step.start, thread.step.end};
+    if (thread.device != PF_HOST) {
+        int64_t queue_end = pf_queued_work_end(meter->queued, current->track, thread.device);
+        window.start = PF_MAX(window.start, queue_end);
+    }
+    current->time = sweep(meter, window.start <= window.end ? window : (struct pf_window){0});
+    if (meter->joins_streams && thread.device != PF_HOST && !thread.is_whole_device)
+        current->time = (struct pf_busy_time){0};
+    current->time.threads = !thread.is_whole_device;
+    current->time.spans = thread.spans;
+    const struct rank *rank = bsearch(&(struct rank){.track = current->track}, meter->ranks.items,
+                                      meter->ranks.count, sizeof *rank, compare_ranks);
+    current->place = (size_t)(rank - meter->ranks.items);
+    return is_listed(&thread, rank);
+}
+
+const struct pf_thread_time *pf_busy_meter_next(struct pf_busy_meter *meter)
 {
     if (!meter->is_walking) {
-        sort_threads(meter);
-        place_ranks(meter);
-        pf_sorter_rewind(meter->sorter, PF_READ_ONCE);
+        flush_threads(meter);
+        if (meter->ranks.count)
+            qsort(meter->ranks.items, meter->ranks.count, sizeof(struct rank), compare_ranks);
+        pf_table_rewind(meter->table, PF_TABLE_READ_ONCE);
         meter->is_walking = true;
     }
-    for (const struct pf_item *item; (item = pf_sorter_peek(meter->sorter));) {
-        if (item->key.major != meter->file)
+    for (const struct pf_table_row *row; (row = pf_table_next(meter->table));) {
+        if (!row->shared)
             meter->exclusions.count = 0;
-        meter->file = item->key.major;
-        if (item->key.middle == EXCLUSION)
-            load_exclusions(meter, item->key);
-        else if (measure_thread(meter, item->key))
+        if (row->key.middle == EXCLUSIONS)
+            load_exclusions(meter, row);
+        else if (measure_thread(meter, row))
             return &meter->current;
     }
     return NULL;

@@ -1,3 +1,5 @@
+/* Keeps an entry for each file mark. At the end it sorts them by rank, which brings out shared and
+ * missing ranks, and compares each file's times with the medians. */
 #include "ranks/info.h"
 
 #include "base/number.h"
@@ -25,14 +27,14 @@ static const char *const problem_names[PROBLEMS] = {
 enum { TOLERANCE = 10 };
 
 struct entry {
-    struct pf_file_facts facts; /* of missing ranks, only the first `rank` */
-    int64_t missing;
-    unsigned problems;
+    struct pf_file_facts facts;
+    int64_t missing;   /* for an entry that is no file: how many ranks, from `facts.rank` on */
+    unsigned problems; /* a bit for each */
 };
 
-struct health {
+struct info {
     struct pf_consumer consumer, *out;
-    enum pf_health_rows rows;
+    enum pf_info_rows rows;
     struct pf_pool *pool;
     PF_LIST(struct entry) entries;
     int64_t world_size; /* as the files tell it; 0 if none does */
@@ -50,40 +52,36 @@ static bool has_times(const struct entry *entry)
     return entry->facts.first <= entry->facts.last;
 }
 
-static void learn_world_size(struct health *health, int64_t size)
+static void learn_world_size(struct info *info, int64_t size)
 {
-    if (size > health->world_size && size - 1 <= PF_RANK_LIMIT)
-        health->world_size = size;
+    if (size > info->world_size && size - 1 <= PF_RANK_LIMIT)
+        info->world_size = size;
 }
 
 /* A name such as trace-3-of-8 tells the size, and trace-8-of-8 that the count starts at 1. */
-static void read_size_in_name(struct health *health, const struct pf_file_facts *facts)
+static void read_size_in_name(struct info *info, const struct pf_file_facts *facts)
 {
     const char *name = basename(facts->file), *of = strcasestr(name, "-of-");
     int64_t size;
     of = of ? of : strcasestr(name, "_of_");
     if (!of || !pf_parse_integer((struct pf_slice){of + 4, strspn(of + 4, "0123456789")}, &size))
         return;
-    learn_world_size(health, size);
-    health->first_rank |= size && facts->rank == size && !facts->rank_is_place;
-}
-
-static void add_file(struct health *health, struct pf_file_facts facts)
-{
-    read_size_in_name(health, &facts);
-    learn_world_size(health, facts.world_size);
-    facts.file = pf_pool_string(health->pool, facts.file)->bytes;
-    facts.format = pf_pool_string(health->pool, facts.format)->bytes;
-    PF_PUSH(health->entries) = (struct entry){.facts = facts};
-    health->has_unnested |= !facts.is_nested;
+    learn_world_size(info, size);
+    info->first_rank |= size && facts->rank == size && !facts->rank_is_place;
 }
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
-    struct health *health = (struct health *)consumer;
+    struct info *info = (struct info *)consumer;
     struct pf_file_facts facts;
-    if (record->kind == PF_MARK && pf_read_file_mark(record, &facts))
-        add_file(health, facts);
+    if (record->kind != PF_MARK || !pf_read_file_mark(record, &facts))
+        return;
+    read_size_in_name(info, &facts);
+    learn_world_size(info, facts.world_size);
+    facts.file = pf_pool_string(info->pool, facts.file)->bytes;
+    facts.format = pf_pool_string(info->pool, facts.format)->bytes;
+    PF_PUSH(info->entries) = (struct entry){.facts = facts};
+    info->has_unnested |= !facts.is_nested;
 }
 
 static int by_rank(const void *left, const void *right)
@@ -100,11 +98,11 @@ static int by_gravity(const void *left, const void *right)
     return a_gravest != b_gravest ? a_gravest - b_gravest : by_rank(a, b);
 }
 
-static void find_own_problems(struct health *health)
+static void find_own_problems(struct info *info)
 {
     struct entry *previous_trace = NULL;
-    for (size_t i = 0; i < health->entries.count; i++) {
-        struct entry *entry = &health->entries.items[i];
+    for (size_t i = 0; i < info->entries.count; i++) {
+        struct entry *entry = &info->entries.items[i];
         if (entry->facts.is_cut)
             entry->problems |= 1U << (entry->facts.records ? CUT : UNREADABLE);
         if (entry->facts.skipped)
@@ -132,7 +130,7 @@ static int64_t nth_smallest(int64_t *values, size_t count, size_t n)
     return values[n];
 }
 
-/* A rank's several files are windows that follow each other. */
+/* The files of one rank follow each other in time, so none of them covers the run. */
 static bool is_comparable(const struct entry *entry)
 {
     return is_trace(entry) && has_times(entry) && !(entry->problems & 1U << SHARED_RANK);
@@ -140,13 +138,13 @@ static bool is_comparable(const struct entry *entry)
 
 /* The run is taken to have the files' median start and median length. A job that is killed leaves
  * a file that looks whole, so only its early end gives it away. */
-static void compare_times(struct health *health)
+static void compare_times(struct info *info)
 {
-    struct entry *entries = health->entries.items;
-    int64_t *starts = pf_allocate(2 * health->entries.count, sizeof *starts),
-            *lengths = starts + health->entries.count;
+    struct entry *entries = info->entries.items;
+    int64_t *starts = pf_allocate(2 * info->entries.count, sizeof *starts),
+            *lengths = starts + info->entries.count;
     size_t count = 0;
-    for (size_t i = 0; i < health->entries.count; i++) {
+    for (size_t i = 0; i < info->entries.count; i++) {
         if (is_comparable(&entries[i])) {
             starts[count] = entries[i].facts.first;
             lengths[count++] = entries[i].facts.last - entries[i].facts.first;
@@ -156,7 +154,7 @@ static void compare_times(struct health *health)
            length = count ? nth_smallest(lengths, count, count / 2) : 0, slack = length / TOLERANCE;
     free(starts);
 
-    for (size_t i = 0; i < health->entries.count; i++) {
+    for (size_t i = 0; i < info->entries.count; i++) {
         if (!is_comparable(&entries[i]))
             continue;
         pf_int first = entries[i].facts.first, last = entries[i].facts.last;
@@ -171,41 +169,41 @@ static void compare_times(struct health *health)
     }
 }
 
-static void add_missing(struct health *health, int64_t from, int64_t to)
+static void add_missing(struct info *info, int64_t from, int64_t to)
 {
     if (from < to)
-        PF_PUSH(health->entries) =
+        PF_PUSH(info->entries) =
             (struct entry){.facts = {.file = "", .format = "", .rank = from, .first = 1},
                            .missing = to - from,
                            .problems = 1U << MISSING};
 }
 
-/* Whoever looks at one rank alone knows that the others are not there. */
-static void find_missing_ranks(struct health *health)
+/* With only one rank in the input, the user has chosen it, so none counts as missing. */
+static void find_missing_ranks(struct info *info)
 {
-    size_t files = health->entries.count, ranks = 0;
-    int64_t expected = health->first_rank;
+    size_t files = info->entries.count, ranks = 0;
+    int64_t expected = info->first_rank;
     for (size_t i = 0; i < files; i++) {
-        struct pf_file_facts facts = health->entries.items[i].facts;
-        /* A file that is too damaged to state its rank may well have its place. */
+        struct pf_file_facts facts = info->entries.items[i].facts;
+        /* A rank that is only a place in the list of files counts if damage hid the real one. */
         if (facts.rank < expected || (facts.rank_is_place && !facts.is_cut))
             continue;
-        add_missing(health, expected, facts.rank);
+        add_missing(info, expected, facts.rank);
         expected = facts.rank + 1;
         ranks += !facts.rank_is_place;
     }
-    add_missing(health, expected, health->world_size);
+    add_missing(info, expected, info->world_size);
     if (ranks < 2)
-        health->entries.count = files;
+        info->entries.count = files;
 }
 
-static void tell_problem(const struct health *health, enum problem problem)
+static void tell_problem(const struct info *info, enum problem problem)
 {
     const struct entry *first = NULL;
     long long count = 0;
-    for (size_t i = health->entries.count; i--;) {
-        if (health->entries.items[i].problems & 1U << problem) {
-            first = &health->entries.items[i];
+    for (size_t i = info->entries.count; i--;) {
+        if (info->entries.items[i].problems & 1U << problem) {
+            first = &info->entries.items[i];
             count += PF_MAX(first->missing, 1);
         }
     }
@@ -234,8 +232,8 @@ static void set_fact(struct pf_row_builder *row, const char *name, bool is_known
     pf_row_builder_set(row, name, is_known ? value : pf_none());
 }
 
-static void put_row(const struct health *health, const struct entry *entry,
-                    struct pf_row_builder *row, const char *problems)
+static void put_row(const struct info *info, const struct entry *entry, struct pf_row_builder *row,
+                    const char *problems)
 {
     const struct pf_file_facts *facts = &entry->facts;
     bool is_file = !entry->missing;
@@ -246,7 +244,7 @@ static void put_row(const struct health *health, const struct entry *entry,
     set_fact(row, "records", is_file, pf_integer(facts->records));
     set_fact(row, "ts", has_times(entry), pf_time(facts->first));
     set_fact(row, "dur", has_times(entry), pf_time((pf_int)facts->last - facts->first));
-    if (!health->has_unnested) {
+    if (!info->has_unnested) {
         set_fact(row, "tracks", is_file, pf_integer(facts->tracks));
         set_fact(row, "spans", is_file, pf_integer(facts->spans));
         set_fact(row, "open", is_file, pf_integer(facts->open_spans));
@@ -259,52 +257,49 @@ static void put_row(const struct health *health, const struct entry *entry,
     pf_row_builder_set_string(row, "problem", problems);
     struct pf_record record = {.kind = PF_ROW};
     pf_row_builder_finish(row, &record);
-    pf_put(health->out, &record);
+    pf_put(info->out, &record);
 }
 
-static void sort_entries(struct health *health, int (*compare)(const void *, const void *))
+static void sort_entries(struct info *info, int (*compare)(const void *, const void *))
 {
-    qsort(health->entries.items, health->entries.count, sizeof(struct entry), compare);
+    qsort(info->entries.items, info->entries.count, sizeof(struct entry), compare);
 }
 
-static void report(struct health *health)
+static void report(struct info *info)
 {
-    sort_entries(health, by_rank);
-    find_own_problems(health);
-    compare_times(health);
-    find_missing_ranks(health);
-    sort_entries(health, health->rows == PF_HEALTH_BY_RANK ? by_rank : by_gravity);
+    sort_entries(info, by_rank);
+    find_own_problems(info);
+    compare_times(info);
+    find_missing_ranks(info);
+    sort_entries(info, info->rows == PF_INFO_BY_RANK ? by_rank : by_gravity);
 
     struct pf_row_builder row = {0};
     struct pf_buffer problems = {0};
-    for (size_t i = 0; i < health->entries.count; i++) {
-        const struct entry *entry = &health->entries.items[i];
+    for (size_t i = 0; i < info->entries.count; i++) {
+        const struct entry *entry = &info->entries.items[i];
         describe_problems(entry, &problems);
-        if (entry->problems || health->rows != PF_HEALTH_PROBLEMS_ONLY)
-            put_row(health, entry, &row, pf_buffer_string(&problems));
+        if (entry->problems || info->rows != PF_INFO_PROBLEMS_ONLY)
+            put_row(info, entry, &row, pf_buffer_string(&problems));
     }
     free(problems.bytes);
     pf_row_builder_release(&row);
     for (enum problem problem = 0; problem < PROBLEMS; problem++)
-        tell_problem(health, problem);
+        tell_problem(info, problem);
 }
 
-static void close_health(struct pf_consumer *consumer)
+static void close_info(struct pf_consumer *consumer)
 {
-    struct health *health = (struct health *)consumer;
-    if (health->entries.count)
-        report(health);
-    pf_pool_free(health->pool);
-    free(health->entries.items);
-    free(health);
+    struct info *info = (struct info *)consumer;
+    if (info->entries.count)
+        report(info);
+    pf_pool_free(info->pool);
+    free(info->entries.items);
+    free(info);
 }
 
-struct pf_consumer *pf_health_open(enum pf_health_rows rows, struct pf_consumer *out)
+struct pf_consumer *pf_info_open(enum pf_info_rows rows, struct pf_consumer *out)
 {
-    struct health *health = PF_NEW(struct health);
-    *health = (struct health){.consumer = {.put = put, .close = close_health},
-                              .out = out,
-                              .rows = rows,
-                              .pool = pf_pool_new()};
-    return &health->consumer;
+    struct info *info = PF_NEW(struct info);
+    *info = (struct info){{.put = put, .close = close_info}, out, rows, .pool = pf_pool_new()};
+    return &info->consumer;
 }

@@ -1,15 +1,18 @@
-/* Whether a run is whole: what its file marks say, with each file held against the others. */
+/* Tells whether a run is whole, by comparing the marks of its files with each other. */
 #pragma once
 
 #include "record/record.h"
 
-enum pf_health_rows {
-    PF_HEALTH_BY_RANK,
-    PF_HEALTH_PROBLEMS_FIRST,
-    PF_HEALTH_PROBLEMS_ONLY,
+enum pf_info_rows {
+    PF_INFO_BY_RANK,
+    PF_INFO_PROBLEMS_FIRST,
+    PF_INFO_PROBLEMS_ONLY,
 };
 
 /* Takes records and marks. On closing it puts a row for each file and for each stretch of missing
- * ranks, and notes each kind of problem once. The column `problem` is empty for a sound file. Those
- * that pf-nest counts are left out unless it saw every file. Memory follows the number of files. */
-struct pf_consumer *pf_health_open(enum pf_health_rows rows, struct pf_consumer *out);
+ * ranks, and notes each kind of problem once. The column `problem` is empty for a sound file. The
+ * columns that pf-nest counts need it to have seen every file. Memory grows with the files. */
+struct pf_consumer *pf_info_open(enum pf_info_rows rows, struct pf_consumer *out);
+
+#define pf_health_open pf_info_open
+#define PF_HEALTH_PROBLEMS_FIRST PF_INFO_PROBLEMS_FIRST

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "record/record.h"
-#include "table/old_spool.h"
+#include "table/spill.h"
 
 enum pf_skew_rows { PF_SKEW_BY_RANK, PF_SKEW_BY_NAME, PF_SKEW_BY_CALL };
 

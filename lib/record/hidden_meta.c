@@ -1,3 +1,5 @@
+/* The mark has the record's args and bounds under their own names, so that its fields can serve as
+ * the record's again. The name and the track go in hidden fields. */
 #include "record/hidden_meta.h"
 
 #include "record/step.h"
@@ -17,25 +19,24 @@ void pf_put_hidden_meta(struct pf_consumer *out, const struct pf_record *dropped
     bool is_step = pf_read_step(dropped, &step);
     if (!is_step && !is_label(dropped) && !pf_is_file_metadata(dropped))
         return;
-    struct pf_row_builder row_builder = {0};
-    pf_mark_start(&row_builder, TOPIC);
-    /* Hidden, so that the mark's fields can pass for the record's. */
-    pf_row_builder_set(&row_builder, ".name", pf_text(dropped->name));
-    pf_row_builder_set(&row_builder, ".file", pf_text(dropped->track->file));
-    pf_row_builder_set(&row_builder, ".rank", pf_integer(dropped->track->rank));
-    pf_row_builder_set(&row_builder, ".pid", pf_id_value(dropped->track->pid));
-    pf_row_builder_set(&row_builder, ".tid", pf_id_value(dropped->track->tid));
+    struct pf_row_builder mark = {0};
+    pf_mark_start(&mark, TOPIC);
+    pf_row_builder_set(&mark, ".name", pf_text(dropped->name));
+    pf_row_builder_set(&mark, ".file", pf_text(dropped->track->file));
+    pf_row_builder_set(&mark, ".rank", pf_integer(dropped->track->rank));
+    pf_row_builder_set(&mark, ".pid", pf_id_value(dropped->track->pid));
+    pf_row_builder_set(&mark, ".tid", pf_id_value(dropped->track->tid));
     if (dropped->track->is_nested)
-        pf_row_builder_set(&row_builder, ".origin", pf_time(dropped->track->origin));
+        pf_row_builder_set(&mark, ".origin", pf_time(dropped->track->origin));
     if (is_step) {
-        pf_row_builder_set(&row_builder, "start", pf_time(step.start));
-        pf_row_builder_set(&row_builder, "end", pf_time(step.end));
+        pf_row_builder_set(&mark, "start", pf_time(step.start));
+        pf_row_builder_set(&mark, "end", pf_time(step.end));
     }
     for (size_t i = 0; i < dropped->schema->count; i++)
         if (pf_slice_starts(pf_text_slice(dropped->schema->names[i]), PF_ARGS))
-            pf_row_builder_put(&row_builder, dropped->schema->names[i], dropped->values[i]);
-    pf_mark_put(&row_builder, out);
-    pf_row_builder_release(&row_builder);
+            pf_row_builder_put(&mark, dropped->schema->names[i], dropped->values[i]);
+    pf_mark_put(&mark, out);
+    pf_row_builder_release(&mark);
 }
 
 static struct pf_id id_of(struct pf_value value)

@@ -1,6 +1,5 @@
-/* What names a thread or process or bounds its step, on its way past a filter that dropped it. As a
- * mark it is not counted, listed or summed, yet a picture or an export can still label what is
- * left. */
+/* A filter that drops metadata, such as a thread's name or step, passes it on inside a mark. No
+ * tool counts or lists a mark, yet a picture or an export can still label the spans that remain. */
 #pragma once
 
 #include "record/mark.h"
@@ -8,7 +7,7 @@
 /* Puts a mark in place of `dropped`, if that is metadata such as thread_name, or a step. */
 void pf_put_hidden_meta(struct pf_consumer *out, const struct pf_record *dropped);
 
-/* Gives back the PF_META record, or false for any other than such a mark. Its track is in `pool`,
- * and its own fields, among which are the args, are borrowed from the mark. */
+/* Unpacks such a mark into the PF_META record, with its track in `pool` and its fields borrowed
+ * from the mark. For any other record it returns false, and leaves `meta` as it is. */
 bool pf_read_hidden_meta(const struct pf_record *mark, struct pf_pool *pool,
                          struct pf_record *meta);

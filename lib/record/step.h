@@ -15,15 +15,21 @@ struct pf_step {
     int64_t start, end;
 };
 
+/* Reads the fields `start` and `end`. False unless they are times, and in that order. */
+static inline bool pf_read_bounds(const struct pf_record *record, int64_t *start, int64_t *end)
+{
+    struct pf_value from = pf_record_get(record, "start"), to = pf_record_get(record, "end");
+    if (from.type != PF_TIME || to.type != PF_TIME || !pf_times_fit(from.integer, 0) ||
+        !pf_times_fit(to.integer, 0))
+        return false;
+    *start = (int64_t)from.integer;
+    *end = (int64_t)to.integer;
+    return *start <= *end;
+}
+
 /* False for any other record. */
 static inline bool pf_read_step(const struct pf_record *record, struct pf_step *step)
 {
-    if (record->kind != PF_META || !pf_text_is(record->name, PF_STEP))
-        return false;
-    struct pf_value start = pf_record_get(record, "start"), end = pf_record_get(record, "end");
-    if (start.type != PF_TIME || end.type != PF_TIME || !pf_times_fit(start.integer, 0) ||
-        !pf_times_fit(end.integer, 0) || end.integer < start.integer)
-        return false;
-    *step = (struct pf_step){(int64_t)start.integer, (int64_t)end.integer};
-    return true;
+    return record->kind == PF_META && pf_text_is(record->name, PF_STEP) &&
+           pf_read_bounds(record, &step->start, &step->end);
 }
