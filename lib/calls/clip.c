@@ -2,6 +2,7 @@
  * end, as the calls that make the windows may be on its last track. */
 #include "calls/clip.h"
 
+#include "record/entry.h"
 #include "record/step.h"
 #include "record/thinned.h"
 #include "table/backlog.h"
@@ -16,8 +17,8 @@ struct clipper {
     struct pf_row_builder mark;
 
     struct pf_backlog held;
+    struct pf_rows rows;
     struct pf_slice name;
-    uint64_t file; /* the hash of its name */
     struct pf_buffer file_name;
     int64_t origin;
     size_t most_calls;      /* in any file */
@@ -90,50 +91,76 @@ static void release_file(struct clipper *clipper)
     clipper->windows.count = 0;
 }
 
-static void add_call(struct clipper *clipper, const struct pf_record *span)
+static void enter_file(struct clipper *clipper, struct pf_slice file)
 {
-    int64_t start = span->ts - span->track->origin;
-    if (span->kind == PF_SPAN && clipper->call_kind == PF_RANGE)
+    if (pf_slice_equal(file, pf_buffer_slice(&clipper->file_name)))
+        return;
+    release_file(clipper); /* a file that was cut short has no mark at its end */
+    clipper->file_name.size = 0;
+    pf_append(&clipper->file_name, file);
+}
+
+static void add_call(struct clipper *clipper, enum pf_kind kind, int64_t origin, int64_t ts,
+                     int64_t dur)
+{
+    if (kind == PF_SPAN && clipper->call_kind == PF_RANGE)
         clipper->windows.count = 0;
-    if (!clipper->windows.count) {
-        clipper->call_kind = span->kind;
-        clipper->origin = span->track->origin;
-        clipper->file_name.size = 0;
-        pf_append(&clipper->file_name, pf_text_slice(span->track->file));
+    if (!clipper->windows.count && pf_has_dur(kind)) {
+        clipper->call_kind = kind;
+        clipper->origin = origin;
     }
-    if (span->kind != clipper->call_kind)
+    if (kind != clipper->call_kind)
         return;
     if (clipper->windows.count == PF_WINDOW_LIMIT)
         pf_fail(
             "%s has more calls of '%s' than the limit of %d; cut it down with --start and --end "
             "first",
-            span->track->file->bytes, span->name->bytes, PF_WINDOW_LIMIT);
-    PF_PUSH(clipper->windows) = (struct pf_window){start, start + span->dur};
+            pf_buffer_string(&clipper->file_name), clipper->options->during, PF_WINDOW_LIMIT);
+    PF_PUSH(clipper->windows) = (struct pf_window){ts - origin, ts - origin + dur};
 }
 
 static void hold(struct clipper *clipper, const struct pf_record *record)
 {
-    if (pf_is_event(record) && record->track->file->atom.hash != clipper->file) {
-        release_file(clipper); /* a file that was cut short has no mark at its end */
-        clipper->file = record->track->file->atom.hash;
+    if (pf_is_event(record)) {
+        enter_file(clipper, pf_text_slice(record->track->file));
+        if (pf_slice_equal(pf_text_slice(record->name), clipper->name))
+            add_call(clipper, record->kind, record->track->origin, record->ts, record->dur);
     }
-    if (pf_has_dur(record->kind) && pf_slice_equal(pf_text_slice(record->name), clipper->name))
-        add_call(clipper, record);
     pf_put(&clipper->held.consumer, record);
-    if (record->kind == PF_MARK && pf_is_mark(record, PF_MARK_FILE))
+    if (pf_is_mark(record, PF_MARK_FILE))
         release_file(clipper);
 }
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct clipper *clipper = (struct clipper *)consumer;
-    if (record->kind == PF_MARK && pf_is_mark(record, PF_MARK_LOOSE))
+    if (pf_is_mark(record, PF_MARK_LOOSE))
         pf_fail("clipping needs each track in order, but the records were %s; clip before that",
                 pf_loose_cause(record));
     if (clipper->options->during)
         hold(clipper, record);
     else
         pf_put(clipper->trimmer, record);
+}
+
+static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)
+{
+    struct clipper *clipper = (struct clipper *)consumer;
+    if (!clipper->options->during) {
+        pf_put_batch(&clipper->rows, batch, clipper->trimmer);
+    } else if (batch->columns[PF_COLUMN_PART].mask || !pf_batch_cell(batch, PF_COLUMN_PART, 0)) {
+        pf_put_rows(&clipper->rows, batch, consumer); /* they are not all events of one file */
+    } else {
+        struct pf_part part = pf_decode_part(pf_batch_entry(batch, PF_COLUMN_PART, 0));
+        enter_file(clipper, part.file);
+        for (size_t row = 0; row < batch->count; row++)
+            if (pf_slice_equal(pf_decode_label(pf_batch_entry(batch, PF_COLUMN_LABEL, row)).name,
+                               clipper->name))
+                add_call(clipper, pf_batch_cell(batch, PF_COLUMN_KIND, row) & PF_KIND_BITS,
+                         part.origin, pf_batch_cell(batch, PF_COLUMN_TS, row),
+                         pf_batch_cell(batch, PF_COLUMN_DUR, row));
+        pf_put_batch(&clipper->rows, batch, &clipper->held.consumer);
+    }
 }
 
 static void close_clipper(struct pf_consumer *consumer)
@@ -150,6 +177,7 @@ static void close_clipper(struct pf_consumer *consumer)
     }
     pf_close(clipper->trimmer);
     pf_backlog_release(&clipper->held);
+    pf_rows_release(&clipper->rows);
     pf_store_free(clipper->store);
     pf_row_builder_release(&clipper->mark);
     free(clipper->file_name.bytes);
@@ -161,8 +189,10 @@ struct pf_consumer *pf_clipper_open(const struct pf_clip_options *options, struc
                                     struct pf_consumer *out)
 {
     struct clipper *clipper = PF_NEW(struct clipper);
-    *clipper = (struct clipper){
-        {.put = put, .close = close_clipper}, .out = out, options, pf_store_new(spill)};
+    *clipper = (struct clipper){{.put = put, .close = close_clipper, .put_batch = put_batch},
+                                .out = out,
+                                options,
+                                pf_store_new(spill)};
     clipper->trimmer = pf_trimmer_open(&clipper->windows, clipper->store, out);
     pf_backlog_init(&clipper->held, clipper->store, NULL);
     if (options->during)

@@ -1,20 +1,23 @@
 /* A piece's `self` is known only after its children, yet it must come before them. So from the
- * first span that crosses an edge, a track waits in a table, by start and order of arrival. Each
- * `self` is added under its piece's key once it is known, and the two are joined at the end. */
+ * first span that crosses an edge, a track is held: what is inside the windows in a backlog, and
+ * the pieces in a table, where each `self` joins its piece later. The track's end merges the two.
+ */
 #include "calls/trim.h"
 
 #include "calls/stack.h"
 #include "record/field.h"
 #include "record/hidden_meta.h"
 #include "record/step.h"
+#include "table/backlog.h"
 #include "table/payload.h"
 
-enum side { SELF, RECORD };
+enum position { OUTSIDE, INSIDE, CROSSING };
 
 /* A span that crosses an edge, and may yet get children. Its times are offsets. */
 struct crossing {
-    int64_t start, end, whole_self, arrival;
-    size_t level; /* in the call stack */
+    int64_t start, end, whole_self;
+    struct pf_table_key key; /* of its pieces, but for their starts */
+    size_t level;            /* in the call stack */
 
     int64_t reached;         /* time before this is accounted for */
     size_t window;           /* that of the first piece whose `self` is not yet known */
@@ -22,11 +25,15 @@ struct crossing {
 };
 
 struct trimmer {
-    struct pf_consumer consumer, *out;
+    struct pf_consumer consumer, merger, *out;
     const pf_windows *windows;
-    struct pf_table *held;
-    int64_t arrivals; /* in `held` */
-    uint64_t track;   /* its hash, or 0 between files */
+    struct pf_backlog inside;
+    /* A key is a start, how many records of `inside` came before the span, and a number: even for
+     * a `self`, and one more for its piece. */
+    struct pf_table *pieces;
+    int64_t inside_count, next_number;
+    struct pf_rows rows, merged_rows; /* a flush may come while a row is being read */
+    uint64_t track;                   /* its hash, or 0 between files */
     int64_t origin;
     struct pf_stack stack;
     PF_LIST(struct crossing) crossings; /* outermost first */
@@ -59,9 +66,8 @@ static void advance(struct trimmer *trimmer, int64_t until, bool is_self)
         if (piece.end > until)
             return;
         int64_t self = PF_MIN(span->self, span->whole_self);
-        pf_table_add(trimmer->held,
-                     (struct pf_table_key){piece.start, span->arrival, .minor = SELF},
-                     PF_PAYLOAD_OF(self), NULL);
+        span->key.major = piece.start;
+        pf_table_add(trimmer->pieces, span->key, PF_PAYLOAD_OF(self), NULL);
         span->self = 0;
     }
 }
@@ -77,8 +83,11 @@ static void end_crossings(struct trimmer *trimmer, size_t level)
 }
 
 /* Takes a span's time out of the `self` of its parent, if that is a crossing. */
-static void charge_parent(struct trimmer *trimmer, const struct pf_record *span, int64_t start)
+static void charge_parent(struct trimmer *trimmer, const struct pf_record *span)
 {
+    if (span->kind != PF_SPAN)
+        return;
+    int64_t start = span->ts - trimmer->origin;
     size_t level = pf_stack_push(&trimmer->stack, span);
     end_crossings(trimmer, level);
     if (trimmer->crossings.count && PF_LAST(trimmer->crossings).level == level - 1 &&
@@ -88,23 +97,21 @@ static void charge_parent(struct trimmer *trimmer, const struct pf_record *span,
     }
 }
 
-static void hold(struct trimmer *trimmer, const struct pf_record *event)
-{
-    struct pf_table_key key = {event->ts - trimmer->origin, trimmer->arrivals, .minor = RECORD};
-    pf_table_add(trimmer->held, key, (struct pf_slice){0}, event);
-}
-
-static void hold_pieces(struct trimmer *trimmer, const struct pf_record *event, size_t window)
+static void hold_pieces(struct trimmer *trimmer, const struct pf_record *event)
 {
     int64_t start = event->ts - trimmer->origin, end = start + event->dur;
+    size_t window = pf_window_after(trimmer->windows, start);
+    struct pf_table_key key = {.middle = trimmer->inside_count, .minor = trimmer->next_number};
+    trimmer->next_number += 2;
     if (event->kind == PF_SPAN)
         PF_PUSH(trimmer->crossings) = (struct crossing){start,
                                                         end,
                                                         event->self,
-                                                        trimmer->arrivals,
+                                                        key,
                                                         trimmer->stack.frames.count - 1,
                                                         .reached = start,
                                                         .window = window};
+    key.minor++;
     struct pf_record record = *event;
     pf_row_builder_start(&trimmer->fields);
     pf_row_builder_merge(&trimmer->fields, event);
@@ -115,54 +122,101 @@ static void hold_pieces(struct trimmer *trimmer, const struct pf_record *event, 
         struct pf_window piece = piece_in(trimmer, window, start, end);
         record.ts = trimmer->origin + piece.start;
         record.dur = piece.end - piece.start;
-        hold(trimmer, &record);
+        key.major = piece.start;
+        pf_table_add(trimmer->pieces, key, (struct pf_slice){0}, &record);
     }
-    trimmer->arrivals++;
+}
+
+PF_INLINE enum position position_of(const struct trimmer *trimmer, int64_t ts, int64_t dur)
+{
+    int64_t start = ts - trimmer->origin, end = start + dur;
+    size_t first = pf_window_after(trimmer->windows, start);
+    if (first == trimmer->windows->count)
+        return OUTSIDE;
+    struct pf_window window = trimmer->windows->items[first];
+    if (start >= window.start && end <= window.end)
+        return INSIDE;
+    return end > window.start ? CROSSING : OUTSIDE;
+}
+
+/* Where `count` records that are inside the windows are to go. */
+static struct pf_consumer *destination(struct trimmer *trimmer, size_t count)
+{
+    if (!trimmer->next_number)
+        return trimmer->out;
+    trimmer->inside_count += (int64_t)count;
+    return &trimmer->inside.consumer;
 }
 
 static void put_timed(struct trimmer *trimmer, const struct pf_record *event)
 {
-    const pf_windows *windows = trimmer->windows;
-    int64_t start = event->ts - trimmer->origin, end = start + event->dur;
-    size_t first = pf_window_after(windows, start);
-    const struct pf_window *window = first < windows->count ? &windows->items[first] : NULL;
-    bool is_inside = window && start >= window->start && end <= window->end;
-    bool crosses = window && !is_inside && end > window->start;
+    enum position position = position_of(trimmer, event->ts, event->dur);
     if (!event->path)
         pf_fail_unnested("clipping");
-    if (event->kind == PF_SPAN && (crosses || trimmer->crossings.count))
-        charge_parent(trimmer, event, start);
-    if (crosses) {
-        hold_pieces(trimmer, event, first);
-    } else if (is_inside && trimmer->arrivals) {
-        hold(trimmer, event);
-        trimmer->arrivals++;
-    } else if (is_inside) {
-        pf_put(trimmer->out, event);
+    if (position == CROSSING || trimmer->crossings.count)
+        charge_parent(trimmer, event);
+    if (position == CROSSING)
+        hold_pieces(trimmer, event);
+    else if (position == INSIDE)
+        pf_put(destination(trimmer, 1), event);
+}
+
+/* Whether a piece is due before a record with this time, which has `count` others before it. */
+static bool is_piece_due(struct trimmer *trimmer, int64_t ts, int64_t count)
+{
+    const struct pf_table_row *row = pf_table_peek(trimmer->pieces);
+    int64_t start = ts - trimmer->origin;
+    return row && (row->key.major < start || (row->key.major == start && row->key.middle <= count));
+}
+
+static void put_piece(struct trimmer *trimmer)
+{
+    const struct pf_table_row *row = pf_table_next(trimmer->pieces);
+    int64_t self = 0;
+    if (row->payload.size) { /* a range has none */
+        self = PF_PAYLOAD_AS(int64_t, row->payload);
+        pf_table_next(trimmer->pieces);
+    }
+    struct pf_record piece;
+    pf_table_record(trimmer->pieces, &piece);
+    piece.self = self;
+    pf_put(trimmer->out, &piece);
+}
+
+static void merge_record(struct pf_consumer *merger, const struct pf_record *record)
+{
+    struct trimmer *trimmer = PF_OWNER(struct trimmer, merger, merger);
+    while (is_piece_due(trimmer, record->ts, trimmer->inside_count))
+        put_piece(trimmer);
+    trimmer->inside_count++;
+    pf_put(trimmer->out, record);
+}
+
+static void merge_batch(struct pf_consumer *merger, struct pf_batch *batch)
+{
+    struct trimmer *trimmer = PF_OWNER(struct trimmer, merger, merger);
+    if (is_piece_due(trimmer, pf_batch_cell(batch, PF_COLUMN_TS, batch->count - 1), INT64_MAX)) {
+        pf_put_rows(&trimmer->merged_rows, batch, merger);
+    } else {
+        trimmer->inside_count += (int64_t)batch->count;
+        pf_put_batch(&trimmer->merged_rows, batch, trimmer->out);
     }
 }
 
 void pf_trimmer_flush(struct pf_consumer *consumer)
 {
     struct trimmer *trimmer = (struct trimmer *)consumer;
-    if (!trimmer->arrivals)
+    if (!trimmer->next_number)
         return;
     end_crossings(trimmer, 0);
     pf_stack_clear(&trimmer->stack);
-    pf_table_rewind(trimmer->held, PF_TABLE_READ_ONCE);
-    int64_t self = 0;
-    for (const struct pf_table_row *row; (row = pf_table_next(trimmer->held));) {
-        if (row->key.minor == SELF) {
-            self = PF_PAYLOAD_AS(int64_t, row->payload);
-            continue;
-        }
-        struct pf_record record;
-        pf_table_record(trimmer->held, &record);
-        record.self = row->shared >= PF_KEY_MIDDLE ? self : record.self;
-        pf_put(trimmer->out, &record);
-    }
-    pf_table_clear(trimmer->held);
-    trimmer->arrivals = 0;
+    pf_table_rewind(trimmer->pieces, PF_TABLE_READ_ONCE);
+    trimmer->inside_count = 0;
+    pf_backlog_flush(&trimmer->inside, &trimmer->merger);
+    while (pf_table_peek(trimmer->pieces))
+        put_piece(trimmer);
+    pf_table_clear(trimmer->pieces);
+    trimmer->inside_count = trimmer->next_number = 0;
 }
 
 /* The nearest time that is neither before the first window nor after the last. */
@@ -204,22 +258,67 @@ static void end_file(struct trimmer *trimmer, struct pf_file_facts *facts)
     pf_put_file_mark(trimmer->out, facts);
 }
 
+static void enter_track(struct trimmer *trimmer, const struct pf_track *track)
+{
+    if (track->atom.hash == trimmer->track && track->origin == trimmer->origin)
+        return;
+    pf_trimmer_flush(&trimmer->consumer);
+    trimmer->track = track->atom.hash;
+    trimmer->origin = track->origin;
+}
+
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct trimmer *trimmer = (struct trimmer *)consumer;
     struct pf_file_facts facts;
-    if (pf_is_event(record) &&
-        (record->track->atom.hash != trimmer->track || record->track->origin != trimmer->origin)) {
-        pf_trimmer_flush(consumer);
-        trimmer->track = record->track->atom.hash;
-        trimmer->origin = record->track->origin;
-    }
+    if (pf_is_event(record))
+        enter_track(trimmer, record->track);
     if (pf_is_timed(record))
         put_timed(trimmer, record);
     else if (pf_read_file_mark(record, &facts))
         end_file(trimmer, &facts);
     else
         put_untimed(trimmer, record);
+}
+
+/* INSIDE or OUTSIDE if the batch has nested events of one track that all are; else CROSSING. */
+static enum position position_of_batch(struct trimmer *trimmer, struct pf_batch *batch)
+{
+    struct pf_record first;
+    pf_rows_read(&trimmer->rows, batch, 0, &first);
+    if (!first.path || batch->columns[PF_COLUMN_PART].mask || batch->columns[PF_COLUMN_THREAD].mask)
+        return CROSSING;
+    enter_track(trimmer, first.track);
+    enum position position = position_of(trimmer, first.ts, first.dur);
+    for (size_t row = 1; row < batch->count; row++)
+        if (!(pf_batch_cell(batch, PF_COLUMN_KIND, row) & PF_HAS_PATH) ||
+            position != position_of(trimmer, pf_batch_cell(batch, PF_COLUMN_TS, row),
+                                    pf_batch_cell(batch, PF_COLUMN_DUR, row)))
+            return CROSSING;
+    return position;
+}
+
+/* A batch that meets no edge is kept or dropped whole. Only the rows that may be children of a
+ * crossing are decoded, and those with a stated caller, from which later rows take theirs. */
+static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)
+{
+    struct trimmer *trimmer = (struct trimmer *)consumer;
+    enum position position = position_of_batch(trimmer, batch);
+    if (position == CROSSING) {
+        pf_put_rows(&trimmer->rows, batch, consumer);
+        return;
+    }
+    for (size_t row = 0; row < batch->count && trimmer->crossings.count; row++) {
+        size_t depth = trimmer->stack.frames.items[PF_LAST(trimmer->crossings).level].depth;
+        if ((size_t)pf_batch_cell(batch, PF_COLUMN_DEPTH, row) <= depth + 1 ||
+            pf_batch_cell(batch, PF_COLUMN_CALLER, row)) {
+            struct pf_record event;
+            pf_rows_read(&trimmer->rows, batch, row, &event);
+            charge_parent(trimmer, &event);
+        }
+    }
+    if (position == INSIDE)
+        pf_put_batch(&trimmer->rows, batch, destination(trimmer, batch->count));
 }
 
 static void close_trimmer(struct pf_consumer *consumer)
@@ -229,7 +328,10 @@ static void close_trimmer(struct pf_consumer *consumer)
     if (trimmer->lacks_children)
         pf_note("a trimmed span lacks children, so its self may be too long; put pf-clip in front "
                 "of what dropped them");
-    pf_table_free(trimmer->held);
+    pf_table_free(trimmer->pieces);
+    pf_backlog_release(&trimmer->inside);
+    pf_rows_release(&trimmer->rows);
+    pf_rows_release(&trimmer->merged_rows);
     pf_row_builder_release(&trimmer->fields);
     pf_stack_release(&trimmer->stack);
     free(trimmer->crossings.items);
@@ -240,7 +342,11 @@ struct pf_consumer *pf_trimmer_open(const pf_windows *windows, struct pf_store *
                                     struct pf_consumer *out)
 {
     struct trimmer *trimmer = PF_NEW(struct trimmer);
-    *trimmer = (struct trimmer){
-        {.put = put, .close = close_trimmer}, out, windows, .held = pf_table_new(store)};
+    *trimmer = (struct trimmer){{.put = put, .close = close_trimmer, .put_batch = put_batch},
+                                {.put = merge_record, .put_batch = merge_batch},
+                                out,
+                                windows,
+                                .pieces = pf_table_new(store)};
+    pf_backlog_init(&trimmer->inside, store, NULL);
     return &trimmer->consumer;
 }

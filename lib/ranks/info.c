@@ -84,6 +84,13 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     info->has_unnested |= !facts.is_nested;
 }
 
+/* Only marks matter, and no batch has any. */
+static void skip_batch(struct pf_consumer *consumer, struct pf_batch *batch)
+{
+    (void)consumer;
+    (void)batch;
+}
+
 static int by_rank(const void *left, const void *right)
 {
     const struct pf_file_facts *a = left, *b = right;
@@ -300,6 +307,9 @@ static void close_info(struct pf_consumer *consumer)
 struct pf_consumer *pf_info_open(enum pf_info_rows rows, struct pf_consumer *out)
 {
     struct info *info = PF_NEW(struct info);
-    *info = (struct info){{.put = put, .close = close_info}, out, rows, .pool = pf_pool_new()};
+    *info = (struct info){{.put = put, .close = close_info, .put_batch = skip_batch},
+                          out,
+                          rows,
+                          .pool = pf_pool_new()};
     return &info->consumer;
 }

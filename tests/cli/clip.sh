@@ -120,3 +120,15 @@ range|tail|26.000|3.000|
 END
     prints 'pf-clip --during tail s.pf | on_gpu | grep span' <<<'span|k|26.000|2.000|2.000'
 }
+
+test_whole_batches_are_clipped_as_single_records_are() {
+    make-trace --spans 120000 --threads 2 --seed 5 | pf-parse | pf-nest >s.pf
+    pf-where 'depth != 2 || dur > 300us' s.pf >some.pf
+    local input window
+    for input in s.pf some.pf; do
+        for window in '--start 1ms --end 0.9s' '--start 0.7s' '--during step'; do
+            prints "pf-clip $window --mem 1M --tmp . $input | pf-cat --to jsonl | cksum" \
+                <<<"$(pf-cat --standalone $input | eval "pf-clip $window" | pf-cat --to jsonl | cksum)"
+        done
+    done
+}
