@@ -9,18 +9,27 @@
 #include "record/thinned.h"
 #include "table/payload.h"
 
-enum { NO_NUMBER = -1, UNFINISHED = -1 };
+enum { NO_NUMBER = -1, UNFINISHED = -1, REMEMBERED_HEADINGS = 16 * 1024 };
 
 enum field { DEVICE, CLASS, COLLECTIVE, GROUP, SEQUENCE, TRIMMED };
 #define FIELDS PF_DEVICE "," PF_CLASS "," PF_COLLECTIVE "," PF_GROUP "," PF_SEQUENCE "," PF_TRIMMED
 
+/* In `by_series`, this stands in for the rank in a row that has the series' name and group. */
+#define HEADING INT64_MIN
+
+struct call {
+    int64_t dur, number;
+    bool is_communication, only_queues;
+    bool is_within; /* a callee of a span that the matcher's `within` names */
+};
+
 /* In a payload, the name and the group follow this. */
 struct span {
-    int64_t rank, ts, dur, number;
+    struct call call;
+    int64_t rank, ts;
     uint32_t name_size;
     enum pf_collective collective;
-    bool is_communication, is_kernel, only_queues;
-    bool is_within; /* a callee of a span that the matcher's `within` names */
+    bool is_kernel;
 };
 
 struct pf_call_matcher {
@@ -30,9 +39,10 @@ struct pf_call_matcher {
     struct pf_launches *launches;
     struct pf_table *by_series, *by_number;
     struct pf_name_tests names;
+    struct pf_memo headings;  /* some of the series that have one already */
     char *thinned_by;         /* the filter that may have dropped some calls of a name, or NULL */
     char *within;             /* if not NULL, that filter kept all callees of spans of this name */
-    struct pf_buffer payload; /* of the span being added, or of the first in the series */
+    struct pf_buffer payload; /* of the span being added, or the series' heading */
 
     bool is_walking;
     struct pf_call_series series;
@@ -66,6 +76,7 @@ void pf_call_matcher_free(struct pf_call_matcher *matcher)
     pf_store_free(matcher->store);
     free(matcher->thinned_by);
     free(matcher->within);
+    free(matcher->headings.slots);
     free(matcher->payload.bytes);
     free(matcher->participants.items);
     free(matcher);
@@ -112,10 +123,17 @@ static void pick(struct pf_call_matcher *matcher, struct pf_slice payload)
     struct span span = PF_PAYLOAD_AS(struct span, payload);
     uint64_t series =
         pf_hash_mix(pf_hash_mix(pf_hash(pf_slice_from(payload, sizeof span)), span.name_size),
-                    2 * (uint64_t)span.collective + (span.number == NO_NUMBER));
-    pf_table_add(matcher->by_series,
-                 (struct pf_table_key){(int64_t)series, span.rank, .minor = span.ts}, payload,
-                 NULL);
+                    2 * (uint64_t)span.collective + (span.call.number == NO_NUMBER));
+    struct pf_table_key key = {.major = (int64_t)series, HEADING};
+    uint32_t unused;
+    if (!pf_memo_get(&matcher->headings, series, 0, &unused)) {
+        if (matcher->headings.count == REMEMBERED_HEADINGS)
+            pf_memo_clear(&matcher->headings);
+        pf_memo_set(&matcher->headings, series, 0, 0);
+        pf_table_add(matcher->by_series, key, payload, NULL);
+    }
+    key = (struct pf_table_key){key.major, span.rank, .minor = span.ts};
+    pf_table_add(matcher->by_series, key, PF_PAYLOAD_OF(span.call), NULL);
     matcher->coverage->picked++;
     matcher->coverage->has_kernels |= span.is_kernel;
 }
@@ -159,17 +177,17 @@ void pf_call_matcher_take(struct pf_call_matcher *matcher, const struct pf_recor
     struct pf_value number = get(matcher, record, SEQUENCE);
     bool has_number =
         number.type == PF_INTEGER && number.integer >= 0 && number.integer <= INT64_MAX;
-    struct span span = {.rank = record->track->rank,
-                        .ts = record->ts,
-                        .dur = record->is_open || is_trimmed ? UNFINISHED : record->dur,
-                        .number = has_number ? (int64_t)number.integer : NO_NUMBER,
-                        .name_size = (uint32_t)record->name->size,
-                        .collective = pf_collective_of(get(matcher, record, COLLECTIVE)),
-                        .is_communication = communicates,
-                        .is_kernel = is_kernel,
-                        .only_queues = queues,
-                        .is_within = !is_trimmed && is_within(matcher, record->path)};
-    matcher->coverage->time += PF_MAX(span.dur, 0);
+    struct span span = {{.dur = record->is_open || is_trimmed ? UNFINISHED : record->dur,
+                         .number = has_number ? (int64_t)number.integer : NO_NUMBER,
+                         .is_communication = communicates,
+                         .only_queues = queues,
+                         .is_within = !is_trimmed && is_within(matcher, record->path)},
+                        record->track->rank,
+                        record->ts,
+                        (uint32_t)record->name->size,
+                        pf_collective_of(get(matcher, record, COLLECTIVE)),
+                        is_kernel};
+    matcher->coverage->time += PF_MAX(span.call.dur, 0);
     set_payload(matcher, &span, pf_text_slice(record->name));
     pf_append_value(&matcher->payload, get(matcher, record, GROUP));
     struct pf_slice payload = pf_buffer_slice(&matcher->payload);
@@ -179,7 +197,7 @@ void pf_call_matcher_take(struct pf_call_matcher *matcher, const struct pf_recor
     if (name || span.collective)
         pick(matcher, payload);
     else
-        leave_out(matcher->coverage, pf_text_slice(record->name), span.dur);
+        leave_out(matcher->coverage, pf_text_slice(record->name), span.call.dur);
 }
 
 /* Ranks start to record at the same place in the program, but each device may still have kernels
@@ -189,14 +207,14 @@ static void pick_kernels(struct pf_call_matcher *matcher)
     for (struct pf_launch launch; pf_launches_next(matcher->launches, &launch);) {
         struct span kernel = PF_PAYLOAD_AS(struct span, launch.payload);
         struct pf_slice texts = pf_slice_from(launch.payload, sizeof kernel);
-        if (kernel.is_communication && !kernel.collective)
+        if (kernel.call.is_communication && !kernel.collective)
             kernel.collective = launch.collective;
         if ((matcher->names.pattern || kernel.collective) &&
-            !(launch.precedes_trace && kernel.number == NO_NUMBER))
+            !(launch.precedes_trace && kernel.call.number == NO_NUMBER))
             pick(matcher, set_payload(matcher, &kernel, texts));
         else
             leave_out(matcher->coverage, (struct pf_slice){texts.bytes, kernel.name_size},
-                      kernel.dur);
+                      kernel.call.dur);
     }
 }
 
@@ -207,15 +225,15 @@ static struct pf_call_count number_calls(struct pf_call_matcher *matcher,
     struct pf_call_count count = {.rank = row->key.middle};
     struct pf_table_key key = {NO_NUMBER, .minor = count.rank};
     for (; row; row = pf_table_next_in_group(matcher->by_series, PF_KEY_MIDDLE), count.calls++) {
-        struct span span = PF_PAYLOAD_AS(struct span, row->payload);
-        int64_t number = span.number == NO_NUMBER ? count.calls : span.number;
+        struct call call = PF_PAYLOAD_AS(struct call, row->payload);
+        int64_t number = call.number == NO_NUMBER ? count.calls : call.number;
         matcher->may_be_miscounted |=
-            matcher->thinned_by && span.number == NO_NUMBER && !(matcher->within && span.is_within);
+            matcher->thinned_by && call.number == NO_NUMBER && !(matcher->within && call.is_within);
         /* A large collective runs as several kernels with one sequence number. */
         key.middle = number == key.major ? key.middle + 1 : 0;
         key.major = number;
-        if (span.dur != UNFINISHED)
-            pf_table_add(matcher->by_number, key, PF_PAYLOAD_OF(span.dur), NULL);
+        if (call.dur != UNFINISHED)
+            pf_table_add(matcher->by_number, key, PF_PAYLOAD_OF(call.dur), NULL);
     }
     return count;
 }
@@ -231,14 +249,18 @@ const struct pf_call_series *pf_call_matcher_next_series(struct pf_call_matcher 
     if (!row)
         return NULL;
 
-    struct span first = PF_PAYLOAD_AS(struct span, row->payload);
-    struct pf_slice copy = set_payload(matcher, &first, pf_slice_from(row->payload, sizeof first));
+    struct span heading = PF_PAYLOAD_AS(struct span, row->payload);
+    struct pf_slice copy =
+        set_payload(matcher, &heading, pf_slice_from(row->payload, sizeof heading));
+    while (row->key.middle == HEADING)
+        row = pf_table_next(matcher->by_series);
+    struct call call = PF_PAYLOAD_AS(struct call, row->payload);
     struct pf_call_series *series = &matcher->series;
-    *series = (struct pf_call_series){{copy.bytes + sizeof first, first.name_size},
-                                      pf_slice_from(copy, sizeof first + first.name_size),
-                                      first.collective,
-                                      first.is_communication,
-                                      first.only_queues,
+    *series = (struct pf_call_series){{copy.bytes + sizeof heading, heading.name_size},
+                                      pf_slice_from(copy, sizeof heading + heading.name_size),
+                                      heading.collective,
+                                      call.is_communication,
+                                      call.only_queues,
                                       .fewest.calls = INT64_MAX};
     matcher->may_be_miscounted = false;
     pf_table_clear(matcher->by_number);
