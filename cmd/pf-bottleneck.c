@@ -1,5 +1,6 @@
 #include "cli/tool.h"
-#include "minddata/diagnosis.h"
+#include "minddata/bottleneck.h"
+#include "minddata/page.h"
 #include "minddata/summary.h"
 
 static const char *summary_folder;
@@ -18,15 +19,14 @@ static void show(struct pf_run *run)
     if (summary_folder)
         pf_prepare_minddata_summaries(summary_folder, &pipelines);
     for (size_t i = 0; i < pipelines.count; i++) {
-        const struct pf_pipeline *pipeline = &pipelines.items[i];
-        struct pf_diagnosis diagnosis = pf_diagnose(pipeline);
+        struct pf_pipeline *pipeline = &pipelines.items[i];
+        pf_diagnose(pipeline);
         if (summary_folder)
-            pf_write_minddata_summary(summary_folder, pipeline, &diagnosis);
+            pf_write_minddata_summary(summary_folder, pipeline);
         if (pf_run_form_is(run, "table"))
-            pf_write_pipeline_page(run->sink, pipeline, &diagnosis);
+            pf_write_pipeline_page(run->sink, pipeline);
         else
-            pf_put_pipeline_rows(run->out, pipeline, &diagnosis);
-        pf_diagnosis_release(&diagnosis);
+            pf_put_pipeline_rows(run->out, pipeline);
     }
     pf_pipelines_release(&pipelines);
 }

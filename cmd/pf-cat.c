@@ -23,7 +23,7 @@ static void begin(struct pf_run *run)
         run->relies_on = PF_LATE_UNIT;
     } else if (field_names) {
         fields = pf_fields_parse(field_names);
-        run->into = pf_picker_open(&fields, run->out);
+        run->into = pf_projection_open(&fields, run->out);
         run->relies_on = pf_fields_rely_on(&fields);
     } else if (pf_run_form_is(run, "records") && !standalone) {
         run->relies_on = 0; /* each file's mark stays with its events, to correct them later */

@@ -1,6 +1,7 @@
-#include "cli/child.h"
 #include "cli/tool.h"
+#include "cli/wrapper.h"
 #include "formats/chrome/steplog.h"
+#include "io/process.h"
 
 static const char *log_path;
 static size_t words_after_dashes; /* 0 if there is no -- */
@@ -18,11 +19,11 @@ static void time_step(struct pf_run *run)
         pf_misuse("no trace file: add --log FILE, or set " PF_TRACE_VARIABLE);
 
     struct pf_logged_step *step = pf_step_begin(log_path, name);
-    int status = pf_child_run(run->operands);
-    run->status = pf_child_exit_code(status);
+    int status = pf_run_wrapped(run->operands);
+    run->status = pf_exit_code(status);
     if (!pf_step_end(step, run->status) && run->status == PF_FINE)
         run->status = PF_FAILED;
-    pf_child_repeat_signal(status);
+    pf_repeat_signal(status);
 }
 
 static const struct pf_option option_table[] = {

@@ -42,6 +42,11 @@ static inline struct pf_slice pf_slice_of(const char *string)
     return (struct pf_slice){string, strlen(string)};
 }
 
+static inline struct pf_slice pf_slice_between(const char *start, const char *end)
+{
+    return (struct pf_slice){start, (size_t)(end - start)};
+}
+
 static inline bool pf_slice_equal(struct pf_slice a, struct pf_slice b)
 {
     return a.size == b.size && (a.size == 0 || memcmp(a.bytes, b.bytes, a.size) == 0);
@@ -66,6 +71,21 @@ static inline bool pf_slice_ends(struct pf_slice slice, const char *suffix)
 static inline struct pf_slice pf_slice_from(struct pf_slice slice, size_t offset)
 {
     return (struct pf_slice){slice.bytes + offset, slice.size - offset};
+}
+
+/* Removes `prefix`, if the slice starts with it. */
+static inline bool pf_slice_take(struct pf_slice *slice, const char *prefix)
+{
+    bool starts = pf_slice_starts(*slice, prefix);
+    if (starts)
+        *slice = pf_slice_from(*slice, strlen(prefix));
+    return starts;
+}
+
+/* The first place of `string` in the slice, or NULL. */
+static inline const char *pf_slice_find(struct pf_slice slice, const char *string)
+{
+    return memmem(slice.bytes, slice.size, string, strlen(string));
 }
 
 static inline int pf_slice_compare(struct pf_slice a, struct pf_slice b)

@@ -29,7 +29,7 @@ const char *pf_collective_name(enum pf_collective collective)
 void pf_name_tests_init(struct pf_name_tests *tests, const char *pattern)
 {
     *tests = (struct pf_name_tests){0};
-    const char *problem = pattern ? pf_pattern_compile(&tests->pattern, pattern) : NULL;
+    const char *problem = pattern ? pf_regex_compile(&tests->pattern, pattern) : NULL;
     if (problem)
         pf_misuse("--match takes a regular expression, not '%s': %s", pattern, problem);
     if (regcomp(&tests->mpi, MPI_COLLECTIVES, REG_EXTENDED | REG_NOSUB | REG_ICASE) != 0)
@@ -38,7 +38,7 @@ void pf_name_tests_init(struct pf_name_tests *tests, const char *pattern)
 
 void pf_name_tests_release(struct pf_name_tests *tests)
 {
-    pf_pattern_free(tests->pattern);
+    pf_regex_free(tests->pattern);
     regfree(&tests->mpi);
     free(tests->results.slots);
 }
@@ -48,7 +48,7 @@ unsigned pf_test_name(struct pf_name_tests *tests, const struct pf_text *name)
     uint32_t bits = 0;
     if (pf_memo_get(&tests->results, name->atom.serial, 0, &bits))
         return bits;
-    if (tests->pattern && pf_pattern_matches(tests->pattern, pf_text_slice(name)))
+    if (tests->pattern && pf_regex_matches(tests->pattern, pf_text_slice(name)))
         bits |= PF_NAME_MATCHES;
     if (strncasecmp(name->bytes, "MPI_", 4) == 0 &&
         regexec(&tests->mpi, name->bytes, 0, NULL, 0) == 0)

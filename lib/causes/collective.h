@@ -22,7 +22,7 @@ enum pf_collective pf_collective_of(struct pf_value word);
 const char *pf_collective_name(enum pf_collective collective);
 
 struct pf_name_tests {
-    struct pf_pattern *pattern; /* the user's, or NULL */
+    struct pf_regex *pattern; /* the user's, or NULL */
     regex_t mpi;
     struct pf_memo results; /* by the name's serial */
 };

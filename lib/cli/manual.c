@@ -25,7 +25,7 @@ static void append_wrapped(struct pf_buffer *out, const char *text, size_t inden
     }
 }
 
-static void append_spelling(struct pf_buffer *out, const struct pf_option *option)
+static void append_synopsis(struct pf_buffer *out, const struct pf_option *option)
 {
     if (option->letter)
         pf_append_format(out, "-%c, ", option->letter);
@@ -44,7 +44,7 @@ void pf_append_help(struct pf_buffer *out, const struct pf_tool *tool,
     for (const struct pf_option *option = options; option->name; option++) {
         size_t start = out->size;
         pf_append_string(out, option->letter ? "  " : "      ");
-        append_spelling(out, option);
+        append_synopsis(out, option);
         if (out->size - start + 2 > HELP_COLUMN) {
             pf_append_byte(out, '\n');
             start = out->size;
@@ -79,7 +79,7 @@ static void append_roff(struct pf_buffer *out, const char *request, const char *
 void pf_append_man_page(struct pf_buffer *out, const struct pf_tool *tool,
                         const struct pf_option *options)
 {
-    struct pf_buffer spelling = {0};
+    struct pf_buffer synopsis = {0};
     append_roff(out, ".TH ", tool->name);
     append_roff(out, " 1 \"\" \"pf " PF_VERSION "\"\n.SH NAME\n", tool->name);
     append_roff(out, " \\- ", tool->summary);
@@ -88,14 +88,14 @@ void pf_append_man_page(struct pf_buffer *out, const struct pf_tool *tool,
     append_roff(out, "\n.SH DESCRIPTION\n", tool->about);
     pf_append_string(out, "\n.SH OPTIONS");
     for (const struct pf_option *option = options; option->name; option++) {
-        spelling.size = 0;
-        append_spelling(&spelling, option);
-        append_roff(out, "\n.TP\n.B ", pf_buffer_string(&spelling));
+        synopsis.size = 0;
+        append_synopsis(&synopsis, option);
+        append_roff(out, "\n.TP\n.B ", pf_buffer_string(&synopsis));
         append_roff(out, "\n", option->help);
     }
     append_roff(out, "\n.SH EXAMPLE\n.nf\n", tool->example);
     pf_append_string(out, "\n.fi\n.SH SEE ALSO\n.BR pf (7),\n.BR pf\\-stream (5)\n");
-    free(spelling.bytes);
+    free(synopsis.bytes);
 }
 
 void pf_append_completion(struct pf_buffer *out, const struct pf_tool *tool,

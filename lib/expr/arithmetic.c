@@ -81,7 +81,7 @@ static struct pf_value calculate_reals(char operation, double a, double b)
     }
 }
 
-/* Rounding never reaches the next whole number, so int(ts / 1s) is exact. */
+/* Never rounds up to the next whole number, so that int(ts / 1s) is exact. */
 static struct pf_value quotient(pf_int a, pf_int b)
 {
     pf_int whole = a / b;
@@ -110,8 +110,8 @@ static struct pf_value calculate_integers(char operation, pf_int a, pf_int b,
     }
 }
 
-/* Neither a quotient nor a product with a fraction is a time, as whole nanoseconds would make 0 of
- * dur / args.size or dur * 1e-6. */
+/* Times are whole nanoseconds, which would round dur / args.size or dur * 1e-6 to 0. So a quotient,
+ * or a product with a fraction, is a plain number. */
 static struct pf_value calculate_times(char operation, struct pf_value a, struct pf_value b)
 {
     if (operation == '*' && (a.type == PF_INTEGER || b.type == PF_INTEGER))

@@ -4,7 +4,7 @@
 
 #include "record/value.h"
 
-/* `operation` is one of + - * / % ^. Texts that spell numbers are numbers. */
+/* `operation` is one of + - * / % ^. A text such as "12" counts as its number. */
 struct pf_value pf_calculate(char operation, struct pf_value a, struct pf_value b);
 
 /* As memcmp() does. Both are numbers. */

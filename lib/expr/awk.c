@@ -1,17 +1,19 @@
+/* Writes each record to awk as a line of tab-separated columns. A rule in front of the user's
+ * program sets a variable from each column. The first record shows which names are fields. */
 #include "expr/awk.h"
 
 #include "base/text.h"
 #include "expr/awk_text.h"
 #include "expr/expression.h"
-#include "expr/literal.h"
-#include "io/child.h"
+#include "expr/lexer.h"
+#include "io/process.h"
 #include "io/sink.h"
 #include "record/dialect_fields.h"
 #include "record/escape_cache.h"
 #include "record/field.h"
 #include "record/mark.h"
 
-/* awk would print a sum with six digits. */
+/* By default awk prints a real with only six digits. */
 #define SETUP "BEGIN { FS = \"\\t\"; OFMT = CONVFMT = \"%.15g\" } "
 
 struct column {
@@ -24,21 +26,21 @@ struct pf_awk {
     const struct pf_awk_options *options;
     struct pf_awk_text text;
     PF_LIST(struct column) columns;
-    struct pf_child child;
+    struct pf_piped_program process;
     bool has_started, has_stopped;
     struct pf_buffer lines;
-    struct pf_escape_cache speller;
+    struct pf_escape_cache escapes;
 };
 
 struct pf_awk *pf_awk_new(const struct pf_awk_options *options)
 {
     struct pf_awk *awk = PF_NEW(struct pf_awk);
     awk->options = options;
-    awk->speller.escape = pf_append_printable;
+    awk->escapes.escape = pf_append_printable;
     pf_awk_text_scan(&awk->text, options->program);
     for (size_t i = 0; i < options->variable_count; i++) {
         const char *variable = options->variables[i], *end = pf_word_end(variable, false);
-        struct pf_slice name = {variable, (size_t)(end - variable)};
+        struct pf_slice name = pf_slice_between(variable, end);
         if (!name.size || *end != '=')
             pf_misuse("-v takes NAME=VALUE, not '%s'", variable);
         if (pf_slice_is(name, "FS") || pf_slice_is(name, "RS"))
@@ -83,12 +85,12 @@ static bool is_field(const struct pf_awk_name *variable, const struct pf_record 
     if (pf_is_event(first) && (pf_is_dialect_field(name) || pf_text_is(name, PF_SHORT_NAME)))
         return variable->uses == PF_AWK_BORROWS;
     struct pf_field field;
-    pf_field_init(&field, pf_text_slice(variable->name));
+    pf_field_init(&field, pf_text_slice(name));
     bool is_standard = pf_is_event(first) && field.builtin != PF_FIELD_OTHER;
-    bool is_own = pf_schema_find(first->schema, pf_text_slice(variable->name)) >= 0 ||
+    bool is_own = pf_schema_find(first->schema, pf_text_slice(name)) >= 0 ||
                   pf_schema_find(first->schema, pf_slice_of(field.name)) >= 0;
     pf_field_release(&field);
-    /* Only a few kinds of event have such a `count` or `id`, so the program's own comes first. */
+    /* Only tallies and flows have a `count` or `id`, so a program that sets one means its own. */
     if (first->kind > PF_END && pf_is_event(first) && variable->uses != PF_AWK_BORROWS)
         is_own = false;
     unsigned clashes = PF_AWK_IS_GIVEN | (is_standard ? PF_AWK_ACCUMULATES : PF_AWK_ASSIGNS);
@@ -96,7 +98,7 @@ static bool is_field(const struct pf_awk_name *variable, const struct pf_record 
         variable->uses & PF_AWK_ASSIGNS && variable->is_read_in_end && !variable->is_set_in_end;
     if ((is_standard || is_own) && (variable->uses & clashes || is_saved_for_end))
         pf_misuse("'%s' is a field, which each record sets anew; give the variable another name",
-                  variable->name->bytes);
+                  name->bytes);
     return is_standard || is_own;
 }
 
@@ -123,8 +125,7 @@ static void append_rule(struct pf_awk *awk, struct pf_buffer *rule, const struct
         struct pf_awk_name *variable = &text->names.items[i];
         struct pf_slice name = pf_text_slice(variable->name);
         bool is_arg = pf_slice_starts(name, "args[");
-        variable->is_field = is_arg || is_field(variable, first);
-        if (!variable->is_field || (is_arg && text->needs_all_args))
+        if (is_arg ? text->needs_all_args : !is_field(variable, first))
             continue;
         struct column *column = is_arg ? add_arg_column(awk, name) : add_column(awk, name);
         column->is_variable = true;
@@ -158,35 +159,31 @@ static void use_decimal_point(void)
 static void start(struct pf_awk *awk, const struct pf_record *first)
 {
     const struct pf_awk_options *options = awk->options;
-    struct pf_buffer program = {0};
-    struct pf_buffer *variables = pf_allocate(options->variable_count + 1, sizeof *variables);
+    struct pf_buffer text = {0};
+    struct pf_arena assignments = {0};
     PF_LIST(const char *) argv = {0};
 
-    /* All on the program's first line, so that awk's messages number the lines as the user does. */
-    pf_append_string(&program, SETUP);
-    if (first)
-        append_rule(awk, &program, first);
-    pf_awk_text_rewrite(&awk->text, &program);
-
     PF_PUSH(argv) = options->command;
-    for (size_t i = 0; i < options->variable_count; i++) {
+    for (size_t i = 0; i < options->variable_count; i++, text.size = 0) {
         const char *variable = options->variables[i], *value = strchr(variable, '=') + 1;
-        variables[i] = (struct pf_buffer){0};
-        pf_append(&variables[i], (struct pf_slice){variable, (size_t)(value - variable)});
-        pf_append_for_awk(&variables[i], pf_slice_of(value));
+        pf_append(&text, pf_slice_between(variable, value));
+        pf_append_for_awk(&text, pf_slice_of(value));
         PF_PUSH(argv) = "-v";
-        PF_PUSH(argv) = pf_buffer_string(&variables[i]);
+        PF_PUSH(argv) = pf_arena_copy(&assignments, pf_buffer_slice(&text)).bytes;
     }
-    PF_PUSH(argv) = pf_buffer_string(&program);
+    /* All on the program's first line, so that awk's messages number the lines as the user does. */
+    pf_append_string(&text, SETUP);
+    if (first)
+        append_rule(awk, &text, first);
+    pf_awk_text_rewrite(&awk->text, &text);
+    PF_PUSH(argv) = pf_buffer_string(&text);
     PF_PUSH(argv) = NULL;
     use_decimal_point();
-    awk->child = pf_child_start((char *const *)argv.items, options->output);
+    awk->process = pf_piped_start((char *const *)argv.items, options->output);
     awk->has_started = true;
-    for (size_t i = 0; i < options->variable_count; i++)
-        free(variables[i].bytes);
-    free(variables);
+    pf_arena_release(&assignments);
     free(argv.items);
-    free(program.bytes);
+    free(text.bytes);
 }
 
 static void append_all_args(struct pf_awk *awk, const struct pf_record *record)
@@ -197,7 +194,7 @@ static void append_all_args(struct pf_awk *awk, const struct pf_record *record)
             continue;
         pf_append_printable(&awk->lines, pf_slice_from(name, strlen(PF_ARGS)));
         pf_append_byte(&awk->lines, '\t');
-        pf_spell(&awk->speller, &awk->lines, &record->values[i]);
+        pf_spell(&awk->escapes, &awk->lines, &record->values[i]);
         pf_append_byte(&awk->lines, '\t');
     }
 }
@@ -211,7 +208,7 @@ PF_INLINE struct pf_value value_of(struct column *column, const struct pf_record
 
 static void flush(struct pf_awk *awk)
 {
-    awk->has_stopped = !pf_child_feed(&awk->child, pf_buffer_slice(&awk->lines));
+    awk->has_stopped = !pf_piped_write(&awk->process, pf_buffer_slice(&awk->lines));
     awk->lines.size = 0;
 }
 
@@ -224,7 +221,7 @@ bool pf_awk_put(struct pf_awk *awk, const struct pf_record *record)
     for (size_t i = 0; i < awk->columns.count; i++) {
         struct pf_value value = value_of(&awk->columns.items[i], record);
         pf_require_path_as_text(value);
-        pf_spell(&awk->speller, lines, &value);
+        pf_spell(&awk->escapes, lines, &value);
         pf_append_byte(lines, '\t');
     }
     if (awk->text.needs_all_args)
@@ -255,9 +252,9 @@ int pf_awk_finish(struct pf_awk *awk)
         pf_field_release(&column->field);
     }
     flush(awk);
-    int status = pf_child_finish(&awk->child);
+    int status = pf_piped_finish(&awk->process);
     pf_awk_text_release(&awk->text);
-    pf_escape_cache_release(&awk->speller);
+    pf_escape_cache_release(&awk->escapes);
     free(awk->columns.items);
     free(awk->lines.bytes);
     free(awk);

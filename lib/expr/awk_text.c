@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/units.h"
-#include "expr/literal.h"
+#include "expr/lexer.h"
 #include "record/record.h"
 
 /* Lists of words, with a space on either side of each. They cover mawk and gawk. */
@@ -13,10 +13,10 @@
     " ARGC ARGIND ARGV BINMODE CONVFMT ENVIRON ERRNO FIELDWIDTHS FILENAME FNR FPAT FUNCTAB "      \
     "IGNORECASE LINT NF NR OFMT OFS ORS PREC PROCINFO RLENGTH ROUNDMODE RSTART RT SUBSEP SYMTAB " \
     "TEXTDOMAIN FS RS include load namespace "
+/* Functions that change none of their arguments. */
 #define READERS                                                                            \
     " atan2 close cos exp fflush gensub index int length log rand sin sprintf sqrt srand " \
-    "strftime "                                                                            \
-    "strtonum substr system tolower toupper "
+    "strftime strtonum substr system tolower toupper "
 #define STATEMENT_ENDS " \n ; } "
 
 struct scan {
@@ -46,7 +46,7 @@ static bool is_word(struct pf_slice token)
            pf_word_end(token.bytes, false) > token.bytes;
 }
 
-/* A line's end stands before the first token and after the last. */
+/* Gives a newline for a place before the first token or after the last. */
 static struct pf_slice token_at(const struct scan *scan, size_t i)
 {
     return i < scan->tokens.count ? scan->tokens.items[i] : pf_slice_of("\n");
@@ -57,7 +57,7 @@ static bool is_at(const struct scan *scan, size_t i, const char *words)
     return is_among(token_at(scan, i), words);
 }
 
-/* If so, a slash after it divides. */
+/* A slash after a value divides. After any other token it opens a regular expression. */
 static bool ends_value(struct pf_slice token)
 {
     if (is_word(token))
@@ -91,7 +91,7 @@ static void split(struct scan *scan, const char *at)
             at++;
         } else {
             const char *end = token_end(scan, at);
-            PF_PUSH(scan->tokens) = (struct pf_slice){at, (size_t)(end - at)};
+            PF_PUSH(scan->tokens) = pf_slice_between(at, end);
             at = end;
         }
     }
@@ -225,7 +225,7 @@ static void follow_structure(struct scan *scan, size_t i)
     }
 }
 
-/* A bare 0 is a duration too, but it may be a rank or a key. */
+/* Needs a unit even after 0, since a bare 0 may be a rank or a key. */
 static bool parse_time(struct pf_slice text, int64_t *ns)
 {
     return pf_parse_duration(text, 0, ns) && !pf_is_digit(text.bytes[text.size - 1]);
@@ -240,26 +240,21 @@ void pf_append_for_awk(struct pf_buffer *out, struct pf_slice value)
         pf_append(out, value);
 }
 
-static void append_mention(const struct pf_awk_name *name, const struct pf_awk_mention *mention,
-                           struct pf_buffer *out)
-{
-    if (name->column)
-        pf_append_format(out, "$%zu", name->column);
-    else
-        pf_append(out, pf_slice_starts(mention->text, PF_ARGS) ? pf_text_slice(name->name)
-                                                               : mention->text);
-}
-
 void pf_awk_text_rewrite(const struct pf_awk_text *text, struct pf_buffer *out)
 {
+    const struct pf_awk_name *names = text->names.items;
     const char *rest = text->program;
     for (size_t i = 0; i < text->mentions.count; i++) {
         const struct pf_awk_mention *mention = &text->mentions.items[i];
-        pf_append(out, (struct pf_slice){rest, (size_t)(mention->text.bytes - rest)});
+        pf_append(out, pf_slice_between(rest, mention->text.bytes));
         if (mention->name == PF_AWK_TIME)
             pf_append_for_awk(out, mention->text);
+        else if (names[mention->name].column)
+            pf_append_format(out, "$%zu", names[mention->name].column);
+        else if (pf_slice_starts(mention->text, PF_ARGS))
+            pf_append(out, pf_text_slice(names[mention->name].name));
         else
-            append_mention(&text->names.items[mention->name], mention, out);
+            pf_append(out, mention->text);
         rest = mention->text.bytes + mention->text.size;
     }
     pf_append_string(out, rest);

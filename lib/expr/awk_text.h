@@ -20,8 +20,13 @@ struct pf_awk_name {
     const struct pf_text *name; /* a variable, or an element of args: args["key"] */
     unsigned uses;
     bool is_read_in_end, is_set_in_end;
-    bool is_field; /* for the caller to set */
     size_t column; /* for the caller to set: if not 0, the name is rewritten as that $column */
+};
+
+/* A piece of the program that may be rewritten. */
+struct pf_awk_mention {
+    struct pf_slice text;
+    size_t name; /* a place in `names`, or PF_AWK_TIME for a time with its unit */
 };
 
 /* Zeroed is empty. */
@@ -32,11 +37,7 @@ struct pf_awk_text {
     bool needs_all_args;  /* it uses args other than by a constant key */
     /* private */
     const char *program;
-    PF_LIST(struct pf_awk_mention {
-        struct pf_slice text;
-        size_t name; /* PF_AWK_TIME for a time with its unit */
-    })
-    mentions;
+    PF_LIST(struct pf_awk_mention) mentions;
     struct pf_pool *pool;
 };
 
@@ -46,8 +47,8 @@ void pf_awk_text_scan(struct pf_awk_text *text, const char *program);
 size_t pf_awk_text_add_name(struct pf_awk_text *text, struct pf_slice name, unsigned uses);
 void pf_awk_text_release(struct pf_awk_text *text);
 
-/* Appends the program with its columns put in, any other args.key spelled args["key"], and times in
- * microseconds. */
+/* Appends the program with its columns put in, any other args.key written as args["key"], and times
+ * in microseconds. */
 void pf_awk_text_rewrite(const struct pf_awk_text *text, struct pf_buffer *out);
 
 /* Appends a value. awk would read 5ms as 5, so a time with its unit becomes microseconds. */

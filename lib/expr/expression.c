@@ -1,3 +1,5 @@
+/* Evaluates the syntax tree for each record. Names repeat, so a regular expression or text function
+ * runs once for each distinct text, and its result is cached by the text's number in a pool. */
 #include "expr/expression.h"
 
 #include "base/units.h"
@@ -5,28 +7,28 @@
 
 #define MEMORY_BUDGET (8 * PF_MEBIBYTE)
 
-static struct pf_value compute(struct pf_expression *expression, struct pf_node *node,
+static struct pf_value compute(struct pf_expression *expression, struct pf_ast_node *node,
                                const struct pf_record *record);
 
 void pf_expression_init(struct pf_expression *expression, const char *source, size_t start,
                         bool is_condition)
 {
     expression->texts = pf_pool_new();
-    pf_syntax_parse(&expression->syntax, source, start, is_condition);
-    for (size_t i = 0; i < expression->syntax.nodes.count; i++)
-        if (expression->syntax.nodes.items[i]->operation == PF_FIELD)
-            PF_PUSH(expression->unseen) = expression->syntax.nodes.items[i]->field;
+    pf_ast_parse(&expression->ast, source, start, is_condition);
+    for (size_t i = 0; i < expression->ast.fields.count; i++)
+        PF_PUSH(expression->unseen) = expression->ast.fields.items[i];
 }
 
 void pf_expression_release(struct pf_expression *expression)
 {
-    pf_syntax_release(&expression->syntax);
+    pf_ast_release(&expression->ast);
     pf_pool_free(expression->texts);
     free(expression->scratch.bytes);
     free(expression->unseen.items);
 }
 
-/* The halves of a span share their track, and their name and category if the end states them. */
+/* To keep a begin event and drop its end would break the nesting. The two surely agree only in
+ * their track, and in their name and category if the end states them. */
 static void require_same_in_pair(const struct pf_field *field, const struct pf_record *half)
 {
     enum pf_builtin builtin = field->builtin;
@@ -37,11 +39,11 @@ static void require_same_in_pair(const struct pf_field *field, const struct pf_r
     pf_fail("a begin event and its end may differ in %s; put pf-nest in front", field->name);
 }
 
-PF_INLINE struct pf_value value_of(struct pf_expression *expression, struct pf_node *node,
+PF_INLINE struct pf_value value_of(struct pf_expression *expression, struct pf_ast_node *node,
                                    const struct pf_record *record)
 {
-    if (node->operation != PF_FIELD)
-        return node->operation == PF_CONSTANT ? node->constant : compute(expression, node, record);
+    if (node->kind != PF_AST_FIELD)
+        return node->kind == PF_AST_CONSTANT ? node->constant : compute(expression, node, record);
     if (PF_UNLIKELY(record->kind == PF_BEGIN || record->kind == PF_END) && expression->keeps_pairs)
         require_same_in_pair(node->field, record);
     return pf_field_search(node->field, record);
@@ -63,16 +65,16 @@ static const struct pf_text *text_of(struct pf_expression *expression, struct pf
     return pf_pool_text(expression->texts, pf_value_slice(value, &expression->scratch));
 }
 
-/* `subject` is the value of the node's subject, if it has one. */
-static struct pf_value call(struct pf_expression *expression, struct pf_node *node,
-                            const struct pf_record *record, const struct pf_value *subject)
+/* `key` is the value of the node's cache key, if it has one. */
+static struct pf_value call(struct pf_expression *expression, struct pf_ast_node *node,
+                            const struct pf_record *record, const struct pf_value *key)
 {
-    struct pf_call call = {
-        node->function, {{0}}, node->pattern, expression->texts, &expression->scratch};
+    struct pf_function_call call = {
+        node->function, {{0}}, node->regex, expression->texts, &expression->scratch};
     for (size_t i = 0; i < node->count; i++) {
-        struct pf_node *operand = node->operands[i];
+        struct pf_ast_node *operand = node->operands[i];
         struct pf_value value =
-            operand == node->subject ? *subject : value_of(expression, operand, record);
+            operand == node->cache_key ? *key : value_of(expression, operand, record);
         if (value.type == PF_NONE)
             return value;
         if (strchr("tp", node->function->parameters[i]))
@@ -85,29 +87,30 @@ static struct pf_value call(struct pf_expression *expression, struct pf_node *no
 }
 
 /* Texts and paths are numbered apart, so they take the even and the odd places. */
-PF_INLINE size_t place_of(struct pf_pool *texts, const struct pf_value *value)
+PF_INLINE size_t cache_slot(struct pf_pool *texts, const struct pf_value *value)
 {
     if (value->type == PF_PATH)
         return 2 * pf_pool_number(texts, &pf_adopt_path(texts, value->path)->atom) + 1;
     return 2 * pf_pool_number(texts, &pf_adopt_text(texts, value->text)->atom);
 }
 
-/* Calls once for each distinct text. The answer lasts until the node's next call. */
-PF_INLINE const struct pf_value *recall(struct pf_expression *expression, struct pf_node *node,
-                                        const struct pf_record *record)
+/* The result lasts until the node's next call. */
+PF_INLINE const struct pf_value *call_cached(struct pf_expression *expression,
+                                             struct pf_ast_node *node,
+                                             const struct pf_record *record)
 {
-    struct pf_value subject =
-        node->subject ? value_of(expression, node->subject, record) : pf_none();
-    if (subject.type < PF_TEXT) {
-        node->result = call(expression, node, record, &subject);
+    struct pf_value key =
+        node->cache_key ? value_of(expression, node->cache_key, record) : pf_none();
+    if (key.type < PF_TEXT) {
+        node->result = call(expression, node, record, &key);
         return &node->result;
     }
-    size_t place = place_of(expression->texts, &subject);
-    for (; PF_UNLIKELY(node->answers.count <= place); expression->answer_count++)
-        PF_PUSH(node->answers) = (struct pf_answer){0};
-    struct pf_answer *answer = &node->answers.items[place];
+    size_t place = cache_slot(expression->texts, &key);
+    for (; PF_UNLIKELY(node->cache.count <= place); expression->cached_count++)
+        PF_PUSH(node->cache) = (struct pf_cached_call){0};
+    struct pf_cached_call *answer = &node->cache.items[place];
     if (PF_UNLIKELY(!answer->is_known))
-        *answer = (struct pf_answer){true, call(expression, node, record, &subject)};
+        *answer = (struct pf_cached_call){true, call(expression, node, record, &key)};
     return &answer->value;
 }
 
@@ -116,7 +119,7 @@ static unsigned outcome_of(int order)
     return order < 0 ? PF_LESS : order ? PF_GREATER : PF_EQUAL;
 }
 
-PF_NOINLINE unsigned compare_mixed(struct pf_expression *expression, const struct pf_node *node,
+PF_NOINLINE unsigned compare_mixed(struct pf_expression *expression, const struct pf_ast_node *node,
                                    const struct pf_value *left, const struct pf_value *right)
 {
     struct pf_value a = *left, b = *right, a_number, b_number;
@@ -132,7 +135,7 @@ PF_NOINLINE unsigned compare_mixed(struct pf_expression *expression, const struc
     return outcome_of(pf_slice_compare(pf_text_slice(a_text), pf_text_slice(b_text)));
 }
 
-PF_INLINE bool compare(struct pf_expression *expression, const struct pf_node *node,
+PF_INLINE bool compare(struct pf_expression *expression, const struct pf_ast_node *node,
                        const struct pf_record *record)
 {
     struct pf_value a = value_of(expression, node->operands[0], record),
@@ -154,23 +157,23 @@ static bool is_true(struct pf_value value)
     return value.type == PF_TEXT ? value.text->size : value.type;
 }
 
-static bool test(struct pf_expression *expression, struct pf_node *node,
+static bool test(struct pf_expression *expression, struct pf_ast_node *node,
                  const struct pf_record *record)
 {
-    struct pf_node *left = node->operands[0], *right = node->operands[1];
-    switch (node->operation) {
-    case PF_COMPARISON:
+    struct pf_ast_node *left = node->operands[0], *right = node->operands[1];
+    switch (node->kind) {
+    case PF_AST_COMPARISON:
         return compare(expression, node, record);
-    case PF_AND:
+    case PF_AST_AND:
         return test(expression, left, record) && test(expression, right, record);
-    case PF_OR:
+    case PF_AST_OR:
         return test(expression, left, record) || test(expression, right, record);
-    case PF_NOT:
+    case PF_AST_NOT:
         return !test(expression, left, record);
-    case PF_HAS:
+    case PF_AST_HAS:
         return value_of(expression, left, record).type != PF_NONE;
-    case PF_CALL: {
-        const struct pf_value *answer = recall(expression, node, record);
+    case PF_AST_CALL: {
+        const struct pf_value *answer = call_cached(expression, node, record);
         return answer->type == PF_INTEGER ? answer->integer != 0 : is_true(*answer);
     }
     default:
@@ -178,18 +181,18 @@ static bool test(struct pf_expression *expression, struct pf_node *node,
     }
 }
 
-static struct pf_value compute(struct pf_expression *expression, struct pf_node *node,
+static struct pf_value compute(struct pf_expression *expression, struct pf_ast_node *node,
                                const struct pf_record *record)
 {
-    struct pf_node **operands = node->operands;
-    switch (node->operation) {
-    case PF_CALL:
-        return *recall(expression, node, record);
-    case PF_CALCULATE: {
+    struct pf_ast_node **operands = node->operands;
+    switch (node->kind) {
+    case PF_AST_CALL:
+        return *call_cached(expression, node, record);
+    case PF_AST_ARITHMETIC: {
         struct pf_value left = value_of(expression, operands[0], record);
         return pf_calculate(node->symbol, left, value_of(expression, operands[1], record));
     }
-    case PF_CHOOSE:
+    case PF_AST_TERNARY:
         return value_of(expression, operands[test(expression, operands[0], record) ? 1 : 2],
                         record);
     default:
@@ -197,7 +200,9 @@ static struct pf_value compute(struct pf_expression *expression, struct pf_node 
     }
 }
 
-/* Apart from evaluation, which may never reach a misspelt field. */
+/* Looks for the fields that no record has had yet. Evaluation alone would miss a mistyped one
+ * behind
+ * && or ||. */
 static void look_for_unseen(struct pf_expression *expression, const struct pf_record *record)
 {
     expression->has_run = true;
@@ -211,19 +216,19 @@ static void look_for_unseen(struct pf_expression *expression, const struct pf_re
     }
 }
 
-static void forget(struct pf_expression *expression)
+static void clear_caches(struct pf_expression *expression)
 {
     pf_pool_clear(expression->texts);
-    for (size_t i = 0; i < expression->syntax.nodes.count; i++)
-        expression->syntax.nodes.items[i]->answers.count = 0;
-    expression->answer_count = 0;
+    for (size_t i = 0; i < expression->ast.nodes.count; i++)
+        expression->ast.nodes.items[i]->cache.count = 0;
+    expression->cached_count = 0;
 }
 
 PF_INLINE void prepare(struct pf_expression *expression, const struct pf_record *record)
 {
-    size_t answers_size = expression->answer_count * sizeof(struct pf_answer);
-    if (PF_UNLIKELY(pf_pool_size(expression->texts) + answers_size > MEMORY_BUDGET))
-        forget(expression);
+    size_t cache_size = expression->cached_count * sizeof(struct pf_cached_call);
+    if (PF_UNLIKELY(pf_pool_size(expression->texts) + cache_size > MEMORY_BUDGET))
+        clear_caches(expression);
     if (PF_UNLIKELY(expression->unseen.count))
         look_for_unseen(expression, record);
 }
@@ -231,13 +236,13 @@ PF_INLINE void prepare(struct pf_expression *expression, const struct pf_record 
 struct pf_value pf_evaluate(struct pf_expression *expression, const struct pf_record *record)
 {
     prepare(expression, record);
-    return value_of(expression, expression->syntax.root, record);
+    return value_of(expression, expression->ast.root, record);
 }
 
 bool pf_holds(struct pf_expression *expression, const struct pf_record *record)
 {
     prepare(expression, record);
-    return test(expression, expression->syntax.root, record);
+    return test(expression, expression->ast.root, record);
 }
 
 void pf_require_unless_arg(const struct pf_field *field)
@@ -257,8 +262,7 @@ void pf_expression_require(const struct pf_expression *expression)
 unsigned pf_expression_relies_on(const struct pf_expression *expression)
 {
     unsigned facts = 0;
-    for (size_t i = 0; i < expression->syntax.nodes.count; i++)
-        if (expression->syntax.nodes.items[i]->operation == PF_FIELD)
-            facts |= pf_field_relies_on(expression->syntax.nodes.items[i]->field);
+    for (size_t i = 0; i < expression->ast.fields.count; i++)
+        facts |= pf_field_relies_on(expression->ast.fields.items[i]);
     return facts;
 }

@@ -15,15 +15,15 @@ struct pf_expression {
     bool keeps_pairs;
 
     /* private */
-    struct pf_syntax syntax;
-    struct pf_pool *texts; /* those that calls were given, and gave */
+    struct pf_ast ast;
+    struct pf_pool *texts; /* the arguments and results of calls */
     struct pf_buffer scratch;
-    size_t answer_count;
-    PF_LIST(struct pf_field *) unseen;
+    size_t cached_count;
+    PF_LIST(struct pf_field *) unseen; /* in any record so far */
     bool has_run;
 };
 
-/* As pf_syntax_parse(). `expression` is zeroed. */
+/* As pf_ast_parse(). `expression` is zeroed. */
 void pf_expression_init(struct pf_expression *expression, const char *source, size_t start,
                         bool is_condition);
 void pf_expression_release(struct pf_expression *expression);

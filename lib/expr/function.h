@@ -4,12 +4,12 @@
 #include "expr/regex.h"
 #include "record/value.h"
 
-enum { PF_MOST_ARGUMENTS = 3 };
+enum { PF_ARGUMENT_LIMIT = 3 };
 
-struct pf_call {
+struct pf_function_call {
     const struct pf_function *function;
-    struct pf_value arguments[PF_MOST_ARGUMENTS]; /* PF_NONE past the last */
-    const struct pf_pattern *pattern;
+    struct pf_value arguments[PF_ARGUMENT_LIMIT]; /* PF_NONE past the last */
+    const struct pf_regex *regex;
     struct pf_pool *pool;      /* for a text that it returns */
     struct pf_buffer *scratch; /* empty */
 };
@@ -19,7 +19,7 @@ struct pf_function {
     /* A letter for each argument: n, a number; t, a text; p, a regular expression. One in capitals
      * may be left out. The arguments have these types by the time of `apply`. */
     const char *parameters;
-    struct pf_value (*apply)(const struct pf_call *call);
+    struct pf_value (*apply)(const struct pf_function_call *call);
     double (*of_real)(double);
 };
 

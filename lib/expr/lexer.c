@@ -1,49 +1,92 @@
 #include "expr/lexer.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "base/number.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "expr/literal.h"
 
-#define SPACES " \t\r\n"
+const char *pf_word_end(const char *at, bool with_dots)
+{
+    while (isalnum((unsigned char)*at) || *at == '_' || *at & 0x80 || (with_dots && *at == '.'))
+        at++;
+    return at;
+}
 
-void pf_syntax_error(const struct pf_tokens *tokens, const char *at, const char *format, ...)
+/* What follows the [bracket expression] that opens at `at`; NULL if it never closes. */
+static const char *bracket_end(const char *at)
+{
+    at += 1 + (at[1] == '^');
+    at += *at == ']';
+    for (; *at && *at != ']'; at++) {
+        const char *class_end = at[0] == '[' && at[1] == ':' ? pf_word_end(at + 2, false) : NULL;
+        if (class_end && class_end[0] == ':' && class_end[1] == ']')
+            at = class_end + 1;
+        else if (at[0] == '\\' && at[1])
+            at++;
+    }
+    return *at ? at + 1 : NULL;
+}
+
+const char *pf_literal_end(const char *at)
+{
+    char quote = *at++;
+    while (at && *at && *at != quote) {
+        if (quote == '/' && *at == '[')
+            at = bracket_end(at);
+        else
+            at += 1 + (at[0] == '\\' && at[1]);
+    }
+    return at && *at ? at + 1 : NULL;
+}
+
+void pf_append_unquoted(struct pf_buffer *buffer, struct pf_slice literal)
+{
+    static const char escapes[] = "tnr\\\"'/", meanings[] = "\t\n\r\\\"'/";
+    for (size_t i = 1; i + 1 < literal.size; i++) {
+        const char *escape =
+            literal.bytes[i] == '\\' ? strchr(escapes, literal.bytes[i + 1]) : NULL;
+        i += escape != NULL;
+        pf_append_byte(buffer, *(escape ? &meanings[escape - escapes] : &literal.bytes[i]));
+    }
+}
+
+void pf_syntax_error(const struct pf_lexer *lexer, const char *at, const char *format, ...)
 {
     char cause[512];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    struct pf_slice before = {tokens->source, (size_t)(at - tokens->source)};
+    struct pf_slice before = pf_slice_between(lexer->source, at);
     pf_misuse("syntax error at column %zu of '%.*s': %s", pf_character_count(before) + 1,
-              PF_SHOW(pf_slice_of(tokens->source)), cause);
+              PF_SHOW(pf_slice_of(lexer->source)), cause);
 }
 
-void pf_unexpected_token(const struct pf_tokens *tokens, const char *wanted)
+void pf_unexpected_token(const struct pf_lexer *lexer, const char *wanted)
 {
     static const char *const mistakes[][2] = {{"=", "=="},   {"&", "&&"},  {"|", "||"}, {"=~", "~"},
                                               {"and", "&&"}, {"or", "||"}, {"not", "!"}};
-    const char *at = tokens->text.bytes;
+    const char *at = lexer->text.bytes;
     for (size_t i = 0; i < PF_COUNT(mistakes); i++)
-        if (pf_slice_is(tokens->text, mistakes[i][0]))
-            pf_syntax_error(tokens, at, "write %s for '%s'", mistakes[i][1], mistakes[i][0]);
-    if (tokens->kind == PF_TOKEN_END)
-        pf_syntax_error(tokens, at, "expected %s, but the expression ends", wanted);
-    pf_syntax_error(tokens, at, "expected %s, not '%.*s'", wanted, PF_SHOW(tokens->text));
+        if (pf_slice_is(lexer->text, mistakes[i][0]))
+            pf_syntax_error(lexer, at, "write %s for '%s'", mistakes[i][1], mistakes[i][0]);
+    if (lexer->kind == PF_LEX_END)
+        pf_syntax_error(lexer, at, "expected %s, but the expression ends", wanted);
+    pf_syntax_error(lexer, at, "expected %s, not '%.*s'", wanted, PF_SHOW(lexer->text));
 }
 
-static void hold(struct pf_tokens *tokens, enum pf_token_kind kind, const char *at, const char *end)
+static void set_token(struct pf_lexer *lexer, enum pf_lexeme kind, const char *at, const char *end)
 {
-    tokens->kind = kind;
-    tokens->text = (struct pf_slice){at, (size_t)(end - at)};
+    lexer->kind = kind;
+    lexer->text = pf_slice_between(at, end);
 }
 
 static struct pf_slice word_at(const char *at)
 {
-    return (struct pf_slice){at, (size_t)(pf_word_end(at, true) - at)};
+    return pf_slice_between(at, pf_word_end(at, true));
 }
 
 static const char *number_end(const char *at)
@@ -74,84 +117,76 @@ static bool read_number(struct pf_slice text, struct pf_value *number)
     return true;
 }
 
-static void scan_number(struct pf_tokens *tokens, const char *at)
+static void scan_number(struct pf_lexer *lexer, const char *at)
 {
     const char *end = number_end(at);
     if (*end == ' ' && pf_time_unit(word_at(end + 1)))
         end++;
-    hold(tokens, PF_TOKEN_CONSTANT, at, pf_word_end(end, true));
-    if (!read_number(tokens->text, &tokens->constant))
-        pf_syntax_error(tokens, at,
+    set_token(lexer, PF_LEX_CONSTANT, at, pf_word_end(end, true));
+    if (!read_number(lexer->text, &lexer->constant))
+        pf_syntax_error(lexer, at,
                         "'%.*s' is no number that fits; the units are ns, us, ms, s, min and h, "
                         "and KiB, MiB and GiB",
-                        PF_SHOW(tokens->text));
+                        PF_SHOW(lexer->text));
 }
 
-static void scan_literal(struct pf_tokens *tokens, const char *at)
+static void scan_literal(struct pf_lexer *lexer, const char *at)
 {
     const char *end = pf_literal_end(at);
     if (!end)
-        pf_syntax_error(tokens, at, "this %s never closes",
+        pf_syntax_error(lexer, at, "this %s never closes",
                         *at == '/' ? "regular expression" : "string");
-    hold(tokens, PF_TOKEN_CONSTANT, at, end);
+    set_token(lexer, PF_LEX_CONSTANT, at, end);
 }
 
-void pf_widen_to_regex(struct pf_tokens *tokens)
+void pf_lexer_read_regex(struct pf_lexer *lexer)
 {
-    scan_literal(tokens, tokens->text.bytes);
-    struct pf_slice inside = {tokens->text.bytes + 1, tokens->text.size - 2};
-    tokens->constant = pf_text(pf_pool_text(tokens->pool, inside));
+    scan_literal(lexer, lexer->text.bytes);
+    struct pf_slice inside = {lexer->text.bytes + 1, lexer->text.size - 2};
+    lexer->constant = pf_text(pf_pool_text(lexer->pool, inside));
 }
 
-static void scan_string(struct pf_tokens *tokens, const char *at)
+static void scan_string(struct pf_lexer *lexer, const char *at)
 {
     struct pf_buffer string = {0};
-    scan_literal(tokens, at);
-    pf_append_unquoted(&string, tokens->text);
-    tokens->constant = pf_text(pf_pool_text(tokens->pool, pf_buffer_slice(&string)));
+    scan_literal(lexer, at);
+    pf_append_unquoted(&string, lexer->text);
+    lexer->constant = pf_text(pf_pool_text(lexer->pool, pf_buffer_slice(&string)));
     free(string.bytes);
 }
 
-static size_t symbol_size(const char *at)
+void pf_lexer_next(struct pf_lexer *lexer)
 {
-    static const char *const pairs[] = {"==", "!=", "<=", ">=", "&&", "||", "!~", "=~"};
-    for (size_t i = 0; i < PF_COUNT(pairs); i++)
-        if (strncmp(at, pairs[i], 2) == 0)
-            return 2;
-    return 1;
-}
-
-void pf_next_token(struct pf_tokens *tokens)
-{
-    const char *at = tokens->text.bytes + tokens->text.size;
-    at += strspn(at, SPACES);
+    const char *at = lexer->text.bytes + lexer->text.size;
+    at += strspn(at, " \t\r\n");
     struct pf_slice word = word_at(at);
     bool is_reserved = pf_slice_is(word, "in") || pf_slice_is(word, "and") ||
                        pf_slice_is(word, "or") || pf_slice_is(word, "not");
     if (!*at)
-        hold(tokens, PF_TOKEN_END, at, at);
+        set_token(lexer, PF_LEX_END, at, at);
     else if (pf_is_digit(*at) || *at == '.')
-        scan_number(tokens, at);
+        scan_number(lexer, at);
     else if (*at == '"' || *at == '\'')
-        scan_string(tokens, at);
+        scan_string(lexer, at);
     else if (word.size)
-        hold(tokens, is_reserved ? PF_TOKEN_SYMBOL : PF_TOKEN_WORD, at, at + word.size);
+        set_token(lexer, is_reserved ? PF_LEX_SYMBOL : PF_LEX_WORD, at, at + word.size);
     else
-        hold(tokens, PF_TOKEN_SYMBOL, at, at + symbol_size(at));
+        set_token(lexer, PF_LEX_SYMBOL, at,
+                  at + 1 + pf_is_among((struct pf_slice){at, 2}, "== != <= >= && || !~ =~"));
 }
 
-bool pf_take_token(struct pf_tokens *tokens, const char *text)
+bool pf_lexer_take(struct pf_lexer *lexer, const char *text)
 {
-    if (!pf_slice_is(tokens->text, text))
+    if (!pf_slice_is(lexer->text, text))
         return false;
-    pf_next_token(tokens);
+    pf_lexer_next(lexer);
     return true;
 }
 
-void pf_expect_token(struct pf_tokens *tokens, const char *text)
+void pf_lexer_expect(struct pf_lexer *lexer, const char *text)
 {
     char quoted[16];
     snprintf(quoted, sizeof quoted, "'%s'", text);
-    if (!pf_take_token(tokens, text))
-        pf_unexpected_token(tokens, quoted);
+    if (!pf_lexer_take(lexer, text))
+        pf_unexpected_token(lexer, quoted);
 }

@@ -1,34 +1,45 @@
-/* The tokens of an expression, and the errors that point at them. */
+/* Splits an expression into tokens, one at a time, and reports errors by their column. The scanner
+ * of awk programs shares the rules for words, strings and regular expressions. */
 #pragma once
 
 #include "record/value.h"
 
-enum pf_token_kind { PF_TOKEN_END, PF_TOKEN_SYMBOL, PF_TOKEN_WORD, PF_TOKEN_CONSTANT };
+/* The end of the letters, digits and underscores at `at`. `with_dots` takes in args.size too. */
+const char *pf_word_end(const char *at, bool with_dots);
 
-struct pf_tokens {
+/* What follows the "string", 'string' or /regex/ that opens at `at`; NULL if it never closes. */
+const char *pf_literal_end(const char *at);
+
+/* Appends what a string stands for. `literal` has its quotes. */
+void pf_append_unquoted(struct pf_buffer *buffer, struct pf_slice literal);
+
+enum pf_lexeme { PF_LEX_END, PF_LEX_SYMBOL, PF_LEX_WORD, PF_LEX_CONSTANT };
+
+struct pf_lexer {
     const char *source;
     struct pf_pool *pool; /* for the texts of constants */
 
-    /* The token in hand. */
-    enum pf_token_kind kind;
+    /* The current token. */
+    enum pf_lexeme kind;
     struct pf_slice text;
     struct pf_value constant;
 };
 
 /* Moves to the token that follows `text`. */
-void pf_next_token(struct pf_tokens *tokens);
+void pf_lexer_next(struct pf_lexer *lexer);
 
-/* Moves past the token in hand, if it is this symbol or word. */
-bool pf_take_token(struct pf_tokens *tokens, const char *text);
-void pf_expect_token(struct pf_tokens *tokens, const char *text);
+/* Moves past the current token, if it is this symbol or word. */
+bool pf_lexer_take(struct pf_lexer *lexer, const char *text);
+void pf_lexer_expect(struct pf_lexer *lexer, const char *text);
 
-/* Only the parser knows that a slash in hand opens a regular expression. This widens it to that. */
-void pf_widen_to_regex(struct pf_tokens *tokens);
+/* Extends the current token, a slash, to a regular expression. Only the parser can tell that the
+ * slash does not divide. */
+void pf_lexer_read_regex(struct pf_lexer *lexer);
 
 /* `at` points into the source. */
 PF_PRINTF(3, 4)
-_Noreturn void pf_syntax_error(const struct pf_tokens *tokens, const char *at, const char *format,
+_Noreturn void pf_syntax_error(const struct pf_lexer *lexer, const char *at, const char *format,
                                ...);
 
-/* "expected WANTED, not" the token in hand. */
-_Noreturn void pf_unexpected_token(const struct pf_tokens *tokens, const char *wanted);
+/* Fails with "expected WANTED, not TOKEN". */
+_Noreturn void pf_unexpected_token(const struct pf_lexer *lexer, const char *wanted);

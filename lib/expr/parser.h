@@ -1,32 +1,37 @@
-/* An expression as a tree, and the parser that makes it. */
+/* Parses an expression into an abstract syntax tree. */
 #pragma once
 
 #include "expr/function.h"
 #include "record/field.h"
 
-/* Stated in docs/limits.md. The height counts operators in a row too. */
+/* Stated in docs/limits.md. A tree's height grows with a+b+c too, which nests nothing. */
 enum { PF_NESTING_LIMIT = 200, PF_HEIGHT_LIMIT = 4000 };
 
-enum pf_operation {
-    PF_CONSTANT,
-    PF_FIELD,
-    PF_CALL,
-    PF_CALCULATE,
-    PF_CHOOSE,
+enum pf_ast_kind {
+    PF_AST_CONSTANT,
+    PF_AST_FIELD,
+    PF_AST_CALL,
+    PF_AST_ARITHMETIC,
+    PF_AST_TERNARY,
     /* These give 0 or 1. */
-    PF_COMPARISON,
-    PF_HAS,
-    PF_NOT,
-    PF_AND,
-    PF_OR,
+    PF_AST_COMPARISON,
+    PF_AST_HAS,
+    PF_AST_NOT,
+    PF_AST_AND,
+    PF_AST_OR,
 };
 
-/* The outcomes of a comparison, as bits. A number and a word are unlike. */
+/* The outcomes of a comparison, as bits. PF_UNLIKE is for a number and a word. */
 enum { PF_LESS = 1, PF_EQUAL = 2, PF_GREATER = 4, PF_UNLIKE = 8 };
 
-struct pf_node {
-    enum pf_operation operation;
-    struct pf_node *operands[PF_MOST_ARGUMENTS];
+struct pf_cached_call {
+    bool is_known;
+    struct pf_value value;
+};
+
+struct pf_ast_node {
+    enum pf_ast_kind kind;
+    struct pf_ast_node *operands[PF_ARGUMENT_LIMIT];
     size_t count, height;
     const char *start; /* in the source */
     union {
@@ -36,28 +41,26 @@ struct pf_node {
         char symbol; /* for pf_calculate() */
         struct {
             unsigned outcomes; /* that make it true */
-            bool has_string;   /* so two texts are not compared as numbers */
+            bool has_string; /* one side is a "string", so texts compare as texts, never as numbers
+                              */
         };
     };
-    struct pf_pattern *pattern;
+    struct pf_regex *regex;
     struct pf_value result; /* of the latest call */
 
-    /* Of a call in which only one operand varies: what it gave for each text. */
-    struct pf_node *subject;
-    PF_LIST(struct pf_answer {
-        bool is_known;
-        struct pf_value value;
-    })
-    answers;
+    /* If just one argument of a call varies, and is a text, the results are cached by that text. */
+    struct pf_ast_node *cache_key;
+    PF_LIST(struct pf_cached_call) cache;
 };
 
 /* Zeroed is empty. */
-struct pf_syntax {
-    struct pf_node *root;
-    PF_LIST(struct pf_node *) nodes;
+struct pf_ast {
+    struct pf_ast_node *root;
+    PF_LIST(struct pf_ast_node *) nodes;
+    PF_LIST(struct pf_field *) fields; /* that the nodes read */
     struct pf_pool *constants;
 };
 
 /* Parses `source` from `start` on. An error is a misuse that gives its column. */
-void pf_syntax_parse(struct pf_syntax *syntax, const char *source, size_t start, bool is_condition);
-void pf_syntax_release(struct pf_syntax *syntax);
+void pf_ast_parse(struct pf_ast *ast, const char *source, size_t start, bool is_condition);
+void pf_ast_release(struct pf_ast *ast);

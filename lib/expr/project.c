@@ -1,6 +1,6 @@
 #include "expr/project.h"
 
-struct picker {
+struct projection {
     struct pf_consumer consumer, *out;
     struct pf_fields *fields;
     struct pf_pool *pool;
@@ -10,24 +10,24 @@ struct picker {
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
-    struct picker *picker = (struct picker *)consumer;
+    struct projection *projection = (struct projection *)consumer;
     if (record->kind == PF_MARK) {
-        pf_put(picker->out, record);
+        pf_put(projection->out, record);
         return;
     }
-    for (size_t i = 0; i < picker->fields->count; i++)
-        picker->values[i] = pf_field_get(&picker->fields->items[i], record);
-    struct pf_record row = pf_row(picker->schema, picker->values);
-    pf_put(picker->out, &row);
+    for (size_t i = 0; i < projection->fields->count; i++)
+        projection->values[i] = pf_field_get(&projection->fields->items[i], record);
+    struct pf_record row = pf_row(projection->schema, projection->values);
+    pf_put(projection->out, &row);
 }
 
-static void close_picker(struct pf_consumer *consumer)
+static void close_projection(struct pf_consumer *consumer)
 {
-    struct picker *picker = (struct picker *)consumer;
-    pf_fields_require(picker->fields);
-    pf_pool_free(picker->pool);
-    free(picker->values);
-    free(picker);
+    struct projection *projection = (struct projection *)consumer;
+    pf_fields_require(projection->fields);
+    pf_pool_free(projection->pool);
+    free(projection->values);
+    free(projection);
 }
 
 static const struct pf_schema *schema_of(struct pf_pool *pool, const struct pf_fields *fields)
@@ -44,14 +44,15 @@ static const struct pf_schema *schema_of(struct pf_pool *pool, const struct pf_f
     return schema;
 }
 
-struct pf_consumer *pf_picker_open(struct pf_fields *fields, struct pf_consumer *out)
+struct pf_consumer *pf_projection_open(struct pf_fields *fields, struct pf_consumer *out)
 {
-    struct picker *picker = PF_NEW(struct picker);
-    *picker = (struct picker){.consumer = {.put = put, .close = close_picker},
-                              .out = out,
-                              .fields = fields,
-                              .pool = pf_pool_new(),
-                              .values = pf_allocate(fields->count, sizeof *picker->values)};
-    picker->schema = schema_of(picker->pool, fields);
-    return &picker->consumer;
+    struct projection *projection = PF_NEW(struct projection);
+    *projection =
+        (struct projection){.consumer = {.put = put, .close = close_projection},
+                            .out = out,
+                            .fields = fields,
+                            .pool = pf_pool_new(),
+                            .values = pf_allocate(fields->count, sizeof *projection->values)};
+    projection->schema = schema_of(projection->pool, fields);
+    return &projection->consumer;
 }

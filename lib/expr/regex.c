@@ -16,7 +16,7 @@ enum { STEP_LIMIT = 1000000, HEAP_LIMIT_KIB = 16 * 1024 };
 /* The DFA's workspace, in ints. It bounds the states that are live at once, and so the time. */
 enum { LEAST_WORKSPACE = 2000, WORKSPACE_PER_BYTE = 12 };
 
-struct pf_pattern {
+struct pf_regex {
     pcre2_code *code;
     pcre2_match_context *limits;
     char *source;
@@ -40,7 +40,7 @@ static const char *describe(int error)
     return (const char *)message;
 }
 
-const char *pf_pattern_compile(struct pf_pattern **compiled, const char *source)
+const char *pf_regex_compile(struct pf_regex **compiled, const char *source)
 {
     /* As in awk, a newline is a character like any other, and any alphabet has letters. */
     const uint32_t options =
@@ -53,25 +53,25 @@ const char *pf_pattern_compile(struct pf_pattern **compiled, const char *source)
         return describe(error);
     (void)pcre2_jit_compile(code, PCRE2_JIT_COMPLETE); /* without it, matching is only slower */
 
-    struct pf_pattern *pattern = *compiled = PF_NEW(struct pf_pattern);
-    pattern->code = code;
-    pattern->source = pf_copy_string(pf_slice_of(source));
-    pattern->workspace_size = LEAST_WORKSPACE + WORKSPACE_PER_BYTE * size;
-    pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &pattern->group_count);
-    pattern->limits = allocated(pcre2_match_context_create(NULL));
-    pcre2_set_match_limit(pattern->limits, STEP_LIMIT);
-    pcre2_set_heap_limit(pattern->limits, HEAP_LIMIT_KIB);
+    struct pf_regex *regex = *compiled = PF_NEW(struct pf_regex);
+    regex->code = code;
+    regex->source = pf_copy_string(pf_slice_of(source));
+    regex->workspace_size = LEAST_WORKSPACE + WORKSPACE_PER_BYTE * size;
+    pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &regex->group_count);
+    regex->limits = allocated(pcre2_match_context_create(NULL));
+    pcre2_set_match_limit(regex->limits, STEP_LIMIT);
+    pcre2_set_heap_limit(regex->limits, HEAP_LIMIT_KIB);
     return NULL;
 }
 
-void pf_pattern_free(struct pf_pattern *pattern)
+void pf_regex_free(struct pf_regex *regex)
 {
-    if (!pattern)
+    if (!regex)
         return;
-    pcre2_code_free(pattern->code);
-    pcre2_match_context_free(pattern->limits);
-    free(pattern->source);
-    free(pattern);
+    pcre2_code_free(regex->code);
+    pcre2_match_context_free(regex->limits);
+    free(regex->source);
+    free(regex);
 }
 
 static bool is_answer(int result)
@@ -79,38 +79,39 @@ static bool is_answer(int result)
     return result >= 0 || result == PCRE2_ERROR_NOMATCH;
 }
 
-/* The quicker of PCRE2's two matchers, but some patterns take it exponential time. */
-static int backtrack(const struct pf_pattern *pattern, struct pf_slice text, size_t from,
+/* The quicker of PCRE2's two matchers, but some regexes take it exponential time. */
+static int backtrack(const struct pf_regex *regex, struct pf_slice text, size_t from,
                      pcre2_match_data *data)
 {
-    int result = pcre2_match(pattern->code, (PCRE2_SPTR)text.bytes, text.size, from,
-                             PCRE2_NO_UTF_CHECK, data, pattern->limits);
+    int result = pcre2_match(regex->code, (PCRE2_SPTR)text.bytes, text.size, from,
+                             PCRE2_NO_UTF_CHECK, data, regex->limits);
     if (result != PCRE2_ERROR_JIT_STACKLIMIT)
         return result;
-    return pcre2_match(pattern->code, (PCRE2_SPTR)text.bytes, text.size, from,
-                       PCRE2_NO_UTF_CHECK | PCRE2_NO_JIT, data, pattern->limits);
+    return pcre2_match(regex->code, (PCRE2_SPTR)text.bytes, text.size, from,
+                       PCRE2_NO_UTF_CHECK | PCRE2_NO_JIT, data, regex->limits);
 }
 
-/* The other follows every way at once. It finds the longest match, but knows no groups. */
-static int run_dfa(const struct pf_pattern *pattern, struct pf_slice text, size_t from,
+/* PCRE2's other matcher follows every alternative at once. It finds the longest match, but knows no
+ * groups. */
+static int run_dfa(const struct pf_regex *regex, struct pf_slice text, size_t from,
                    pcre2_match_data *data)
 {
-    int *workspace = allocated(malloc(pattern->workspace_size * sizeof *workspace));
+    int *workspace = allocated(malloc(regex->workspace_size * sizeof *workspace));
     int result =
-        pcre2_dfa_match(pattern->code, (PCRE2_SPTR)text.bytes, text.size, from, PCRE2_NO_UTF_CHECK,
-                        data, pattern->limits, workspace, pattern->workspace_size);
+        pcre2_dfa_match(regex->code, (PCRE2_SPTR)text.bytes, text.size, from, PCRE2_NO_UTF_CHECK,
+                        data, regex->limits, workspace, regex->workspace_size);
     free(workspace);
     return result;
 }
 
-static bool find(const struct pf_pattern *pattern, enum goal goal, struct pf_slice text,
-                 size_t from, struct pf_slice *match)
+static bool find(const struct pf_regex *regex, enum goal goal, struct pf_slice text, size_t from,
+                 struct pf_slice *match)
 {
-    size_t group = goal == FIRST_GROUP && pattern->group_count;
+    size_t group = goal == FIRST_GROUP && regex->group_count;
     pcre2_match_data *data = allocated(pcre2_match_data_create(2, NULL));
-    int result = (goal == LONGEST_MATCH ? run_dfa : backtrack)(pattern, text, from, data);
+    int result = (goal == LONGEST_MATCH ? run_dfa : backtrack)(regex, text, from, data);
     if (goal == ANY_MATCH && !is_answer(result)) {
-        int retried = run_dfa(pattern, text, from, data);
+        int retried = run_dfa(regex, text, from, data);
         result = is_answer(retried) ? retried : result;
     }
     const size_t *bounds = pcre2_get_ovector_pointer(data) + 2 * group;
@@ -120,7 +121,7 @@ static bool find(const struct pf_pattern *pattern, enum goal goal, struct pf_sli
     pcre2_match_data_free(data);
     if (!is_answer(result))
         pf_fail("cannot tell whether /%.*s/ matches '%.*s': %s; simplify the regular expression",
-                PF_SHOW(pf_slice_of(pattern->source)), PF_SHOW(text), describe(result));
+                PF_SHOW(pf_slice_of(regex->source)), PF_SHOW(text), describe(result));
     return is_found;
 }
 
@@ -131,39 +132,38 @@ static _Noreturn void fail_without_pcre2(void)
     pf_fail("this build has no regular expressions; install libpcre2-dev, and build pf again");
 }
 
-const char *pf_pattern_compile(struct pf_pattern **compiled, const char *source)
+const char *pf_regex_compile(struct pf_regex **compiled, const char *source)
 {
     (void)compiled, (void)source;
     fail_without_pcre2();
 }
 
-void pf_pattern_free(struct pf_pattern *pattern)
+void pf_regex_free(struct pf_regex *regex)
 {
-    (void)pattern;
+    (void)regex;
 }
 
-static bool find(const struct pf_pattern *pattern, enum goal goal, struct pf_slice text,
-                 size_t from, struct pf_slice *match)
+static bool find(const struct pf_regex *regex, enum goal goal, struct pf_slice text, size_t from,
+                 struct pf_slice *match)
 {
-    (void)pattern, (void)goal, (void)text, (void)from, (void)match;
+    (void)regex, (void)goal, (void)text, (void)from, (void)match;
     fail_without_pcre2();
 }
 
 #endif
 
-bool pf_pattern_matches(const struct pf_pattern *pattern, struct pf_slice text)
+bool pf_regex_matches(const struct pf_regex *regex, struct pf_slice text)
 {
     struct pf_slice match;
-    return find(pattern, ANY_MATCH, text, 0, &match);
+    return find(regex, ANY_MATCH, text, 0, &match);
 }
 
-bool pf_pattern_capture(const struct pf_pattern *pattern, struct pf_slice text,
-                        struct pf_buffer *capture)
+bool pf_regex_capture(const struct pf_regex *regex, struct pf_slice text, struct pf_buffer *capture)
 {
     struct pf_buffer valid = {0};
     struct pf_slice match;
     pf_append_utf8(&valid, text);
-    bool is_found = find(pattern, FIRST_GROUP, pf_buffer_slice(&valid), 0, &match);
+    bool is_found = find(regex, FIRST_GROUP, pf_buffer_slice(&valid), 0, &match);
     capture->size = 0;
     if (is_found)
         pf_append(capture, match);
@@ -184,13 +184,13 @@ static void append_replacement(struct pf_buffer *buffer, struct pf_slice replace
     }
 }
 
-void pf_append_replaced(struct pf_buffer *buffer, const struct pf_pattern *pattern,
+void pf_append_replaced(struct pf_buffer *buffer, const struct pf_regex *regex,
                         struct pf_slice text, struct pf_slice replacement, size_t count)
 {
     size_t copied = 0, from = 0;
     bool has_matched = false;
     for (struct pf_slice match;
-         count && from <= text.size && find(pattern, LONGEST_MATCH, text, from, &match);) {
+         count && from <= text.size && find(regex, LONGEST_MATCH, text, from, &match);) {
         size_t start = (size_t)(match.bytes - text.bytes), end = start + match.size;
         /* An empty match does not count right after another match. */
         if (end > start || !has_matched || start > copied) {

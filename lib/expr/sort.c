@@ -5,7 +5,7 @@
 struct stream_sorter {
     struct pf_consumer consumer, *ordering, *out;
     struct pf_consumer sorted; /* between `ordering` and `out` */
-    size_t held_calls;         /* that have gone in, and not come out */
+    size_t held_calls;         /* in the end, those that --top dropped */
     const struct pf_order *order;
     bool is_loose;
 };
@@ -34,8 +34,7 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
 
 static void put_sorted(struct pf_consumer *sorted, const struct pf_record *record)
 {
-    struct stream_sorter *sorter =
-        (struct stream_sorter *)((char *)sorted - offsetof(struct stream_sorter, sorted));
+    struct stream_sorter *sorter = PF_OWNER(struct stream_sorter, sorted, sorted);
     sorter->held_calls -= pf_is_call(record);
     pf_put(sorter->out, record);
 }

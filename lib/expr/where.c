@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "expr/expression.h"
-#include "expr/literal.h"
+#include "expr/lexer.h"
 #include "record/hidden_meta.h"
 #include "record/table_fields.h"
 #include "record/thinned.h"
@@ -12,21 +12,20 @@ struct setting {
     struct pf_field target;
     const struct pf_text *name;
     struct pf_expression expression;
-    bool tells_calls_apart;
+    bool tells_calls_apart; /* it may differ between two calls of one name on one thread */
 };
 
 struct where {
     struct pf_consumer consumer, *out;
     struct pf_expression condition;
-    bool has_condition;
-    bool owes_thinned_mark; /* when it first drops a call */
+    bool owes_thinned_mark; /* to put when the first call is dropped */
     PF_LIST(struct setting) settings;
     struct pf_pool *names;
     struct pf_row_builder row_builder;
     struct pf_buffer scratch;
 };
 
-/* Of an event's standard fields, only the labels can change without breaking another. */
+/* Of an event's standard fields, only name and cat can be set: the others depend on each other. */
 static void relabel(struct where *where, const struct setting *setting, struct pf_value value,
                     struct pf_record *event)
 {
@@ -42,9 +41,10 @@ static void relabel(struct where *where, const struct setting *setting, struct p
         pf_pool_text(where->row_builder.pool, pf_value_slice(value, &where->scratch));
 }
 
-/* A merge would overlook the change, or add up the totals of groups that were given one key. */
-static void spoil_saved_figures(struct where *where, const struct setting *setting,
-                                const struct pf_record *row)
+/* A row of a saved profile has hidden statistics, from which pf-reduce merges it. They no longer
+ * fit once a visible field changes, so they are dropped. */
+static void drop_saved_stats(struct where *where, const struct setting *setting,
+                             const struct pf_record *row)
 {
     if (pf_schema_find(row->schema, pf_text_slice(setting->name)) >= 0 &&
         pf_schema_find(row->schema, pf_slice_of(PF_SAVED_FIGURES)) >= 0)
@@ -62,7 +62,7 @@ static void apply_settings(struct where *where, struct pf_record *record)
             relabel(where, setting, value, record);
         } else {
             if (record->kind == PF_ROW)
-                spoil_saved_figures(where, setting, record);
+                drop_saved_stats(where, setting, record);
             pf_row_builder_put(&where->row_builder, setting->name, value);
             pf_row_builder_finish(&where->row_builder, record);
         }
@@ -72,7 +72,7 @@ static void apply_settings(struct where *where, struct pf_record *record)
 static void select_record(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct where *where = (struct where *)consumer;
-    if (record->kind == PF_MARK || !where->has_condition || pf_holds(&where->condition, record)) {
+    if (record->kind == PF_MARK || pf_holds(&where->condition, record)) {
         pf_put(where->out, record);
     } else if (record->kind == PF_META) {
         pf_put_hidden_meta(where->out, record);
@@ -128,7 +128,7 @@ bool pf_looks_like_condition(const char *operand, const char *const *settings, s
 
 static struct setting *add_setting(struct where *where, const char *source)
 {
-    struct pf_slice name = {source, (size_t)(pf_word_end(source, true) - source)};
+    struct pf_slice name = pf_slice_between(source, pf_word_end(source, true));
     size_t equals = name.size + strspn(source + name.size, " ");
     if (!name.size || pf_is_digit(*source) || pf_is_hidden(name) || pf_slice_is(name, "args") ||
         source[equals] != '=')
@@ -155,12 +155,9 @@ static bool is_alike_in_calls(const struct where *where, size_t count, const cha
 static bool tells_calls_apart(const struct where *where, size_t setting_count,
                               const struct pf_expression *expression)
 {
-    for (size_t i = 0; i < expression->syntax.nodes.count; i++) {
-        const struct pf_node *node = expression->syntax.nodes.items[i];
-        if (node->operation == PF_FIELD &&
-            !is_alike_in_calls(where, setting_count, node->field->name))
+    for (size_t i = 0; i < expression->ast.fields.count; i++)
+        if (!is_alike_in_calls(where, setting_count, expression->ast.fields.items[i]->name))
             return true;
-    }
     return false;
 }
 
@@ -168,11 +165,11 @@ struct pf_consumer *pf_where_open(const struct pf_where_options *options, struct
                                   unsigned *relies_on)
 {
     struct where *where = PF_NEW(struct where);
-    *where = (struct where){
-        .consumer = {options->setting_count ? set_and_select : select_record, close_where},
-        .out = out,
-        .has_condition = options->condition,
-        .names = pf_pool_new()};
+    *where =
+        (struct where){.consumer = {.put = options->setting_count ? set_and_select : select_record,
+                                    .close = close_where},
+                       .out = out,
+                       .names = pf_pool_new()};
     pf_expression_init(&where->condition, options->condition ? options->condition : "1", 0, true);
     where->condition.keeps_pairs = options->keeps_pairs;
     *relies_on = pf_expression_relies_on(&where->condition);

@@ -142,7 +142,7 @@ void pf_inputs_leave_out(struct pf_inputs *inputs, const char *why)
         count += inputs->items[i].is_left_out;
     for (size_t i = 0; i < inputs->count; i++) {
         struct pf_listed_input item = inputs->items[i];
-        if (item.is_left_out && kept == i)
+        if (item.is_left_out && kept == i && why)
             pf_note("left out %zu file%s %s, starting with %s", count, pf_plural((int64_t)count),
                     why, item.input.path);
         if (item.is_left_out)

@@ -35,7 +35,8 @@ void pf_inputs_add_listed(struct pf_inputs *inputs, const char *list,
 /* Ends adding: leaves out repeats, and puts the rest in the natural order of their names. */
 void pf_inputs_settle(struct pf_inputs *inputs);
 
-/* Removes the files that are marked as left out, in one note. `why` follows "left out 2 files". */
+/* Removes the files that are marked as left out, with a note "left out 2 files WHY" unless
+ * `why` is NULL. */
 void pf_inputs_leave_out(struct pf_inputs *inputs, const char *why);
 
 void pf_inputs_release(struct pf_inputs *inputs);

@@ -2,15 +2,15 @@
 
 #include <regex.h>
 
-#include "base/number.h"
 #include "expr/regex.h"
+#include "formats/integers.h"
 #include "inputs/formats.h"
 
-/* The surest first. The second group of each is the rank. */
+/* The ways in which a path names its rank, the surest first. The second group is the rank. */
 static const struct naming {
     const char *pattern;
     bool is_of_folder;
-    bool needs_several; /* as lora_rank8/ may name a run */
+    bool needs_several; /* files, as one folder lora_rank8/ may be named for a setting */
 } namings[] = {
     {"(^|[^a-z0-9])rank[-_.= ]?([0-9]+)", false, false},
     {"(^|[^a-z0-9])([0-9]+)[-_]of[-_][0-9]+", false, false},
@@ -19,38 +19,34 @@ static const struct naming {
     {"^(.*[^a-z0-9])?rank[-_.= ]?([0-9]+)[^/]*/", true, true},
 };
 
-static bool captures(const regex_t *pattern, size_t group, const char *name, int64_t *rank)
+static bool captures(const regex_t *pattern, const char *name, int64_t *rank)
 {
     regmatch_t groups[3];
-    if (regexec(pattern, name, PF_COUNT(groups), groups, 0) != 0 || groups[group].rm_so < 0)
-        return false;
-    struct pf_slice digits = {name + groups[group].rm_so,
-                              (size_t)(groups[group].rm_eo - groups[group].rm_so)};
-    return pf_parse_integer(digits, rank) && *rank >= 0 && *rank <= PF_RANK_LIMIT;
+    return regexec(pattern, name, PF_COUNT(groups), groups, 0) == 0 &&
+           pf_parse_rank(pf_slice_between(name + groups[2].rm_so, name + groups[2].rm_eo), rank);
 }
 
 static void rank_by_user(struct pf_inputs *inputs, const char *rank_from)
 {
-    struct pf_pattern *pattern;
+    struct pf_regex *pattern;
     struct pf_buffer digits = {0};
-    const char *problem = pf_pattern_compile(&pattern, rank_from);
+    const char *problem = pf_regex_compile(&pattern, rank_from);
     if (problem)
         pf_misuse("--rank-from takes a regular expression, not '%s': %s", rank_from, problem);
     for (size_t i = 0; i < inputs->count; i++) {
         struct pf_input *input = &inputs->items[i].input;
         const char *names[] = {basename(input->path), input->path};
         for (size_t j = 0; j < PF_COUNT(names) && input->rank_origin != PF_RANK_BY_USER; j++)
-            if (pf_pattern_capture(pattern, pf_slice_of(names[j]), &digits) &&
-                pf_parse_integer(pf_buffer_slice(&digits), &input->rank) && input->rank >= 0 &&
-                input->rank <= PF_RANK_LIMIT)
+            if (pf_regex_capture(pattern, pf_slice_of(names[j]), &digits) &&
+                pf_parse_rank(pf_buffer_slice(&digits), &input->rank))
                 input->rank_origin = PF_RANK_BY_USER;
     }
-    pf_pattern_free(pattern);
+    pf_regex_free(pattern);
     free(digits.bytes);
 }
 
-/* The path less the time that PyTorch puts in WORKER.TIME.pt.trace.json at each cycle of a
- * schedule. */
+/* PyTorch writes a file WORKER.TIME.pt.trace.json for each cycle of its schedule. This returns the
+ * path up to TIME, which the files of one process share; or any other path whole. */
 static struct pf_slice worker_of(const char *path)
 {
     const char *end = strstr(basename(path), ".pt.trace.json"), *time = end;
@@ -80,7 +76,7 @@ static void try_naming(struct pf_inputs *inputs, enum pf_contents kind, const st
         struct pf_input *input = &inputs->items[i].input;
         const char *name = naming->is_of_folder ? input->path : basename(input->path);
         if (inputs->items[i].survey.holds == kind &&
-            (input->rank_origin == PF_RANK_BY_NAME || captures(pattern, 2, name, &input->rank)))
+            (input->rank_origin == PF_RANK_BY_NAME || captures(pattern, name, &input->rank)))
             PF_PUSH(named) = input;
     }
     if (named.count > naming->needs_several) {
@@ -111,7 +107,7 @@ static void rank_by_name(struct pf_inputs *inputs)
     }
 }
 
-/* Traces take the places, or else timer logs do. */
+/* The kind of file whose place in the list becomes its rank: traces, or else timer logs. */
 static enum pf_contents placed_kind(const struct pf_inputs *inputs)
 {
     enum pf_contents kind = PF_HOLDS_CALLS;

@@ -1,3 +1,4 @@
+/* The largest file that is left goes to the shard with the fewest bytes so far. */
 #include "inputs/share.h"
 
 #include "base/number.h"
@@ -46,7 +47,8 @@ bool pf_shard_from_launcher(struct pf_shard *shard)
     return false;
 }
 
-/* The job's own log grows while the tasks start. */
+/* All tasks must reach the same plan. So the size of an unknown file in a folder does not count: it
+ * may be the job's own log, which grows while they start. */
 static uint64_t cost_of(const struct pf_listed_input *item)
 {
     return OPENING_COST + (item->folder && !item->survey.holds ? 0 : item->size);
@@ -93,7 +95,6 @@ void pf_take_share(struct pf_inputs *inputs, struct pf_shard *shard)
     size_t count = inputs->count, busy = PF_MIN(count, (size_t)shard->count);
     struct pf_listed_input **by_size = pf_allocate(count, sizeof *by_size);
     struct load *heap = pf_allocate(busy, sizeof *heap);
-    bool *is_own = pf_allocate(count, sizeof *is_own);
     shard->list = hash_of_list(inputs);
 
     for (size_t i = 0; i < count; i++) {
@@ -105,17 +106,10 @@ void pf_take_share(struct pf_inputs *inputs, struct pf_shard *shard)
     for (size_t i = 0; i < busy; i++)
         heap[i].shard = (int64_t)i;
     for (size_t i = 0; i < count; i++)
-        is_own[by_size[i] - inputs->items] =
-            add_to_lightest(heap, busy, cost_of(by_size[i])) == shard->index;
+        by_size[i]->is_left_out = add_to_lightest(heap, busy, cost_of(by_size[i])) != shard->index;
 
-    inputs->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (is_own[i])
-            inputs->items[inputs->count++] = inputs->items[i];
-        else
-            free(inputs->items[i].input.path);
-    }
-    free(is_own);
+    pf_inputs_leave_out(inputs, NULL);
+    inputs->total = count;
     free(heap);
     free(by_size);
 }

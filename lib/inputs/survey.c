@@ -14,7 +14,8 @@ static void append_family(struct pf_buffer *family, const char *path)
     }
 }
 
-/* Every shard surveys the whole list, so of names that differ only in digits one file is opened. */
+/* Every shard surveys the whole list, which would open each file once per task. So files whose
+ * names differ only in digits form a family, and one of them stands for all. */
 static void survey_families(struct pf_inputs *inputs, const struct pf_import_options *options)
 {
     struct pf_pool *families = pf_pool_new();
@@ -36,7 +37,8 @@ static void survey_families(struct pf_inputs *inputs, const struct pf_import_opt
             continue;
         }
         item->survey = pf_survey_file(item->input.path, options);
-        /* What is left out is not read again, so one odd file must not speak for traces. */
+        /* A family of unknown files is left out unread. So one such file with the name of a trace
+         * must not stand for the others. */
         bool is_odd = !item->survey.holds && pf_contents_by_name(item->input.path);
         if (item->size && !item->survey.is_unreadable && !item->survey.is_export && !is_odd)
             *model = &item->survey;
@@ -46,7 +48,8 @@ static void survey_families(struct pf_inputs *inputs, const struct pf_import_opt
     pf_pool_free(families);
 }
 
-/* The ranks that traces state matter here only if another trace states none. */
+/* If some traces state a rank and others do not, surveys each of them and returns true. Otherwise
+ * no rank that is given by place can collide with a stated one. */
 static bool learn_stated_ranks(struct pf_inputs *inputs, const struct pf_import_options *options)
 {
     size_t traces = 0, stating = 0;
@@ -96,7 +99,8 @@ static void add_to_world(struct folder *folder, const struct pf_survey *survey, 
     }
 }
 
-/* A pipeline's files stay: they are written beside a trace, and repeat nothing of it. */
+/* Whether the file only lies beside a run's traces. MindData's files are not such: they repeat
+ * nothing of a trace. */
 static bool is_by_product(const struct pf_survey *survey, const struct folder *folder)
 {
     if (survey->is_export)

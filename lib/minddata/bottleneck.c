@@ -1,8 +1,5 @@
 #include "minddata/bottleneck.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "base/text.h"
 
 /* All in percent. */
@@ -23,17 +20,7 @@ struct supply {
     const struct pf_operator *emptiest; /* the one that is most often empty */
 };
 
-PF_PRINTF(1, 2) static char *sentence(const char *format, ...)
-{
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    int size = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    if (size < 0)
-        pf_fail("out of memory");
-    return text;
-}
+#define SENTENCE(...) pf_pool_format(pool, __VA_ARGS__)->bytes
 
 static bool is_named(const struct pf_operator *op, const char *names)
 {
@@ -98,50 +85,52 @@ static struct supply *trace_supplies(const struct pf_pipeline *pipeline)
     return supplies;
 }
 
-static char *remark_on_cpu(const struct pf_operator *op)
+static const char *remark_on_cpu(struct pf_pool *pool, const struct pf_operator *op)
 {
     if (is_saturated(op))
-        return sentence(
+        return SENTENCE(
             "%s is saturated at %g%% CPU per worker: try num_parallel_workers above %lld.",
             op->label, op->cpu_per_worker, (long long)op->workers);
     if (is_idle(op) && op->workers > 1)
-        return sentence("%s leaves its %lld workers mostly idle at %g%% CPU each: fewer would do.",
+        return SENTENCE("%s leaves its %lld workers mostly idle at %g%% CPU each: fewer would do.",
                         op->label, (long long)op->workers, op->cpu_per_worker);
     return NULL;
 }
 
-static char *remark_on_queues(const struct pf_operator *op, const struct supply *supply)
+static const char *remark_on_queues(struct pf_pool *pool, const struct pf_operator *op,
+                                    const struct supply *supply)
 {
     const struct pf_operator *in = supply->lowest, *emptiest = supply->emptiest;
     if (feeds_device(op) && emptiest && emptiest->empty_percent > STARVED_DEVICE_EMPTY)
-        return sentence(
+        return SENTENCE(
             "%s finds the queue of %s empty %g%% of the time: the device waits for data.",
             op->label, emptiest->label, emptiest->empty_percent);
     if (is_named(op, "Batch") || op->queue_percent == PF_UNKNOWN)
         return NULL;
     if (!supply->has_queue && op->queue_percent < SLOW_SOURCE_QUEUE)
-        return sentence("%s is a slow source that keeps its queue only %g%% full: try "
+        return SENTENCE("%s is a slow source that keeps its queue only %g%% full: try "
                         "num_parallel_workers above %lld.",
                         op->label, op->queue_percent, (long long)op->workers);
     if (in && !feeds_device(op) && in->queue_percent - op->queue_percent > QUEUE_GAP)
-        return sentence(
+        return SENTENCE(
             "%s falls behind %s: its input queue is %g%% full and its output queue %g%%.",
             op->label, in->label, in->queue_percent, op->queue_percent);
     return NULL;
 }
 
 /* NULL unless the operator could be the bottleneck. */
-static char *charge(const struct pf_operator *op, const struct supply *supply)
+static const char *blame(struct pf_pool *pool, const struct pf_operator *op,
+                         const struct supply *supply)
 {
     const struct pf_operator *in = supply->lowest;
     if (is_saturated(op))
-        return sentence("%s runs at %g%% CPU per worker and can go no faster. Raise its "
+        return SENTENCE("%s runs at %g%% CPU per worker and can go no faster. Raise its "
                         "num_parallel_workers above %lld or give it less work per row.",
                         op->label, op->cpu_per_worker, (long long)op->workers);
     /* Downstream of a saturated operator, idling is the symptom and not the cause. */
     if (is_idle(op) && in && !supply->has_saturated &&
         (in->queue_percent < STARVED_QUEUE || op->queue_percent - in->queue_percent > QUEUE_GAP))
-        return sentence("%s waits for input at %g%% CPU per worker: the queue of %s is only %g%% "
+        return SENTENCE("%s waits for input at %g%% CPU per worker: the queue of %s is only %g%% "
                         "full. Raise prefetch_size and look at what slows %s.",
                         op->label, op->cpu_per_worker, in->label, in->queue_percent, in->label);
     return NULL;
@@ -158,33 +147,20 @@ static const char *why_no_blame(const struct pf_pipeline *pipeline)
            "run.";
 }
 
-struct pf_diagnosis pf_diagnose(const struct pf_pipeline *pipeline)
+void pf_diagnose(struct pf_pipeline *pipeline)
 {
-    size_t count = pipeline->operators.count;
-    struct pf_diagnosis diagnosis = {.remarks = pf_allocate(count, sizeof(struct pf_remarks)),
-                                     .count = count};
     struct supply *supplies = trace_supplies(pipeline);
-    for (size_t i = 0; i < count; i++) {
-        const struct pf_operator *op = &pipeline->operators.items[i];
-        if (takes_workers(op))
-            diagnosis.remarks[i] =
-                (struct pf_remarks){remark_on_cpu(op), remark_on_queues(op, &supplies[i])};
-        if (!diagnosis.verdict && can_be_blamed(op) &&
-            (diagnosis.verdict = charge(op, &supplies[i])))
-            diagnosis.bottleneck = op;
+    for (size_t i = 0; i < pipeline->operators.count; i++) {
+        struct pf_operator *op = &pipeline->operators.items[i];
+        if (takes_workers(op)) {
+            op->cpu_remark = remark_on_cpu(pipeline->pool, op);
+            op->queue_remark = remark_on_queues(pipeline->pool, op, &supplies[i]);
+        }
+        if (!pipeline->verdict && can_be_blamed(op) &&
+            (pipeline->verdict = blame(pipeline->pool, op, &supplies[i])))
+            pipeline->bottleneck = op;
     }
-    if (!diagnosis.verdict)
-        diagnosis.verdict = pf_copy_string(pf_slice_of(why_no_blame(pipeline)));
+    if (!pipeline->verdict)
+        pipeline->verdict = why_no_blame(pipeline);
     free(supplies);
-    return diagnosis;
-}
-
-void pf_diagnosis_release(struct pf_diagnosis *diagnosis)
-{
-    for (size_t i = 0; i < diagnosis->count; i++) {
-        free(diagnosis->remarks[i].cpu);
-        free(diagnosis->remarks[i].queue);
-    }
-    free(diagnosis->remarks);
-    free(diagnosis->verdict);
 }

@@ -1,8 +1,10 @@
-/* The JSON files. An operator's id follows its samples, and a long run has millions of them, so
- * each array is folded as it passes. */
+/* yajl streams the file, and a table of places tells what each value is. A long run has millions of
+ * samples, so each array is summed as it passes, and an operator is put when its object ends. */
+#include "minddata/operators.h"
+
 #include "base/number.h"
 #include "formats/yajl.h"
-#include "minddata/parts.h"
+#include "minddata/events.h"
 
 /* The limits are stated in docs/limits.md. */
 enum { DEPTH_LIMIT = 64, TOKEN_LIMIT = 1 << 20, CHUNK = 64 * 1024, NO_OPERATOR = -1 };
@@ -57,25 +59,26 @@ static const struct {
 };
 
 /* The values that were met at one place of an operator. */
-struct fold {
+struct sum {
     int64_t count, zeros;
     double sum;
 };
 
 struct reader {
-    const struct pf_minddata_input *input;
+    struct pf_import *import;
+    const struct pf_track *track;
     enum place open[DEPTH_LIMIT], next;
     size_t depth;
-    size_t unheard; /* bytes since yajl last found a token */
+    size_t token_size; /* bytes since yajl last found a token */
     const char *refusal;
     bool has_operators;
     size_t operators;
 
-    /* Of the operator in hand. */
-    struct fold folds[PLACES];
+    /* Of the current operator. */
+    struct sum sums[PLACES];
     struct pf_buffer type, children;
     enum place faulty;
-    struct pf_row_builder row_builder;
+    struct pf_row_builder row;
 };
 
 static enum place place_of(enum place within, const struct pf_slice *key)
@@ -89,82 +92,77 @@ static enum place place_of(enum place within, const struct pf_slice *key)
 
 static struct pf_value sum_at(const struct reader *reader, enum place place)
 {
-    double sum = reader->folds[place].sum;
+    double sum = reader->sums[place].sum;
     return sum == (double)(pf_int)sum ? pf_integer((pf_int)sum) : pf_real(sum);
 }
 
-static enum pf_minddata_file row_builder_operator(struct reader *reader, struct pf_record *record)
+static void put_operator(struct reader *reader)
 {
-    const struct fold *folds = reader->folds;
-    struct pf_row_builder *row_builder = &reader->row_builder;
-    pf_row_builder_start(row_builder);
-    pf_row_builder_set(row_builder, "op_id", sum_at(reader, ID));
-    if (!folds[TYPE].count) {
-        record->name = pf_pool_string(row_builder->pool, "cpu");
-        pf_row_builder_set(row_builder, "samples", pf_integer(folds[USER_SAMPLE].count));
-        pf_row_builder_set(row_builder, "user_sum", sum_at(reader, USER_SAMPLE));
-        pf_row_builder_set(row_builder, "sys_sum", sum_at(reader, SYSTEM_SAMPLE));
-        return PF_MINDDATA_CPU;
+    const struct sum *sums = reader->sums;
+    struct pf_row_builder *row = &reader->row;
+    struct pf_record record = {.kind = PF_META, .track = reader->track};
+    enum pf_minddata_file file = sums[TYPE].count ? PF_MINDDATA_PIPELINE : PF_MINDDATA_CPU;
+    pf_row_builder_start(row);
+    record.cat = pf_pool_string(row->pool, pf_minddata_files[file].stem);
+    pf_row_builder_set(row, "op_id", sum_at(reader, ID));
+    if (file == PF_MINDDATA_CPU) {
+        record.name = pf_pool_string(row->pool, "cpu");
+        pf_row_builder_set(row, "samples", pf_integer(sums[USER_SAMPLE].count));
+        pf_row_builder_set(row, "user_sum", sum_at(reader, USER_SAMPLE));
+        pf_row_builder_set(row, "sys_sum", sum_at(reader, SYSTEM_SAMPLE));
+    } else {
+        const struct pf_text *ids =
+            pf_pool_format(row->pool, "[%s]", pf_buffer_string(&reader->children));
+        record.name = pf_pool_text(row->pool, pf_buffer_slice(&reader->type));
+        pf_row_builder_set(row, "workers", sum_at(reader, WORKERS));
+        pf_row_builder_set(row, "children", (struct pf_value){.type = PF_JSON, .text = ids});
     }
-    record->name = pf_pool_text(row_builder->pool, pf_buffer_slice(&reader->type));
-    pf_append_string(&reader->children, reader->children.size ? "]" : "[]");
-    const struct pf_text *children =
-        pf_pool_text(row_builder->pool, pf_buffer_slice(&reader->children));
-    pf_row_builder_set(row_builder, "workers", sum_at(reader, WORKERS));
-    pf_row_builder_set(row_builder, "children",
-                       (struct pf_value){.type = PF_JSON, .text = children});
-    if (folds[QUEUE].count) {
-        pf_row_builder_set(row_builder, "capacity", sum_at(reader, CAPACITY));
-        pf_row_builder_set(row_builder, "samples", pf_integer(folds[SIZE].count));
-        pf_row_builder_set(row_builder, "size_sum", sum_at(reader, SIZE));
-        pf_row_builder_set(row_builder, "empty", pf_integer(folds[SIZE].zeros));
+    if (file == PF_MINDDATA_PIPELINE && sums[QUEUE].count) {
+        pf_row_builder_set(row, "capacity", sum_at(reader, CAPACITY));
+        pf_row_builder_set(row, "samples", pf_integer(sums[SIZE].count));
+        pf_row_builder_set(row, "size_sum", sum_at(reader, SIZE));
+        pf_row_builder_set(row, "empty", pf_integer(sums[SIZE].zeros));
     }
-    return PF_MINDDATA_PIPELINE;
+    pf_row_builder_finish(row, &record);
+    pf_import_put(reader->import, &record);
 }
 
 static bool is_sound(const struct reader *reader)
 {
-    const struct fold *folds = reader->folds;
+    const struct sum *sums = reader->sums;
     const char *key = places[reader->faulty].key, *fault = "is not as MindData writes it";
     if (reader->faulty)
         key = key ? key : places[places[reader->faulty].within].key;
-    else if (!folds[ID].count)
+    else if (!sums[ID].count)
         key = places[ID].key, fault = "is missing";
-    else if (!folds[TYPE].count && !folds[USER_SAMPLES].count)
+    else if (!sums[TYPE].count && !sums[USER_SAMPLES].count)
         key = "op_type or user_utilization", fault = "is missing";
-    else if (folds[USER_SAMPLE].count != folds[SYSTEM_SAMPLE].count)
+    else if (sums[USER_SAMPLE].count != sums[SYSTEM_SAMPLE].count)
         key = places[SYSTEM_SAMPLES].key, fault = "is not as long as user_utilization";
     if (key)
-        pf_import_skip(reader->input->import, "entry %zu of op_info: %s %s", reader->operators, key,
+        pf_import_skip(reader->import, "entry %zu of op_info: %s %s", reader->operators, key,
                        fault);
     return !key;
 }
 
 static void end_operator(struct reader *reader)
 {
-    const struct pf_minddata_input *input = reader->input;
     reader->operators++;
-    if (is_sound(reader) && reader->folds[ID].sum != NO_OPERATOR) {
-        struct pf_record record = {.kind = PF_META,
-                                   .track = pf_pool_track(input->pool, &input->track)};
-        enum pf_minddata_file file = row_builder_operator(reader, &record);
-        record.cat = pf_pool_string(input->pool, pf_minddata_files[file].stem);
-        pf_row_builder_finish(&reader->row_builder, &record);
-        pf_import_put(input->import, &record);
-    }
-    memset(reader->folds, 0, sizeof reader->folds);
+    if (is_sound(reader) && reader->sums[ID].sum != NO_OPERATOR)
+        put_operator(reader);
+    memset(reader->sums, 0, sizeof reader->sums);
     reader->type.size = reader->children.size = 0;
     reader->faulty = ELSEWHERE;
 }
 
-/* The place of the value that has come, or ELSEWHERE if it is of no use. */
-static enum place meet(struct reader *reader, enum form form)
+/* Counts a value of this form. Returns its place, or ELSEWHERE if it is to be ignored. */
+static enum place begin_value(struct reader *reader, enum form form)
 {
     enum place place = reader->next;
-    reader->unheard = 0;
+    reader->token_size = 0;
     if (place == ELSEWHERE)
         return place;
-    bool is_repeated = reader->folds[place].count++ && places[place].key && place > OPERATOR;
+    bool is_repeated = reader->sums[place].count++ && places[place].key && place > OPERATOR;
     if (places[place].form == form && !is_repeated)
         return place;
     if (place >= OPERATOR)
@@ -177,7 +175,7 @@ static enum place meet(struct reader *reader, enum form form)
 static int on_number(void *context, const char *bytes, size_t size)
 {
     struct reader *reader = context;
-    enum place place = meet(reader, NUMBER);
+    enum place place = begin_value(reader, NUMBER);
     if (place == ELSEWHERE)
         return true;
     bool is_sample = place == SIZE || place == USER_SAMPLE || place == SYSTEM_SAMPLE;
@@ -187,12 +185,12 @@ static int on_number(void *context, const char *bytes, size_t size)
         reader->faulty = place;
         return true;
     }
-    reader->folds[place].sum += number;
-    reader->folds[place].zeros += number == 0;
-    if (place == CHILD && reader->folds[CHILD].count > PF_OPERATOR_LIMIT)
+    reader->sums[place].sum += number;
+    reader->sums[place].zeros += number == 0;
+    if (place == CHILD && reader->sums[CHILD].count > PF_OPERATOR_LIMIT)
         reader->faulty = place;
     else if (place == CHILD)
-        pf_append_format(&reader->children, "%c%d", reader->children.size ? ',' : '[', (int)number);
+        pf_append_format(&reader->children, "%s%d", reader->children.size ? "," : "", (int)number);
     return true;
 }
 
@@ -201,7 +199,7 @@ static int on_string(void *context, const unsigned char *bytes, size_t size)
     struct reader *reader = context;
     if (places[reader->next].form == NUMBER)
         return on_number(context, (const char *)bytes, size);
-    if (meet(reader, STRING) == TYPE)
+    if (begin_value(reader, STRING) == TYPE)
         pf_append(&reader->type, (struct pf_slice){(const char *)bytes, size});
     return true;
 }
@@ -209,7 +207,7 @@ static int on_string(void *context, const unsigned char *bytes, size_t size)
 static int on_boolean(void *context, int value)
 {
     (void)value;
-    meet(context, LITERAL);
+    begin_value(context, LITERAL);
     return true;
 }
 
@@ -219,7 +217,7 @@ static int on_null(void *context)
     struct reader *reader = context;
     if (places[reader->next].key)
         reader->next = ELSEWHERE;
-    meet(reader, LITERAL);
+    begin_value(reader, LITERAL);
     return true;
 }
 
@@ -237,7 +235,7 @@ static int enter(struct reader *reader, enum form form)
         reader->refusal = "values are nested more than 64 deep";
         return false;
     }
-    enum place place = reader->open[reader->depth++] = meet(reader, form);
+    enum place place = reader->open[reader->depth++] = begin_value(reader, form);
     reader->has_operators |= place == OPERATORS;
     reader->next = place_of(place, NULL);
     return true;
@@ -262,29 +260,29 @@ static int on_end(void *context)
     return true;
 }
 
-static void tell_error(const struct reader *reader, yajl_handle parser, uint64_t offset)
+static void report_error(const struct reader *reader, yajl_handle parser, uint64_t offset)
 {
     char *error = (char *)yajl_get_error(parser, false, NULL, 0);
     const char *cause = reader->refusal ? reader->refusal : error;
-    pf_import_cut(reader->input->import, "byte %llu: %.*s", (unsigned long long)offset,
+    pf_import_cut(reader->import, "byte %llu: %.*s", (unsigned long long)offset,
                   (int)strcspn(cause, "\n"), cause);
     yajl_free_error(parser, (unsigned char *)error);
 }
 
 static void parse(struct reader *reader, yajl_handle parser)
 {
-    struct pf_import *import = reader->input->import;
+    struct pf_import *import = reader->import;
     uint64_t offset = 0;
     char chunk[CHUNK];
     for (size_t size; (size = pf_source_read(import->source, chunk, sizeof chunk));
          offset += size) {
         yajl_status status = yajl_parse(parser, (const unsigned char *)chunk, size);
-        if ((reader->unheard += size) > TOKEN_LIMIT + CHUNK)
+        if ((reader->token_size += size) > TOKEN_LIMIT + CHUNK)
             reader->refusal = "a value is longer than 1 MiB";
         if (reader->operators > PF_OPERATOR_LIMIT + 1)
             pf_fail("%s: it has more than %d operators", import->facts.file, PF_OPERATOR_LIMIT);
         if (status != yajl_status_ok || reader->refusal) {
-            tell_error(reader, parser, offset + yajl_get_bytes_consumed(parser));
+            report_error(reader, parser, offset + yajl_get_bytes_consumed(parser));
             return;
         }
     }
@@ -294,7 +292,7 @@ static void parse(struct reader *reader, yajl_handle parser)
         pf_import_cut(import, "it has no list op_info, so it is no MindData profile");
 }
 
-void pf_read_minddata_operators(const struct pf_minddata_input *input)
+void pf_read_minddata_operators(struct pf_import *import, const struct pf_track *track)
 {
     static const yajl_callbacks callbacks = {.yajl_null = on_null,
                                              .yajl_boolean = on_boolean,
@@ -305,11 +303,11 @@ void pf_read_minddata_operators(const struct pf_minddata_input *input)
                                              .yajl_end_map = on_end,
                                              .yajl_start_array = on_array,
                                              .yajl_end_array = on_end};
-    struct reader reader = {.input = input, .next = DOCUMENT};
+    struct reader reader = {.import = import, .track = track, .next = DOCUMENT};
     yajl_handle parser = pf_yajl_new(&callbacks, &reader);
     parse(&reader, parser);
     yajl_free(parser);
-    pf_row_builder_release(&reader.row_builder);
+    pf_row_builder_release(&reader.row);
     free(reader.type.bytes);
     free(reader.children.bytes);
 }

@@ -7,17 +7,14 @@
 
 enum { IDS_SHOWN = 12 };
 
-/* To the nearest decimal of the exact double, as Python's round() does. */
-static double rounded(double number, int decimals)
-{
-    char text[64];
-    snprintf(text, sizeof text, "%.*f", decimals, number);
-    return strtod(text, NULL);
-}
-
+/* Rounds through text, to get the same digits as Python's round(). */
 static double quotient(double dividend, double divisor, int decimals)
 {
-    return divisor > 0 ? rounded(dividend / divisor, decimals) : PF_UNKNOWN;
+    char text[64];
+    if (!(divisor > 0))
+        return PF_UNKNOWN;
+    snprintf(text, sizeof text, "%.*f", decimals, dividend / divisor);
+    return strtod(text, NULL);
 }
 
 static double number_in(const struct pf_record *record, const char *field)
@@ -42,12 +39,13 @@ static struct pf_pipeline *pipeline_of(struct pf_pipelines *pipelines, const str
     if (!pipelines->pool)
         pipelines->pool = pf_pool_new();
     const char *file = track->file->bytes;
-    struct pf_slice folder = {file, (size_t)(basename(file) - file)};
+    struct pf_slice folder = pf_slice_between(file, basename(file));
     struct pf_track key = {.file = pf_pool_text(pipelines->pool, folder), .pid = track->pid};
     size_t place = pf_pool_number(pipelines->pool, &pf_pool_track(pipelines->pool, &key)->atom);
     if (place == pipelines->count)
         PF_PUSH(*pipelines) = (struct pf_pipeline){.device = (int64_t)track->pid.number,
-                                                   .folder = pf_copy_string(folder)};
+                                                   .folder = key.file->bytes,
+                                                   .pool = pipelines->pool};
     pipelines->last_track = track->atom.serial;
     pipelines->last_place = place;
     return &pipelines->items[place];
@@ -68,11 +66,9 @@ static void add_operator(struct pf_pipeline *pipeline, const struct pf_record *r
     name.size -= pf_slice_ends(name, "Op") ? strlen("Op") : 0;
     struct pf_operator op = {.id = integer_in(record, "op_id"),
                              .workers = integer_in(record, "workers"),
-                             .name = pf_copy_string(name),
+                             .name = pf_pool_text(pipeline->pool, name)->bytes,
                              .has_queue = pf_record_get(record, "capacity").type != PF_NONE};
-    struct pf_buffer label = {0};
-    pf_append_format(&label, "%s(id=%lld)", op.name, (long long)op.id);
-    op.label = label.bytes;
+    op.label = pf_pool_format(pipeline->pool, "%s(id=%lld)", op.name, (long long)op.id)->bytes;
     add_children(&op, pf_record_get(record, "children"));
 
     op.queue_size = op.queue_percent = op.empty_percent = op.cpu_per_worker = PF_UNKNOWN;
@@ -281,15 +277,11 @@ static int by_folder_and_device(const void *a, const void *b)
 
 static void release(struct pf_pipeline *pipeline)
 {
-    for (size_t i = 0; i < pipeline->operators.count; i++) {
-        free(pipeline->operators.items[i].name);
-        free(pipeline->operators.items[i].label);
+    for (size_t i = 0; i < pipeline->operators.count; i++)
         free(pipeline->operators.items[i].children.items);
-    }
     free(pipeline->operators.items);
     free(pipeline->tree.items);
     free(pipeline->cpu.items);
-    free(pipeline->folder);
 }
 
 bool pf_pipelines_finish(struct pf_pipelines *pipelines)
@@ -319,6 +311,5 @@ void pf_pipelines_release(struct pf_pipelines *pipelines)
     for (size_t i = 0; i < pipelines->count; i++)
         release(&pipelines->items[i]);
     free(pipelines->items);
-    if (pipelines->pool)
-        pf_pool_free(pipelines->pool);
+    pf_pool_free(pipelines->pool);
 }

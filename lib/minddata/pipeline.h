@@ -14,8 +14,8 @@ struct pf_cpu_use {
 
 struct pf_operator {
     int64_t id, workers;
-    char *name;                /* Batch */
-    char *label;               /* Batch(id=2) */
+    const char *name;          /* Batch */
+    const char *label;         /* Batch(id=2) */
     PF_LIST(int64_t) children; /* the ids of the operators that feed it */
     struct pf_operator *parent;
     size_t depth;
@@ -25,6 +25,7 @@ struct pf_operator {
     double queue_size, queue_percent, empty_percent;
     const struct pf_cpu_use *cpu; /* NULL unless the two files agree on the operators */
     double cpu_per_worker;
+    const char *cpu_remark, *queue_remark; /* sentences from pf_diagnose(), or NULL */
 };
 
 struct pf_time_sum {
@@ -40,7 +41,7 @@ struct pf_batch_times {
 
 struct pf_pipeline {
     int64_t device;
-    char *folder; /* empty, or ends in a slash */
+    const char *folder; /* empty, or ends in a slash */
     bool has_file[PF_MINDDATA_FILES];
     bool files_agree;
     PF_LIST(struct pf_operator) operators; /* by rising id */
@@ -48,13 +49,18 @@ struct pf_pipeline {
     PF_LIST(struct pf_cpu_use) cpu;        /* by rising id */
     double mean_ms[PF_QUEUE_SIZE];         /* without the first batch, which waits for start-up */
     struct pf_batch_times device_queue, iterator;
+    struct pf_pool *pool; /* for the strings */
+
+    /* From pf_diagnose(). */
+    const struct pf_operator *bottleneck; /* NULL if there is none, or no telling */
+    const char *verdict;                  /* what to change, or why nothing is blamed */
 };
 
 /* Zeroed is empty. */
 struct pf_pipelines {
     struct pf_pipeline *items;
     size_t count, capacity;
-    struct pf_pool *pool; /* numbers the pairs of folder and device */
+    struct pf_pool *pool; /* also numbers the pairs of folder and device */
     uint64_t last_track;
     size_t last_place;
 };

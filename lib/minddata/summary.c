@@ -11,7 +11,8 @@
 /* Both files at once, laid out as Python's json and csv modules would. Each key has a list. */
 struct summary {
     struct pf_buffer *json, *csv;
-    const char *key; /* until it is written, which is with its first element */
+    const char *key; /* of the next list; it is written with the first element, so an empty list is
+                        left out */
     bool has_list;
     struct pf_buffer cell;
 };
@@ -127,22 +128,21 @@ static void add_measurements(struct summary *summary, const struct pf_pipeline *
     add_figure(summary, pipeline->mean_ms[PF_PUSH_TIME]);
 }
 
-static void add_findings(struct summary *summary, const struct pf_pipeline *pipeline,
-                         const struct pf_diagnosis *diagnosis)
+static void add_findings(struct summary *summary, const struct pf_pipeline *pipeline)
 {
     add_column(summary, "avg_cpu_pct_per_worker", pipeline, PER_WORKER);
     summary->key = "cpu_analysis_details";
-    for (size_t i = 0; i < diagnosis->count; i++)
-        add_string(summary, diagnosis->remarks[i].cpu);
+    for (size_t i = 0; i < pipeline->operators.count; i++)
+        add_string(summary, pipeline->operators.items[i].cpu_remark);
     summary->key = "queue_analysis_details";
-    for (size_t i = 0; i < diagnosis->count; i++)
-        add_string(summary, diagnosis->remarks[i].queue);
-    if (!diagnosis->bottleneck)
+    for (size_t i = 0; i < pipeline->operators.count; i++)
+        add_string(summary, pipeline->operators.items[i].queue_remark);
+    if (!pipeline->bottleneck)
         return;
     summary->key = "bottleneck_warning";
-    add_string(summary, diagnosis->bottleneck->label);
+    add_string(summary, pipeline->bottleneck->label);
     summary->key = "bottleneck_suggestion";
-    add_string(summary, diagnosis->verdict);
+    add_string(summary, pipeline->verdict);
 }
 
 static struct pf_sink *open_file(const char *folder, int64_t device, const char *extension)
@@ -155,15 +155,14 @@ static struct pf_sink *open_file(const char *folder, int64_t device, const char 
     return sink;
 }
 
-void pf_write_minddata_summary(const char *folder, const struct pf_pipeline *pipeline,
-                               const struct pf_diagnosis *diagnosis)
+void pf_write_minddata_summary(const char *folder, const struct pf_pipeline *pipeline)
 {
     struct pf_sink *json = open_file(folder, pipeline->device, "json"),
                    *csv = open_file(folder, pipeline->device, "csv");
     struct summary summary = {.json = &json->buffer, .csv = &csv->buffer};
     add_measurements(&summary, pipeline);
     if (pipeline->files_agree)
-        add_findings(&summary, pipeline, diagnosis);
+        add_findings(&summary, pipeline);
     pf_append_string(summary.json, "]}");
     pf_append_string(summary.csv, "\r\n");
     pf_sink_close(json);

@@ -1,5 +1,8 @@
 #include "record/pool.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 #include "base/text.h"
 
 struct pf_pool *pf_pool_new(void)
@@ -90,6 +93,20 @@ const struct pf_text *pf_pool_text(struct pf_pool *pool, struct pf_slice bytes)
     pf_append_utf8(&valid, bytes);
     text = valid_text(pool, pf_buffer_slice(&valid), pf_hash(pf_buffer_slice(&valid)));
     free(valid.bytes);
+    return text;
+}
+
+const struct pf_text *pf_pool_format(struct pf_pool *pool, const char *format, ...)
+{
+    char *string;
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vasprintf(&string, format, arguments);
+    va_end(arguments);
+    if (size < 0)
+        pf_fail("out of memory");
+    const struct pf_text *text = pf_pool_string(pool, string);
+    free(string);
     return text;
 }
 

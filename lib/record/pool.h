@@ -3,6 +3,7 @@
  * number (pf_pool_number), fit to index an array. Not for use by two threads at once. */
 #pragma once
 
+#include "base/error.h"
 #include "base/hash.h"
 #include "record/atom.h"
 
@@ -39,6 +40,8 @@ static inline const struct pf_text *pf_pool_string(struct pf_pool *pool, const c
 {
     return pf_pool_text(pool, pf_slice_of(string));
 }
+
+PF_PRINTF(2, 3) const struct pf_text *pf_pool_format(struct pf_pool *pool, const char *format, ...);
 
 /* The pool's copy of a text, if it has one; else NULL. */
 const struct pf_text *pf_pool_find(struct pf_pool *pool, const struct pf_text *text);

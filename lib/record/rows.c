@@ -138,7 +138,7 @@ PF_INLINE void read_fields(struct pf_rows *rows, struct pf_batch *batch, size_t 
         *serial = record->schema->atom.serial;
     }
     size_t count = record->schema->count;
-    PF_RESERVE(rows->values, count);
+    PF_RESERVE(rows->values, count + 1); /* a stream may hold a schema of no names */
     record->values = rows->values.items;
     struct pf_cursor cursor = pf_values_of(batch, row);
     for (struct pf_value *value = rows->values.items, *end = value + count; value < end; value++) {

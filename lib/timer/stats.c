@@ -10,7 +10,7 @@
 #include "timer/thread.h"
 
 static int64_t period_start; /* of the calls that the tallies hold; under the threads' lock */
-static _Thread_local int64_t snapshot_start; /* that of a snapshot that has yet to be printed */
+static _Thread_local int64_t snapshot_start; /* the period_start of a snapshot not yet printed */
 
 __attribute__((constructor(101))) static void start_period(void)
 {
@@ -106,7 +106,8 @@ static void print_row(FILE *out, const struct pf_timer_stats *stats)
             stats->sum / (double)stats->count, stats->sum);
 }
 
-/* Only a snapshot's first report is known to be made of it. */
+/* Says whose calls the report has, and since when. That is known only for the first report after a
+ * snapshot: a later one may be of figures that the program has merged. */
 static void print_period(FILE *out)
 {
     char host[HOST_NAME_MAX + 1] = "";

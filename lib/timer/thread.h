@@ -17,7 +17,7 @@ struct pf_timer {
     struct pf_timer_tally tally;
     struct pf_timer_start {
         int64_t time;
-        uint64_t range; /* in the mirror */
+        uint64_t range; /* as pf_timer_mirror()'s open_range gave it */
     } * starts;         /* the calls that are running, the latest last */
     size_t depth, room;
     size_t size;
@@ -31,7 +31,8 @@ struct pf_timer_call {
 
 enum { PF_TIMER_BATCH = 1024 };
 
-/* When its thread ends, it passes to the next new thread, tallies and all. */
+/* The timers of one thread. When that ends, the next new thread takes them over, tallies and all.
+ */
 struct pf_timer_thread {
     /* Its thread holds this to change the table, a tally or the calls, and others to read them. */
     atomic_bool is_locked;
@@ -61,7 +62,7 @@ static inline void pf_timer_thread_unlock(struct pf_timer_thread *thread)
 /* A record for the calling thread, which it keeps until `*owner` is cleared as it ends. */
 struct pf_timer_thread *pf_timer_thread_claim(struct pf_timer_thread **owner);
 
-/* Stops every thread at its next stop, and returns the first of them. */
+/* Locks every thread, which then waits in its next pf_timer_stop(). Returns the first. */
 struct pf_timer_thread *pf_timer_threads_lock(void);
 void pf_timer_threads_unlock(void);
 

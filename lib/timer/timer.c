@@ -149,7 +149,8 @@ static int stop_timer(struct name name, int64_t now)
     return 0;
 }
 
-/* As "%s%02d" would, which takes longer than the timing itself. Too long a name stays so. */
+/* Appends the suffix as "%s%02d" would; snprintf() takes longer than the timing itself. A name that
+ * is too long is returned as it is, to be refused. */
 static inline struct name full_name(char room[static SUFFIXED_ROOM], const char *name, int suffix)
 {
     size_t size = strlen(name);

@@ -2,7 +2,8 @@
  * both. */
 #include "fuzz.h"
 #include "inputs/formats.h"
-#include "minddata/diagnosis.h"
+#include "minddata/bottleneck.h"
+#include "minddata/page.h"
 
 struct profile {
     struct pf_consumer consumer;
@@ -20,11 +21,10 @@ static void diagnose(void *input)
     fuzz_import(&pf_minddata_format, (struct pf_import_options){0}, *(struct pf_slice *)input,
                 &profile.consumer);
     pf_pipelines_finish(&profile.pipelines);
-    struct pf_diagnosis diagnosis = pf_diagnose(profile.pipelines.items);
+    pf_diagnose(profile.pipelines.items);
     struct pf_consumer *drain = fuzz_drain();
-    pf_put_pipeline_rows(drain, profile.pipelines.items, &diagnosis);
+    pf_put_pipeline_rows(drain, profile.pipelines.items);
     pf_close(drain);
-    pf_diagnosis_release(&diagnosis);
     pf_pipelines_release(&profile.pipelines);
 }
 

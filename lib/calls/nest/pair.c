@@ -254,7 +254,8 @@ PF_NOINLINE void start_track(struct pairing *pairing, const struct pf_batch *bat
     struct pf_thread thread = pf_decode_thread(pf_batch_entry(batch, PF_COLUMN_THREAD, row));
     end_track(pairing);
     pairing->track = pf_batch_cell(batch, PF_HELD_TRACK, row);
-    pairing->shared_id = thread.is_async && !thread.is_local ? pf_hash(thread.tid.word) | 1 : 0;
+    bool is_shared = thread.is_async && !thread.is_local && thread.tid.word.bytes;
+    pairing->shared_id = is_shared ? pf_hash(thread.tid.word) | 1 : 0;
 }
 
 static void pair_tracks(struct pairing *pairing, struct pf_piece piece)

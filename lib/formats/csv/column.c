@@ -52,7 +52,7 @@ static bool uses_escapes(const struct pf_sample *sample, size_t first, struct pf
 }
 
 /* What the writer was given, before it made the text safe for a terminal or a spreadsheet. */
-static struct pf_slice original_text(struct pf_columns *columns, struct pf_slice cell)
+static struct pf_slice original_text(struct pf_csv_columns *columns, struct pf_slice cell)
 {
     if (columns->has_escapes)
         return unescape(cell, &columns->scratch) ? pf_buffer_slice(&columns->scratch) : cell;
@@ -61,26 +61,27 @@ static struct pf_slice original_text(struct pf_columns *columns, struct pf_slice
     return pf_slice_from(cell, is_guarded);
 }
 
-/* Returns how many of the sample's rows fill the column. */
-static size_t study(struct pf_column *column, size_t place, const struct pf_sample *sample,
-                    size_t body, struct pf_buffer *scratch)
+/* Sets the column's type and number format from the sample. Returns how many rows fill it. */
+static size_t infer_type(struct pf_csv_column *column, size_t place, const struct pf_sample *sample,
+                         size_t body, struct pf_buffer *scratch)
 {
     size_t filled = 0, numbers = 0;
     struct pf_decimal number;
-    column->spelling.usual = sample->dialect.separator == ';' ? ',' : '.';
+    column->format.usual_mark = sample->syntax.separator == ';' ? ',' : '.';
     for (size_t i = body; i < sample->rows.count; i++) {
         const struct pf_sample_row *row = &sample->rows.items[i];
         if (place >= row->extent || !row->cells[place].size)
             continue;
         filled++;
-        numbers += pf_read_spelled(&column->spelling, row->cells[place], scratch, &number) !=
+        numbers += pf_read_formatted(&column->format, row->cells[place], scratch, &number) !=
                    PF_CELL_IS_TEXT;
     }
     column->holds_numbers = 2 * numbers >= filled;
     return filled;
 }
 
-/* `names` holds those taken so far, and no other text. */
+/* Makes a name that is neither empty, hidden nor taken. `names` holds those taken, and no other
+ * text. */
 static const struct pf_text *field_name(struct pf_slice name, size_t place, struct pf_pool *names)
 {
     struct pf_buffer unique = {0};
@@ -98,17 +99,18 @@ static const struct pf_text *field_name(struct pf_slice name, size_t place, stru
     return text;
 }
 
-struct pf_columns pf_columns_of(const struct pf_sample *sample, struct pf_table_start start,
-                                struct pf_pool *pool)
+struct pf_csv_columns pf_csv_columns_of(const struct pf_sample *sample, struct pf_csv_start start,
+                                        struct pf_pool *pool)
 {
     static const char *const cell_fields[PF_UNNAMED_WIDTH] = {"src", "dst", "value"};
-    struct pf_columns columns = {.count = start.header ? start.header->extent : PF_UNNAMED_WIDTH};
+    struct pf_csv_columns columns = {.count =
+                                         start.header ? start.header->extent : PF_UNNAMED_WIDTH};
     columns.items = pf_allocate(columns.count, sizeof *columns.items);
     columns.has_escapes =
-        sample->dialect.separator == '\t' && uses_escapes(sample, start.body, &columns.scratch);
+        sample->syntax.separator == '\t' && uses_escapes(sample, start.body, &columns.scratch);
     for (size_t i = 0; i < columns.count; i++) {
-        struct pf_column *column = &columns.items[i];
-        size_t filled = study(column, i, sample, start.body, &columns.scratch);
+        struct pf_csv_column *column = &columns.items[i];
+        size_t filled = infer_type(column, i, sample, start.body, &columns.scratch);
         struct pf_slice name = start.header
                                    ? original_text(&columns, pf_header_name(start.header, i))
                                    : pf_slice_of(cell_fields[i]);
@@ -121,13 +123,13 @@ struct pf_columns pf_columns_of(const struct pf_sample *sample, struct pf_table_
     return columns;
 }
 
-void pf_columns_release(struct pf_columns *columns)
+void pf_csv_columns_release(struct pf_csv_columns *columns)
 {
     free(columns->items);
     free(columns->scratch.bytes);
 }
 
-/* A sum of times can pass 64 bits. */
+/* Takes more than 64 bits if they are written as pf writes a sum of times, with three decimals. */
 static bool to_time(struct pf_decimal microseconds, struct pf_value *value)
 {
     const pf_int limit = (pf_int)1 << 100;
@@ -142,17 +144,17 @@ static bool to_time(struct pf_decimal microseconds, struct pf_value *value)
     return true;
 }
 
-/* Among words, 007 and 1e5 are words too. */
+/* In a column of texts, only a cell such as 7 becomes a number: 007 and 1e5 may be names. */
 static bool is_plain_integer(struct pf_slice cell, struct pf_value *value)
 {
     return pf_parse_number(cell, value) && value->type == PF_INTEGER && cell.bytes[0] != '+' &&
            (cell.bytes[0] != '0' || cell.size == 1);
 }
 
-bool pf_read_cell(struct pf_columns *columns, size_t place, struct pf_slice cell,
-                  struct pf_pool *pool, struct pf_value *value)
+bool pf_csv_read_cell(struct pf_csv_columns *columns, size_t place, struct pf_slice cell,
+                      struct pf_pool *pool, struct pf_value *value)
 {
-    struct pf_column *column = &columns->items[place];
+    struct pf_csv_column *column = &columns->items[place];
     struct pf_slice bare = pf_without_blanks(cell);
     *value = pf_none();
     if (!bare.size)
@@ -160,10 +162,10 @@ bool pf_read_cell(struct pf_columns *columns, size_t place, struct pf_slice cell
     if (column->holds_numbers || column->is_time) {
         struct pf_decimal number;
         if (!column->is_time && pf_parse_number(bare, value) &&
-            (value->type == PF_INTEGER || column->spelling.shown == '.'))
+            (value->type == PF_INTEGER || column->format.proven_mark == '.'))
             return true;
-        enum pf_reading_of_cell reading =
-            pf_read_spelled(&column->spelling, bare, &columns->scratch, &number);
+        enum pf_cell_content reading =
+            pf_read_formatted(&column->format, bare, &columns->scratch, &number);
         if (reading == PF_CELL_IS_AMBIGUOUS)
             return false;
         if (reading == PF_CELL_IS_NUMBER &&

@@ -14,7 +14,8 @@ struct pf_slice pf_header_name(const struct pf_sample_row *header, size_t column
                                                       : name;
 }
 
-/* It reaches as far as the usual row, and no further than that row's separators do. */
+/* Whether the row's last filled cell is in the usual row's last filled column, or in an empty one
+ * after. */
 static bool spans_table(const struct pf_sample *sample, const struct pf_sample_row *row)
 {
     return row->extent >= sample->usual.extent && row->extent <= sample->usual.count;
@@ -31,8 +32,9 @@ static bool is_data(const struct pf_sample *sample, const struct pf_sample_row *
            !pf_slice_starts(row->cells[0], "# ");
 }
 
-/* The first row of words that is wide enough, above the first data. But the last, if it leads the
- * data and stands apart, or the data is numbers alone: the others were titles then. */
+/* Finds the header among the rows above `data`. It is the first row of words that is wide enough.
+ * But the row just above the data wins if it follows a blank line, or if the data is all numbers:
+ * the rows before it are then titles. */
 static const struct pf_sample_row *row_of_names(const struct pf_sample *sample, size_t data)
 {
     const struct pf_sample_row *rows = sample->rows.items;
@@ -51,9 +53,11 @@ static const struct pf_sample_row *row_of_names(const struct pf_sample *sample, 
     return NULL;
 }
 
-/* As in a grid, or in "name,2023,2024": a word or a gap where the next row has a number. Above
- * three numbers it takes a word over each rank, as one alone is likelier a bad cell. */
-static bool heads_numbers(const struct pf_sample_row *row, const struct pf_sample_row *next)
+/* Whether a row with numbers is a header, as "name,2023,2024" is: it has a word or a gap where the
+ * next row has a number. Above src,dst,value numbers it needs two words, as one may be a bad cell.
+ */
+static bool is_header_with_numbers(const struct pf_sample_row *row,
+                                   const struct pf_sample_row *next)
 {
     if (pf_slice_is(row->cells[0], "src"))
         return true;
@@ -66,22 +70,22 @@ static bool heads_numbers(const struct pf_sample_row *row, const struct pf_sampl
     return false;
 }
 
-struct pf_table_start pf_find_table_start(const struct pf_sample *sample)
+struct pf_csv_start pf_find_csv_start(const struct pf_sample *sample)
 {
     const struct pf_sample_row *rows = sample->rows.items;
     size_t data = 0, count = sample->rows.count;
     while (data < count && !is_data(sample, &rows[data]))
         data++;
     const struct pf_sample_row *header = row_of_names(sample, data);
-    if (!header && data + 1 < count && heads_numbers(&rows[data], &rows[data + 1]))
+    if (!header && data + 1 < count && is_header_with_numbers(&rows[data], &rows[data + 1]))
         header = &rows[data];
     if (header)
-        return (struct pf_table_start){header, (size_t)(header - rows) + 1};
+        return (struct pf_csv_start){header, (size_t)(header - rows) + 1};
     /* A row that is mostly numbers is broken, and no title. */
     size_t body = 0;
     while (body < data && 2 * rows[body].numbers <= rows[body].filled)
         body++;
-    return (struct pf_table_start){NULL, body};
+    return (struct pf_csv_start){NULL, body};
 }
 
 static bool is_name(struct pf_slice cell, size_t most_words)
@@ -98,8 +102,8 @@ static bool is_name(struct pf_slice cell, size_t most_words)
             pf_looks_like_number(cell));
 }
 
-/* The first line of a log is no header, if a word of it comes again in its column. */
-static bool heads_own_column(const struct pf_sample *sample, struct pf_table_start start)
+/* Whether a row repeats some, but not all, of the header's cells, as the lines of a log do. */
+static bool header_recurs(const struct pf_sample *sample, struct pf_csv_start start)
 {
     for (size_t i = start.body; i < sample->rows.count; i++) {
         const struct pf_sample_row *row = &sample->rows.items[i];
@@ -112,7 +116,7 @@ static bool heads_own_column(const struct pf_sample *sample, struct pf_table_sta
     return false;
 }
 
-bool pf_is_surely_table(const struct pf_sample *sample, struct pf_table_start start)
+bool pf_is_surely_csv(const struct pf_sample *sample, struct pf_csv_start start)
 {
     const struct pf_sample_row *usual = &sample->usual;
     size_t body = sample->rows.count - start.body, fitting = 0, with_numbers = 0;
@@ -128,10 +132,10 @@ bool pf_is_surely_table(const struct pf_sample *sample, struct pf_table_start st
         return false;
     if (!start.header)
         return is_all_numbers(usual) && usual->extent > 1 &&
-               (usual->extent == PF_UNNAMED_WIDTH || sample->dialect.separator != ' ');
+               (usual->extent == PF_UNNAMED_WIDTH || sample->syntax.separator != ' ');
     bool has_numbers = 2 * with_numbers >= body;
     for (size_t i = 0; i < start.header->extent; i++)
         if (!is_name(pf_header_name(start.header, i), has_numbers ? WORDS_IN_A_NAME : 1))
             return false;
-    return has_numbers || (fitting == body && usual->count > 1 && !heads_own_column(sample, start));
+    return has_numbers || (fitting == body && usual->count > 1 && !header_recurs(sample, start));
 }

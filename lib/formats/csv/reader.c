@@ -1,5 +1,5 @@
-/* CSV and TSV tables. libcsv splits the rows, but for those of plain numbers, which are most of any
- * large table and need no splitting. */
+/* CSV and TSV files. A sample of the first rows gives the syntax, the header and the column types.
+ * libcsv splits the rows, except those of plain numbers, which are parsed in place for speed. */
 #include <fnmatch.h>
 
 #include "base/digits.h"
@@ -10,12 +10,12 @@
 
 enum { SAMPLE_SIZE = 1 << 20, TEXT_BUDGET = 4 << 20 };
 
-struct table {
+struct reader {
     struct pf_import *import;
     struct pf_lines lines;
     struct pf_splitter splitter;
     const struct pf_sample_row *header; /* NULL if there is none */
-    struct pf_columns columns;
+    struct pf_csv_columns columns;
     char separator;
     bool may_be_plain;
     struct pf_pool *names, *texts;
@@ -23,11 +23,11 @@ struct table {
     struct pf_value *values;
 };
 
-static void put_row(struct table *table, uint64_t line)
+static void put_row(struct reader *reader, uint64_t line)
 {
-    struct pf_record row = pf_row(table->schema, table->values);
-    table->values[table->schema->count - 1].integer = line;
-    pf_import_put(table->import, &row);
+    struct pf_record row = pf_row(reader->schema, reader->values);
+    reader->values[reader->schema->count - 1].integer = line;
+    pf_import_put(reader->import, &row);
 }
 
 /* Moves past an exponent as printf writes it, such as e-07. 0 if there is none. */
@@ -41,7 +41,7 @@ PF_INLINE int take_exponent(const char **at)
     return (*sign == '-' ? -1 : 1) * (10 * (sign[1] - '0') + sign[2] - '0');
 }
 
-PF_INLINE bool take_plain_number(const char **at, const struct pf_column *column,
+PF_INLINE bool take_plain_number(const char **at, const struct pf_csv_column *column,
                                  struct pf_value *value)
 {
     const char *start = *at;
@@ -54,165 +54,166 @@ PF_INLINE bool take_plain_number(const char **at, const struct pf_column *column
         return true;
     }
     const char *decimals = ++*at;
-    if (column->spelling.shown != '.' || !pf_take_decimal(at, &fraction))
+    if (column->format.proven_mark != '.' || !pf_take_decimal(at, &fraction))
         return false;
     struct pf_decimal number = {
         .digits = (pf_int)((pf_uint)whole * pf_powers_of_ten[*at - decimals] + fraction),
         .exponent = (int)(decimals - *at)};
     number.exponent += take_exponent(at);
     value->type = PF_REAL;
-    value->real = pf_decimal_real(number, (struct pf_slice){start, (size_t)(*at - start)});
+    value->real = pf_decimal_real(number, pf_slice_between(start, *at));
     return true;
 }
 
-PF_INLINE bool take_plain_row(struct table *table, struct pf_slice line)
+PF_INLINE bool take_plain_row(struct reader *reader, struct pf_slice line)
 {
     const char *at = line.bytes;
-    size_t last = table->columns.count - 1;
-    for (size_t i = 0; take_plain_number(&at, &table->columns.items[i], &table->values[i]); i++) {
+    size_t last = reader->columns.count - 1;
+    for (size_t i = 0; take_plain_number(&at, &reader->columns.items[i], &reader->values[i]); i++) {
         if (i == last)
             return at == line.bytes + line.size;
-        if (*at++ != table->separator)
+        if (*at++ != reader->separator)
             break;
     }
     return false;
 }
 
 /* As after `cat a.csv b.csv`. */
-static bool repeats_header(const struct table *table, const struct pf_slice *cells, size_t extent)
+static bool repeats_header(const struct reader *reader, const struct pf_slice *cells, size_t extent)
 {
-    if (!table->header || extent != table->header->extent)
+    if (!reader->header || extent != reader->header->extent)
         return false;
     for (size_t i = 0; i < extent; i++)
-        if (!pf_slice_equal(pf_without_blanks(cells[i]), table->header->cells[i]))
+        if (!pf_slice_equal(pf_without_blanks(cells[i]), reader->header->cells[i]))
             return false;
     return true;
 }
 
-static void take_cells(struct table *table, const struct pf_slice *cells, unsigned long long line)
+static void take_cells(struct reader *reader, const struct pf_slice *cells, unsigned long long line)
 {
-    struct pf_value *value = table->values;
-    if (pf_pool_size(table->texts) > TEXT_BUDGET)
-        pf_pool_clear(table->texts);
-    for (size_t i = 0; i < table->columns.count; i++) {
-        if (!table->columns.items[i].name) {
+    struct pf_value *value = reader->values;
+    if (pf_pool_size(reader->texts) > TEXT_BUDGET)
+        pf_pool_clear(reader->texts);
+    for (size_t i = 0; i < reader->columns.count; i++) {
+        if (!reader->columns.items[i].name) {
             if (!pf_without_blanks(cells[i]).size)
                 continue;
-            pf_import_skip(table->import, "line %llu: column %zu has a cell, but no name", line,
+            pf_import_skip(reader->import, "line %llu: column %zu has a cell, but no name", line,
                            i + 1);
             return;
         }
-        if (!pf_read_cell(&table->columns, i, cells[i], table->texts, value++)) {
-            pf_import_cut(table->import,
-                          "line %llu: '%.*s' is ambiguous, as its mark may part thousands or "
+        if (!pf_csv_read_cell(&reader->columns, i, cells[i], reader->texts, value++)) {
+            pf_import_cut(reader->import,
+                          "line %llu: '%.*s' is ambiguous, as its mark may separate thousands or "
                           "decimals; save the numbers with a decimal point and no grouping, and "
                           "with commas between them",
                           line, PF_SHOW(cells[i]));
             return;
         }
     }
-    put_row(table, line);
+    put_row(reader, line);
 }
 
-static void take_row(struct table *table, unsigned long long line)
+static void take_row(struct reader *reader, unsigned long long line)
 {
-    const struct pf_slice *cells = table->splitter.cells.items;
-    size_t count = table->splitter.cells.count, extent = pf_row_extent(cells, count);
-    size_t width = table->columns.count;
-    if (!extent || repeats_header(table, cells, extent))
+    const struct pf_slice *cells = reader->splitter.cells.items;
+    size_t count = reader->splitter.cells.count, extent = pf_row_extent(cells, count);
+    size_t width = reader->columns.count;
+    if (!extent || repeats_header(reader, cells, extent))
         return;
     bool fits = count >= width && extent <= width;
-    /* A remark may have as many separators as a row, but names and errors start with # too. */
+    /* A line that starts with # is a comment, unless it fits the table and its first cell may be a
+     * name or a spreadsheet's error, such as #N/A. */
     bool may_be_cell =
-        !table->columns.items[0].holds_numbers || pf_is_error_cell(pf_without_blanks(cells[0]));
+        !reader->columns.items[0].holds_numbers || pf_is_error_cell(pf_without_blanks(cells[0]));
     if (pf_slice_starts(cells[0], "#") && !(fits && may_be_cell))
         return;
     if (fits)
-        take_cells(table, cells, line);
+        take_cells(reader, cells, line);
     else
-        pf_import_skip(table->import, "line %llu: %zu cell%s, where the %s has %zu", line, count,
-                       pf_plural((int64_t)count), table->header ? "header" : "table", width);
+        pf_import_skip(reader->import, "line %llu: %zu cell%s, where the %s has %zu", line, count,
+                       pf_plural((int64_t)count), reader->header ? "header" : "table", width);
 }
 
-static void read_rows(struct table *table, uint64_t first_line)
+static void read_rows(struct reader *reader, uint64_t first_line)
 {
-    struct pf_import *import = table->import;
-    struct pf_splitter *splitter = &table->splitter;
+    struct pf_import *import = reader->import;
+    struct pf_splitter *splitter = &reader->splitter;
     unsigned long long row_line = 0;
     size_t row_size = 0;
     for (struct pf_slice line; !import->facts.is_cut && row_size <= PF_LINE_LIMIT &&
-                               pf_lines_next(&table->lines, &line);) {
-        if (PF_UNLIKELY(table->lines.number < first_line))
+                               pf_lines_next(&reader->lines, &line);) {
+        if (PF_UNLIKELY(reader->lines.number < first_line))
             continue;
         if (PF_LIKELY(!splitter->is_in_row)) {
-            row_line = table->lines.number;
+            row_line = reader->lines.number;
             row_size = 0;
-            if (table->may_be_plain && take_plain_row(table, line)) {
-                put_row(table, row_line);
+            if (reader->may_be_plain && take_plain_row(reader, line)) {
+                put_row(reader, row_line);
                 continue;
             }
         }
         row_size += line.size + 1;
         if (pf_split_line(splitter, line))
-            take_row(table, row_line);
+            take_row(reader, row_line);
     }
-    pf_import_check_lines(import, &table->lines);
+    pf_import_check_lines(import, &reader->lines);
     if (splitter->is_in_row)
         pf_import_cut(import, "line %llu: a quote opens here, and is not closed", row_line);
 }
 
-static void name_fields(struct table *table)
+static void name_fields(struct reader *reader)
 {
-    const struct pf_text **names = pf_allocate(table->columns.count + 1, sizeof *names);
+    const struct pf_text **names = pf_allocate(reader->columns.count + 1, sizeof *names);
     size_t count = 0;
-    table->may_be_plain = !table->import->options->no_cache;
-    for (size_t i = 0; i < table->columns.count; i++) {
-        const struct pf_column *column = &table->columns.items[i];
-        table->may_be_plain &= column->name && column->holds_numbers && !column->is_time;
+    reader->may_be_plain = !reader->import->options->no_cache;
+    for (size_t i = 0; i < reader->columns.count; i++) {
+        const struct pf_csv_column *column = &reader->columns.items[i];
+        reader->may_be_plain &= column->name && column->holds_numbers && !column->is_time;
         if (column->name)
             names[count++] = column->name;
     }
-    names[count++] = pf_pool_string(table->names, PF_LINE_FIELD);
-    table->schema = pf_pool_schema(table->names, names, count);
-    table->values = pf_allocate(count, sizeof *table->values);
-    table->values[count - 1].type = PF_INTEGER;
+    names[count++] = pf_pool_string(reader->names, PF_LINE_FIELD);
+    reader->schema = pf_pool_schema(reader->names, names, count);
+    reader->values = pf_allocate(count, sizeof *reader->values);
+    reader->values[count - 1].type = PF_INTEGER;
     free(names);
 }
 
-static void read_table(struct pf_import *import, const struct pf_sample *sample,
-                       struct pf_table_start start)
+static void read_csv(struct pf_import *import, const struct pf_sample *sample,
+                     struct pf_csv_start start)
 {
-    struct table table = {.import = import,
-                          .lines = pf_lines_of(import->source),
-                          .header = start.header,
-                          .separator = sample->dialect.separator,
-                          .names = pf_pool_new(),
-                          .texts = pf_pool_new()};
-    table.columns = pf_columns_of(sample, start, table.names);
-    pf_splitter_init(&table.splitter, sample->dialect);
-    name_fields(&table);
+    struct reader reader = {.import = import,
+                            .lines = pf_lines_of(import->source),
+                            .header = start.header,
+                            .separator = sample->syntax.separator,
+                            .names = pf_pool_new(),
+                            .texts = pf_pool_new()};
+    reader.columns = pf_csv_columns_of(sample, start, reader.names);
+    pf_splitter_init(&reader.splitter, sample->syntax);
+    name_fields(&reader);
     /* The header comes by again, and is left out as a repeat. */
-    read_rows(&table, (start.header ? start.header : &sample->rows.items[start.body])->line);
-    free(table.values);
-    pf_splitter_release(&table.splitter);
-    pf_columns_release(&table.columns);
-    pf_pool_free(table.texts);
-    pf_pool_free(table.names);
-    pf_lines_release(&table.lines);
+    read_rows(&reader, (start.header ? start.header : &sample->rows.items[start.body])->line);
+    free(reader.values);
+    pf_splitter_release(&reader.splitter);
+    pf_csv_columns_release(&reader.columns);
+    pf_pool_free(reader.texts);
+    pf_pool_free(reader.names);
+    pf_lines_release(&reader.lines);
 }
 
-/* `start` is the whole file, unless it has the size that was asked for. */
+/* If the file goes on after `start`, its unfinished last line is left out. */
 static struct pf_sample sample_of(struct pf_slice start, size_t asked)
 {
     if (start.size >= asked)
         while (start.size && start.bytes[start.size - 1] != '\n' &&
                start.bytes[start.size - 1] != '\r')
             start.size--;
-    return pf_sample_table(start);
+    return pf_sample_csv(start);
 }
 
 /* Three rows of three numbers may be a dense matrix, as Open MPI's monitoring writes one. */
-static bool may_be_grid(const struct pf_sample *sample, struct pf_table_start start)
+static bool may_be_grid(const struct pf_sample *sample, struct pf_csv_start start)
 {
     size_t rows = 0;
     for (size_t i = start.body; i < sample->rows.count; i++) {
@@ -228,7 +229,7 @@ static bool may_be_grid(const struct pf_sample *sample, struct pf_table_start st
 static void read_file(struct pf_import *import)
 {
     struct pf_sample sample = sample_of(pf_source_peek(import->source, SAMPLE_SIZE), SAMPLE_SIZE);
-    struct pf_table_start start = pf_find_table_start(&sample);
+    struct pf_csv_start start = pf_find_csv_start(&sample);
     const struct pf_sample_row *usual = &sample.usual;
     if (!sample.rows.count)
         pf_import_cut(import, "no whole row is in its first MiB");
@@ -240,7 +241,7 @@ static void read_file(struct pf_import *import)
                     "write a row for each pair, under the header src,dst,value");
     else if (start.header || (usual->extent == PF_UNNAMED_WIDTH &&
                               usual->numbers == PF_UNNAMED_WIDTH && start.body < sample.rows.count))
-        read_table(import, &sample, start);
+        read_csv(import, &sample, start);
     else
         pf_import_cut(import,
                       "line %llu has %zu cell%s, with no header of as many names above; add one "
@@ -262,7 +263,7 @@ static bool recognises(const char *path, struct pf_slice start)
     if (is_named_as_table(path))
         return true;
     struct pf_sample sample = sample_of(start, PF_FORMAT_PEEK);
-    bool is_table = pf_is_surely_table(&sample, pf_find_table_start(&sample));
+    bool is_table = pf_is_surely_csv(&sample, pf_find_csv_start(&sample));
     pf_sample_release(&sample);
     return is_table;
 }

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "formats/csv/spelling.h"
+#include "formats/csv/number_format.h"
 #include "io/lines.h"
 
 enum { SAMPLE_ROWS = 500 };
@@ -13,7 +13,7 @@ bool pf_looks_like_number(struct pf_slice cell)
     struct pf_decimal number;
     bool is_number =
         pf_parse_decimal(cell, &number) ||
-        pf_read_spelled(&(struct pf_spelling){0}, cell, &plain, &number) != PF_CELL_IS_TEXT;
+        pf_read_formatted(&(struct pf_number_format){0}, cell, &plain, &number) != PF_CELL_IS_TEXT;
     free(plain.bytes);
     return is_number;
 }
@@ -72,14 +72,14 @@ static void find_usual_row(struct pf_sample *sample)
     }
 }
 
-static struct pf_sample take_sample(struct pf_slice start, struct pf_dialect dialect)
+static struct pf_sample take_sample(struct pf_slice start, struct pf_csv_syntax syntax)
 {
-    struct pf_sample sample = {.dialect = dialect};
+    struct pf_sample sample = {.syntax = syntax};
     struct pf_source *source = pf_source_open_memory("sample", start);
     struct pf_lines lines = pf_lines_of(source);
     struct pf_splitter splitter;
     struct pf_sample_row row = {0};
-    pf_splitter_init(&splitter, dialect);
+    pf_splitter_init(&splitter, syntax);
     for (struct pf_slice line; sample.rows.count < SAMPLE_ROWS && pf_lines_next(&lines, &line);) {
         row.line = splitter.is_in_row ? row.line : lines.number;
         if (!pf_split_line(&splitter, line))
@@ -111,7 +111,7 @@ static bool shows_quoting(const struct pf_sample_row *row, size_t usual_count)
         if (!opens || !closes)
             continue;
         struct pf_slice inside = {cell.bytes + 1, cell.size - 2};
-        if (pf_looks_like_number(inside) || memmem(inside.bytes, inside.size, "\"\"", 2))
+        if (pf_looks_like_number(inside) || pf_slice_find(inside, "\"\""))
             return true;
         quoted++;
     }
@@ -124,11 +124,11 @@ static struct pf_sample sample_with(struct pf_slice start, char separator)
     bool is_from_spreadsheet =
         pf_slice_starts(start, PF_BYTE_ORDER_MARK) || memchr(start.bytes, '\r', start.size);
     struct pf_sample sample = take_sample(
-        start, (struct pf_dialect){separator, separator != '\t' || is_from_spreadsheet});
-    for (size_t i = 0; i < sample.rows.count && !sample.dialect.has_quotes; i++) {
+        start, (struct pf_csv_syntax){separator, separator != '\t' || is_from_spreadsheet});
+    for (size_t i = 0; i < sample.rows.count && !sample.syntax.has_quotes; i++) {
         if (shows_quoting(&sample.rows.items[i], sample.usual.count)) {
             pf_sample_release(&sample);
-            sample = take_sample(start, (struct pf_dialect){separator, true});
+            sample = take_sample(start, (struct pf_csv_syntax){separator, true});
         }
     }
     return sample;
@@ -139,7 +139,7 @@ static size_t score_of(const struct pf_sample *sample)
     const struct pf_sample_row *usual = &sample->usual;
     size_t score = 0;
     /* Any prose has spaces. */
-    if (sample->dialect.separator == ' ' && usual->numbers < usual->filled)
+    if (sample->syntax.separator == ' ' && usual->numbers < usual->filled)
         return 0;
     for (size_t i = 0; i < sample->rows.count; i++)
         if (sample->rows.items[i].count == usual->count)
@@ -147,7 +147,7 @@ static size_t score_of(const struct pf_sample *sample)
     return score;
 }
 
-/* As pf writes one, and unlike a title. */
+/* Whether the cell looks like a field's name, as pf writes it, and not like a title. */
 static bool is_field_name(struct pf_slice cell)
 {
     return cell.size && islower((unsigned char)cell.bytes[0]) &&
@@ -158,14 +158,15 @@ static bool is_better(const struct pf_sample *other, const struct pf_sample *bes
 {
     if (best->usual.count != 1 || !other->rows.count || other->usual.numbers)
         return score_of(other) > score_of(best);
-    /* Words, in one column or in several. The first row tells: names may hold any separator. */
+    /* The file is all words, in one column or in several. Only the header can tell, since a
+     * name in a cell may hold any separator. */
     const struct pf_sample_row *first = &other->rows.items[0];
     if (first->count > 1)
         return score_of(other) > 0;
     return !is_field_name(first->cells[0]) && score_of(other) > score_of(best);
 }
 
-struct pf_sample pf_sample_table(struct pf_slice start)
+struct pf_sample pf_sample_csv(struct pf_slice start)
 {
     /* The first wins a tie: a cell is likelier to hold a comma than a tab. */
     static const char separators[] = "\t;,| ";

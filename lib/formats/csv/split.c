@@ -10,13 +10,13 @@ static int is_never_padding(unsigned char byte)
     return false;
 }
 
-void pf_splitter_init(struct pf_splitter *splitter, struct pf_dialect dialect)
+void pf_splitter_init(struct pf_splitter *splitter, struct pf_csv_syntax syntax)
 {
     *splitter = (struct pf_splitter){0};
     csv_init(&splitter->parser, CSV_REPALL_NL);
     csv_set_blk_size(&splitter->parser, GROWTH);
-    csv_set_delim(&splitter->parser, (unsigned char)dialect.separator);
-    if (!dialect.has_quotes) {
+    csv_set_delim(&splitter->parser, (unsigned char)syntax.separator);
+    if (!syntax.has_quotes) {
         csv_set_quote(&splitter->parser, NO_QUOTE);
         csv_set_space_func(&splitter->parser, is_never_padding);
     }
@@ -56,9 +56,7 @@ bool pf_split_line(struct pf_splitter *splitter, struct pf_slice line)
 {
     if (!splitter->is_in_row) {
         splitter->cells.count = splitter->text.size = 0;
-        /* Files that were joined have one in the middle. */
-        if (pf_slice_starts(line, PF_BYTE_ORDER_MARK))
-            line = pf_slice_from(line, strlen(PF_BYTE_ORDER_MARK));
+        pf_slice_take(&line, PF_BYTE_ORDER_MARK); /* joined files have one in the middle */
     }
     splitter->is_in_row = true;
     feed(splitter, line);

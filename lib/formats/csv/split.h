@@ -7,7 +7,7 @@
 
 enum { PF_CELL_LIMIT = 65535 }; /* in a row */
 
-struct pf_dialect {
+struct pf_csv_syntax {
     char separator; /* a space stands for any run of them */
     bool has_quotes;
 };
@@ -20,7 +20,7 @@ struct pf_splitter {
     struct csv_parser parser;
 };
 
-void pf_splitter_init(struct pf_splitter *splitter, struct pf_dialect dialect);
+void pf_splitter_init(struct pf_splitter *splitter, struct pf_csv_syntax syntax);
 void pf_splitter_release(struct pf_splitter *splitter);
 
 /* True if the line completes a row, which lasts until the next call. */

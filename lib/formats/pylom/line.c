@@ -8,22 +8,9 @@
 
 enum { DIGITS_IN_A_SECOND = 9 };
 
-static const char *find(struct pf_slice text, const char *word)
-{
-    return memmem(text.bytes, text.size, word, strlen(word));
-}
-
 static struct pf_slice from(struct pf_slice text, const char *at)
 {
     return pf_slice_from(text, (size_t)(at - text.bytes));
-}
-
-static bool take(struct pf_slice *text, const char *prefix)
-{
-    if (!pf_slice_starts(*text, prefix))
-        return false;
-    *text = pf_slice_from(*text, strlen(prefix));
-    return true;
 }
 
 static struct pf_slice take_all_of(struct pf_slice *text, const char *bytes)
@@ -38,9 +25,10 @@ static struct pf_slice take_all_of(struct pf_slice *text, const char *bytes)
 static bool take_heading(struct pf_slice *text, int64_t *ranks)
 {
     *ranks = 0;
-    return take(text, "cr_info:") || (take(text, "cr_info (mpi size: ") &&
-                                      pf_parse_integer(take_all_of(text, "0123456789"), ranks) &&
-                                      *ranks <= INT32_MAX && take(text, "):"));
+    return pf_slice_take(text, "cr_info:") ||
+           (pf_slice_take(text, "cr_info (mpi size: ") &&
+            pf_parse_integer(take_all_of(text, "0123456789"), ranks) && *ranks <= INT32_MAX &&
+            pf_slice_take(text, "):"));
 }
 
 static struct pf_slice take_last_word(struct pf_slice *text)
@@ -66,7 +54,8 @@ static bool parse_seconds(struct pf_slice text, int64_t *ns)
            *ns >= 0;
 }
 
-/* A sum that was cut short is still a number, but it lacks an exponent, and the mean belies it. */
+/* A line that is cut inside its sum still ends in a number. So the sum must have its exponent, or
+ * agree with the mean. */
 static bool is_whole(struct pf_slice sum, struct pf_slice mean, int64_t count)
 {
     double total, each;
@@ -91,15 +80,16 @@ static bool parse_row(struct pf_slice row, struct pf_cr_item *item)
             is_whole(sum, mean, tally->count));
 }
 
-/* The end of the last sum in `text`, or of the first that runs straight into other text. */
+/* A timer's name may hold "tsum 1" too, so a row ends after the last sum in `text`; or after one
+ * that runs straight into another rank's output. */
 static const char *end_of_row(struct pf_slice text)
 {
     const char *end = NULL;
-    for (const char *label; (label = find(text, "tsum"));) {
+    for (const char *label; (label = pf_slice_find(text, "tsum"));) {
         text = from(text, label + strlen("tsum"));
         if (!take_all_of(&text, " \t").size || !take_all_of(&text, "0123456789.").size)
             continue;
-        if (take(&text, "e") || take(&text, "E"))
+        if (pf_slice_take(&text, "e") || pf_slice_take(&text, "E"))
             for (int i = 0; i < 3 && text.size && strchr(i ? "0123456789" : "+-", *text.bytes); i++)
                 text = pf_slice_from(text, 1);
         end = text.bytes;
@@ -113,7 +103,7 @@ static const char *end_of_row(struct pf_slice text)
 static bool take_row(struct pf_slice *line, struct pf_slice fields, struct pf_cr_item *item)
 {
     const char *end = end_of_row(fields);
-    if (!end || !parse_row((struct pf_slice){fields.bytes, (size_t)(end - fields.bytes)}, item))
+    if (!end || !parse_row(pf_slice_between(fields.bytes, end), item))
         return false;
     *line = from(*line, end);
     return true;
@@ -130,14 +120,14 @@ static bool starts_word(const char *line, const char *at)
     return at[-1] == 'm' && code - line >= 2 && memcmp(code - 2, "\033[", 2) == 0;
 }
 
-/* One pass finds both "name" and "cr_info" by their n. */
+/* A row starts with "name" and a heading with "cr_info", so one search for an n finds both. */
 bool pf_cr_next_item(struct pf_slice *line, struct pf_cr_item *item)
 {
     const char *start = line->bytes, *end = start + line->size;
     const ptrdiff_t before_n = strlen("cr_i");
     for (const char *at = start; (at = memchr(at, 'n', (size_t)(end - at))); at++) {
         struct pf_slice rest = from(*line, at);
-        item->is_heading = !take(&rest, "name");
+        item->is_heading = !pf_slice_take(&rest, "name");
         if (!item->is_heading && rest.size && pf_is_blank(*rest.bytes) && starts_word(start, at))
             return take_row(line, rest, item);
         rest = from(*line, at - PF_MIN(before_n, at - start));
@@ -151,5 +141,6 @@ bool pf_cr_next_item(struct pf_slice *line, struct pf_cr_item *item)
 
 bool pf_cr_resembles_row(struct pf_slice text)
 {
-    return (find(text, "tmin") && find(text, "tmax")) || (find(text, "tavg") && find(text, "tsum"));
+    return (pf_slice_find(text, "tmin") && pf_slice_find(text, "tmax")) ||
+           (pf_slice_find(text, "tavg") && pf_slice_find(text, "tsum"));
 }

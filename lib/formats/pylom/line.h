@@ -18,5 +18,5 @@ struct pf_cr_item {
  * it, because ranks that share an output can write between another's text and its newline. */
 bool pf_cr_next_item(struct pf_slice *line, struct pf_cr_item *item);
 
-/* For text in which no item was found. */
+/* Whether text in which no item was found looks like a broken row. */
 bool pf_cr_resembles_row(struct pf_slice text);

@@ -1,6 +1,8 @@
+/* Reports are grouped into series that may be running totals of the same timers. Within one, each
+ * is compared with those before it, timer by timer. docs/timers.md gives the rules. */
 #include "formats/pylom/repeats.h"
 
-/* Pairs of rows, besides those that end in a replacement. Stated in docs/limits.md. */
+/* Of two rows, not counting those that lead to a replacement. Stated in docs/limits.md. */
 enum { COMPARISON_LIMIT = 20000000 };
 
 typedef PF_LIST(struct pf_cr_report *) report_list;
@@ -39,7 +41,7 @@ static struct total total_of(const struct pf_cr_report *report)
     return total;
 }
 
-/* Times are printed with seven digits. */
+/* Whether two times are equal to the seven digits that are printed. */
 static bool agree(pf_int a, pf_int b)
 {
     return (PF_MAX(a, b) - PF_MIN(a, b)) * 500000 <= PF_MAX(a, b);
@@ -61,8 +63,8 @@ static bool has_six_digits(int64_t time)
     return time >= 100000;
 }
 
-/* How many of the shortest and the longest call are the same in both, to too many digits to be
- * round numbers or ticks of a coarse clock. */
+/* Equal tmin or tmax suggest that two tallies hold the same call, unless they are round numbers or
+ * ticks of a coarse clock. Returns how many of the two do. */
 static int shared_calls(const struct pf_cr_tally *a, const struct pf_cr_tally *b)
 {
     return (a->max == b->max && has_six_digits(a->max)) +
@@ -122,7 +124,8 @@ static const struct pf_text *key_of(struct search *search, const struct pf_cr_re
     return pf_pool_text(search->keys, (struct pf_slice){(const char *)key, sizeof key});
 }
 
-/* Reports come here from the last to the first. */
+/* Drops the rows that a later report of the series has too. Call it from the last report to the
+ * first. */
 static void keep_last_rows(struct search *search, struct pf_cr_report *report)
 {
     struct pf_pool *seen = search->rows_seen;
@@ -172,7 +175,8 @@ static void join_series(struct search *search, struct pf_cr_report *report)
     PF_PUSH(series->reports) = report;
 }
 
-/* A launcher forwards each rank's output in its own time, so their order means nothing. */
+/* Replaces the reports of single processes that a merged one holds. They may come after it in the
+ * log, since a launcher forwards each rank's output in its own time. */
 static void drop_parts(struct search *search, const struct pf_cr_report *merged,
                        const report_list *singles, bool needs_proof)
 {
@@ -191,14 +195,14 @@ static void drop_parts(struct search *search, const struct pf_cr_report *merged,
             "this merged report may hold the calls of a single process's report", "the merged one");
 }
 
-static void drop_merged_ranks(struct search *search, struct pf_cr_ledger *ledger, bool needs_proof)
+static void drop_merged_ranks(struct search *search, struct pf_cr_reports *all, bool needs_proof)
 {
-    struct pf_cr_report *reports = ledger->reports.items;
+    struct pf_cr_report *reports = all->items;
     report_list singles = {0};
-    for (size_t i = 0; i < ledger->reports.count; i++)
+    for (size_t i = 0; i < all->count; i++)
         if (!reports[i].ranks && total_of(&reports[i]).calls)
             PF_PUSH(singles) = &reports[i];
-    for (size_t i = 0; i < ledger->reports.count; i++)
+    for (size_t i = 0; i < all->count; i++)
         if (reports[i].ranks && total_of(&reports[i]).calls)
             drop_parts(search, &reports[i], &singles, needs_proof);
     free(singles.items);
@@ -213,26 +217,26 @@ static void close_series(const struct search *search, struct series *series)
     free(series->reports.items);
 }
 
-void pf_cr_drop_repeats(struct pf_cr_ledger *ledger, const struct pf_import *import)
+void pf_cr_drop_repeats(struct pf_cr_reports *all, const struct pf_import *import)
 {
-    struct pf_cr_report *reports = ledger->reports.items;
-    size_t count = ledger->reports.count;
+    struct pf_cr_report *reports = all->items;
+    size_t count = all->count;
     const char *choice = import->options->reports;
     bool keeps_last = choice && strcmp(choice, "last") == 0;
     struct search search = {import, pf_pool_new(), pf_pool_new(),
                             .series = pf_allocate(count + 1, sizeof *search.series)};
     for (size_t i = count; i--;) {
-        /* Rows that are mixed may lie under another report's period. */
-        if (ledger->has_mixed_report && ledger->repeats_period)
+        /* Where reports were printed at once, a row may follow another report's period line. */
+        if (all->has_mixed_report && all->repeats_period)
             reports[i].period = NULL;
-        if (reports[i].period ? ledger->repeats_period : keeps_last)
+        if (reports[i].period ? all->repeats_period : keeps_last)
             keep_last_rows(&search, &reports[i]);
     }
     for (size_t i = 0; i < count && !choice; i++)
         if (!reports[i].period)
             join_series(&search, &reports[i]);
     if (!choice || keeps_last)
-        drop_merged_ranks(&search, ledger, !choice);
+        drop_merged_ranks(&search, all, !choice);
     for (size_t i = 0; i < count; i++)
         close_series(&search, &search.series[i]);
     free(search.series);

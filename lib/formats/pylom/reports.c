@@ -2,9 +2,9 @@
 
 #include "record/tally.h"
 
-/* With its place in the index, and room to grow. */
+/* Bytes of memory, to hold against --mem. A row has a place in the index, and room to grow. */
 #define ROW_COST (2 * (sizeof(struct pf_cr_row) + 2 * sizeof(struct pf_index_slot)))
-/* With the first room for its rows, and its place in a series. */
+/* A report starts with room for some rows, and has a place in a series. */
 #define REPORT_COST (2 * sizeof(struct pf_cr_report) + 8 * ROW_COST)
 
 struct pf_cr_tally *pf_cr_find(const struct pf_cr_report *report, const struct pf_text *name)
@@ -16,59 +16,49 @@ struct pf_cr_tally *pf_cr_find(const struct pf_cr_report *report, const struct p
     return NULL;
 }
 
-bool pf_cr_add_row(struct pf_cr_ledger *ledger, struct pf_cr_report *report, struct pf_slice name,
+bool pf_cr_add_row(struct pf_cr_reports *all, struct pf_cr_report *report, struct pf_slice name,
                    struct pf_cr_tally tally)
 {
-    const struct pf_text *text = pf_pool_text(ledger->pool, name);
+    const struct pf_text *text = pf_pool_text(all->pool, name);
     if (pf_cr_find(report, text))
         return false;
     pf_index_add(&report->index, text->atom.hash, report->rows.count);
     PF_PUSH(report->rows) = (struct pf_cr_row){text, tally};
-    ledger->size += ROW_COST;
+    all->size += ROW_COST;
     return true;
 }
 
-void pf_cr_enter(struct pf_cr_ledger *ledger, struct pf_cr_report *report)
+void pf_cr_finish_report(struct pf_cr_reports *all, struct pf_cr_report *report)
 {
     if (report->rows.count) {
-        PF_PUSH(ledger->reports) = *report;
-        ledger->size += REPORT_COST;
+        PF_PUSH(*all) = *report;
+        all->size += REPORT_COST;
     }
     *report = (struct pf_cr_report){
         .rank = report->rank, .ranks = report->ranks, .period = report->period};
 }
 
-/* Leaves only the rows that count, and the reports that have any. */
-static void compact(struct pf_cr_ledger *ledger)
+/* Drops the rows that were replaced. The index is then of no use. */
+static void compact(struct pf_cr_report *report)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < ledger->reports.count; i++) {
-        struct pf_cr_report report = ledger->reports.items[i];
-        size_t rows = 0;
-        for (size_t j = 0; j < report.rows.count; j++)
-            if (report.rows.items[j].tally.count)
-                report.rows.items[rows++] = report.rows.items[j];
-        report.rows.count = rows;
-        free(report.index.slots);
-        if (rows)
-            ledger->reports.items[kept++] = report;
-        else
-            free(report.rows.items);
-    }
-    ledger->reports.count = kept;
+    for (size_t i = 0; i < report->rows.count; i++)
+        if (report->rows.items[i].tally.count)
+            report->rows.items[kept++] = report->rows.items[i];
+    report->rows.count = kept;
+    free(report->index.slots);
 }
 
-/* As many as a heading says, or as there are single processes that report one name. */
-static void put_ranks(const struct pf_cr_ledger *ledger, struct pf_consumer *out)
+/* The log has as many ranks as a heading says, or as single processes report one timer. */
+static void put_ranks(const struct pf_cr_reports *all, struct pf_consumer *out)
 {
     int64_t merged = 0, single = 0;
-    int64_t *reporters =
-        pf_allocate(ledger->pool->atoms[PF_ATOM_TEXT].count + 1, sizeof *reporters);
-    for (size_t i = 0; i < ledger->reports.count; i++) {
-        const struct pf_cr_report *report = &ledger->reports.items[i];
-        merged = PF_MAX(merged, report->ranks);
+    int64_t *reporters = pf_allocate(all->pool->atoms[PF_ATOM_TEXT].count + 1, sizeof *reporters);
+    for (size_t i = 0; i < all->count; i++) {
+        const struct pf_cr_report *report = &all->items[i];
+        merged = PF_MAX(merged, report->rows.count ? report->ranks : 0);
         for (size_t j = 0; j < report->rows.count && !report->ranks; j++) {
-            size_t name = pf_pool_number(ledger->pool, &report->rows.items[j].name->atom);
+            size_t name = pf_pool_number(all->pool, &report->rows.items[j].name->atom);
             single += ++reporters[name] > single;
         }
     }
@@ -104,14 +94,16 @@ static void put_report(struct pf_pool *pool, const struct pf_cr_report *report, 
     }
 }
 
-void pf_cr_put_all(struct pf_cr_ledger *ledger, struct pf_import *import)
+void pf_cr_put_all(struct pf_cr_reports *all, struct pf_import *import)
 {
-    compact(ledger);
-    for (size_t i = 0; i < ledger->reports.count; i++)
-        put_report(ledger->pool, &ledger->reports.items[i], i, import);
-    put_ranks(ledger, import->out);
-    for (size_t i = 0; i < ledger->reports.count; i++)
-        free(ledger->reports.items[i].rows.items);
-    free(ledger->reports.items);
-    pf_pool_free(ledger->pool);
+    for (size_t i = 0, number = 0; i < all->count; i++) {
+        compact(&all->items[i]);
+        if (all->items[i].rows.count)
+            put_report(all->pool, &all->items[i], number++, import);
+    }
+    put_ranks(all, import->out);
+    for (size_t i = 0; i < all->count; i++)
+        free(all->items[i].rows.items);
+    free(all->items);
+    pf_pool_free(all->pool);
 }

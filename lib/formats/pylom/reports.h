@@ -14,16 +14,17 @@ struct pf_cr_report {
     PF_LIST(struct pf_cr_row) rows;
     struct pf_index index;
     uint64_t line;
-    int64_t rank;                 /* by its tag; else -1 */
-    int64_t ranks;                /* by its heading; 0 for one process */
-    const struct pf_text *period; /* whose calls it has, and since when; NULL if it does not say */
+    int64_t rank;                 /* from the launcher's tag; else -1 */
+    int64_t ranks;                /* from its heading; 0 for one process */
+    const struct pf_text *period; /* the PF_CR_PERIOD line before it, or NULL */
     bool may_lack_rows;
     bool is_mixed; /* with the rows of another report, which was printed at the same time */
 };
 
-struct pf_cr_ledger {
+struct pf_cr_reports {
+    struct pf_cr_report *items;
+    size_t count, capacity;
     struct pf_pool *pool;
-    PF_LIST(struct pf_cr_report) reports;
     size_t size; /* of all reports, in bytes */
     bool has_mixed_report, repeats_period;
 };
@@ -32,11 +33,11 @@ struct pf_cr_ledger {
 struct pf_cr_tally *pf_cr_find(const struct pf_cr_report *report, const struct pf_text *name);
 
 /* False, with nothing added, if the report has that name already. */
-bool pf_cr_add_row(struct pf_cr_ledger *ledger, struct pf_cr_report *report, struct pf_slice name,
+bool pf_cr_add_row(struct pf_cr_reports *all, struct pf_cr_report *report, struct pf_slice name,
                    struct pf_cr_tally tally);
 
 /* Takes the rows of a finished report, which is left empty. */
-void pf_cr_enter(struct pf_cr_ledger *ledger, struct pf_cr_report *report);
+void pf_cr_finish_report(struct pf_cr_reports *all, struct pf_cr_report *report);
 
-/* Puts the tallies that were not replaced, and releases the ledger. */
-void pf_cr_put_all(struct pf_cr_ledger *ledger, struct pf_import *import);
+/* Puts the tallies that were not replaced, and releases the reports. */
+void pf_cr_put_all(struct pf_cr_reports *all, struct pf_import *import);

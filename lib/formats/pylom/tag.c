@@ -1,23 +1,13 @@
 #include "formats/pylom/tag.h"
 
-#include "base/number.h"
+#include "formats/integers.h"
 
 /* --timestamp-output puts the likes of this before a tag. */
 #define TIME_STAMP "Mon Jan  1 00:00:00 2000"
 
 enum { LONGEST_JOB_ID = 300 };
 
-static bool parse_rank(const char *start, const char *end, int64_t *rank)
-{
-    int64_t number;
-    if (!pf_parse_integer((struct pf_slice){start, (size_t)(end - start)}, &number) || number < 0 ||
-        number > INT32_MAX)
-        return false;
-    *rank = number;
-    return true;
-}
-
-/* " 3: " or "[3] " */
+/* Takes srun's " 3: " or MPICH's "[3] " off the line. */
 static void take_label(struct pf_slice *line, int64_t *rank)
 {
     const char *start = line->bytes, *end = start + line->size;
@@ -28,7 +18,7 @@ static void take_label(struct pf_slice *line, int64_t *rank)
     while (at < end && pf_is_digit(*at))
         at++;
     if (at < end && *at == (has_bracket ? ']' : ':') && (at + 1 == end || at[1] == ' ') &&
-        parse_rank(start, at, rank))
+        pf_parse_rank(pf_slice_between(start, at), rank))
         *line = pf_slice_from(*line, PF_MIN((size_t)(at + 2 - line->bytes), line->size));
 }
 
@@ -40,7 +30,7 @@ static size_t size_before_tag(struct pf_slice text, int64_t *rank)
     const char *open = pf_slice_ends(text, "]") ? memrchr(end - reach, '[', reach) : NULL;
     const char *comma = open ? memchr(open, ',', (size_t)(end - open)) : NULL;
     *rank = -1;
-    if (comma && parse_rank(comma + 1, end - 1, rank))
+    if (comma && pf_parse_rank(pf_slice_between(comma + 1, end - 1), rank))
         end = open;
     size_t size = (size_t)(end - text.bytes);
     bool is_stamped = size >= strlen(TIME_STAMP) && end[-8] == ':' && end[-11] == ':';
@@ -53,13 +43,13 @@ static bool split_at_tag(struct pf_slice line, struct pf_slice *before,
 {
     for (const char *at = line.bytes, *end = at + line.size;
          (at = memchr(at, '<', (size_t)(end - at))); at++) {
-        struct pf_slice tag = {at, (size_t)(end - at)};
-        after->is_stderr = pf_slice_starts(tag, "<stderr>:");
-        if (!after->is_stderr && !pf_slice_starts(tag, "<stdout>:"))
+        struct pf_slice tag = pf_slice_between(at, end);
+        after->is_stderr = pf_slice_take(&tag, "<stderr>:");
+        if (!after->is_stderr && !pf_slice_take(&tag, "<stdout>:"))
             continue;
-        *before = (struct pf_slice){line.bytes, (size_t)(at - line.bytes)};
+        *before = pf_slice_between(line.bytes, at);
         before->size = size_before_tag(*before, &after->rank);
-        after->text = pf_slice_from(tag, strlen("<stdout>:"));
+        after->text = tag;
         return true;
     }
     return false;

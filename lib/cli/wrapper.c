@@ -1,4 +1,4 @@
-#include "cli/child.h"
+#include "cli/wrapper.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -6,18 +6,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/core.h"
 #include "base/error.h"
+#include "io/process.h"
 
-enum { CANNOT_RUN = 126, NOT_FOUND = 127, SIGNALLED = 128 };
-
-static _Noreturn void become(char *const *command)
-{
-    execvp(command[0], command);
-    int error = errno;
-    pf_note("cannot run %s: %s", command[0], strerror(error));
-    _exit(error == ENOENT ? NOT_FOUND : CANNOT_RUN);
-}
+enum { CANNOT_RUN = 126, NOT_FOUND = 127 };
 
 /* The terminal's keys signal the whole process group, so the command has had those already. */
 static bool is_from_keyboard(const siginfo_t *info)
@@ -25,7 +17,7 @@ static bool is_from_keyboard(const siginfo_t *info)
     return info->si_code == SI_KERNEL && (info->si_signo == SIGINT || info->si_signo == SIGQUIT);
 }
 
-int pf_child_run(char *const *command)
+int pf_run_wrapped(char *const *command)
 {
     static const int awaited[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                   SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGURG};
@@ -34,15 +26,14 @@ int pf_child_run(char *const *command)
     for (size_t i = 0; i < PF_COUNT(awaited); i++)
         sigaddset(&signals, awaited[i]);
     sigprocmask(SIG_BLOCK, &signals, &before);
-    signal(SIGCHLD, SIG_DFL); /* were it ignored, there would be no status to wait for */
-
-    pid_t child = fork();
-    if (child < 0)
-        pf_fail("cannot run %s: %s", command[0], strerror(errno));
+    pid_t child = pf_fork(command[0]);
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on by hand */
         sigprocmask(SIG_SETMASK, &before, NULL);
-        become(command);
+        execvp(command[0], command);
+        int error = errno;
+        pf_note("cannot run %s: %s", command[0], strerror(error));
+        _exit(error == ENOENT ? NOT_FOUND : CANNOT_RUN);
     }
     int status;
     for (siginfo_t info; waitpid(child, &status, WNOHANG) != child;)
@@ -52,12 +43,7 @@ int pf_child_run(char *const *command)
     return status;
 }
 
-int pf_child_exit_code(int status)
-{
-    return WIFSIGNALED(status) ? SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
-void pf_child_repeat_signal(int status)
+void pf_repeat_signal(int status)
 {
     if (!WIFSIGNALED(status))
         return;

@@ -1,4 +1,4 @@
-#include "formats/csv/spelling.h"
+#include "formats/csv/number_format.h"
 
 static size_t count_digits(struct pf_slice text)
 {
@@ -36,20 +36,18 @@ static bool reads_with(char decimal_mark, struct pf_slice rest, struct pf_buffer
     rest = move(plain, rest, leading);
     for (size_t size; may_be_grouped && (size = group_mark_size(rest, decimal_mark));)
         rest = move(plain, pf_slice_from(rest, size), 3);
-    if (rest.size && rest.bytes[0] == decimal_mark) {
+    if (pf_slice_take(&rest, decimal_mark == '.' ? "." : ","))
         pf_append_byte(plain, '.');
-        rest = pf_slice_from(rest, 1);
-    } else if (pf_slice_starts(rest, ".")) {
+    else if (pf_slice_starts(rest, "."))
         return false;
-    }
     pf_append(plain, rest);
     return pf_parse_decimal(pf_buffer_slice(plain), number);
 }
 
-enum pf_reading_of_cell pf_read_spelled(struct pf_spelling *spelling, struct pf_slice cell,
-                                        struct pf_buffer *plain, struct pf_decimal *number)
+enum pf_cell_content pf_read_formatted(struct pf_number_format *format, struct pf_slice cell,
+                                       struct pf_buffer *plain, struct pf_decimal *number)
 {
-    if (spelling->shown && reads_with(spelling->shown, cell, plain, number))
+    if (format->proven_mark && reads_with(format->proven_mark, cell, plain, number))
         return PF_CELL_IS_NUMBER;
     bool with_point = reads_with('.', cell, plain, number);
     if (with_point && !memchr(cell.bytes, '.', cell.size) && !memchr(cell.bytes, ',', cell.size))
@@ -59,11 +57,11 @@ enum pf_reading_of_cell pf_read_spelled(struct pf_spelling *spelling, struct pf_
         return PF_CELL_IS_TEXT;
     char mark = with_point ? '.' : ',';
     if (with_point && with_comma) {
-        if (!memchr(cell.bytes, spelling->usual, cell.size))
+        if (!memchr(cell.bytes, format->usual_mark, cell.size))
             return PF_CELL_IS_AMBIGUOUS;
-        mark = spelling->usual;
-    } else if (!spelling->shown) {
-        spelling->shown = mark;
+        mark = format->usual_mark;
+    } else if (!format->proven_mark) {
+        format->proven_mark = mark;
     }
     reads_with(mark, cell, plain, number);
     return PF_CELL_IS_NUMBER;
