@@ -124,7 +124,7 @@ static void pick(struct pf_call_matcher *matcher, struct pf_slice payload)
     uint64_t series =
         pf_hash_mix(pf_hash_mix(pf_hash(pf_slice_from(payload, sizeof span)), span.name_size),
                     2 * (uint64_t)span.collective + (span.call.number == NO_NUMBER));
-    struct pf_table_key key = {.major = (int64_t)series, HEADING};
+    struct pf_table_key key = {.major = (int64_t)(series + INT64_MAX + 1), HEADING};
     uint32_t unused;
     if (!pf_memo_get(&matcher->headings, series, 0, &unused)) {
         if (matcher->headings.count == REMEMBERED_HEADINGS)

@@ -122,6 +122,6 @@ bool pf_launches_next(struct pf_launches *launches, struct pf_launch *launch)
     *launch = (struct pf_launch){row->payload, is_found ? launches->last.end : PF_TIME_LIMIT,
                                  is_found ? (enum pf_collective)launches->last.collective
                                           : PF_NOT_SYNCHRONISING,
-                                 is_in_file && last.minor ==FILE_HAS_LAUNCHES};
+                                 is_in_file && last.minor == FILE_HAS_LAUNCHES};
     return true;
 }

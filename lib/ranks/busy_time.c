@@ -269,11 +269,12 @@ void pf_add_gaps(struct pf_busy_time *time, int64_t count, int64_t shortest, int
     time->gaps += count;
 }
 
-/* Of the rows that start together, it takes all and gives the longest. */
-static struct pf_window read_stretch(struct pf_table *table, const struct pf_table_row *row)
+/* Takes all rows that start with this one, counts them, and gives the longest. */
+static struct pf_window read_stretch(struct pf_table *table, const struct pf_table_row *row,
+                                     int64_t *count)
 {
     struct pf_window stretch = {row->key.minor, row->key.minor};
-    for (; row; row = pf_table_next_in_group(table, PF_KEY_MINOR)) {
+    for (*count = 0; row; row = pf_table_next_in_group(table, PF_KEY_MINOR), ++*count) {
         int64_t end = PF_PAYLOAD_AS(int64_t, row->payload);
         stretch.end = PF_MAX(stretch.end, end);
     }
@@ -283,8 +284,8 @@ static struct pf_window read_stretch(struct pf_table *table, const struct pf_tab
 /* The exclusions of two runs of pf-clip may overlap. */
 static void load_exclusions(struct pf_busy_meter *meter, const struct pf_table_row *row)
 {
-    for (; row; row = pf_table_next_in_group(meter->table, PF_KEY_MIDDLE))
-        pf_windows_add(&meter->exclusions, read_stretch(meter->table, row));
+    for (int64_t count; row; row = pf_table_next_in_group(meter->table, PF_KEY_MIDDLE))
+        pf_windows_add(&meter->exclusions, read_stretch(meter->table, row, &count));
     meter->excluded.count = 0;
     int64_t length = 0;
     for (size_t i = 0; i < meter->exclusions.count; i++)
@@ -333,7 +334,8 @@ static struct pf_busy_time sweep(struct pf_busy_meter *meter, struct pf_window w
     bool has_started = false;
     for (const struct pf_table_row *row;
          (row = pf_table_next_in_group(meter->table, PF_KEY_MIDDLE));) {
-        struct pf_window stretch = read_stretch(meter->table, row);
+        int64_t count;
+        struct pf_window stretch = read_stretch(meter->table, row, &count);
         if (stretch.start > window.end || stretch.end < window.start)
             continue;
         int64_t start = PF_MAX(stretch.start, window.start);
@@ -347,6 +349,8 @@ static struct pf_busy_time sweep(struct pf_busy_meter *meter, struct pf_window w
             pf_add_gaps(&time, !is_only_excluded, gap, gap);
         }
         used.end = PF_MAX(used.end, PF_MIN(stretch.end, window.end));
+        if (used.end == stretch.start) /* spans of no length, which touch each other */
+            pf_add_gaps(&time, count - 1, 0, 0);
     }
     time.before = watched(meter, used.start) - watched(meter, window.start);
     time.busy = watched(meter, used.end) - watched(meter, used.start) - time.between;

@@ -2,7 +2,7 @@
 # pf-idle on traces. swift.sh has it on task dumps.
 
 test_time_is_divided_among_the_threads() {
-    trace 'X main 10 20' 'X f 12 3' 'X overlap 25 10' 'X g 40 10' 'X touching 50 5' 'X void 0 0' \
+    trace 'X main 10 20' 'X f 12 3' 'X overlap 25 10' 'X g 40 10' 'X touching 50 5' 'X untimed 0 0' \
         'X w 20 90 "tid":2' 'M thread_name 0 "tid":10,"args":{"name":"asleep"}' >t.json
     prints 'pf-parse t.json | pf-nest | pf-idle --gaps' <<'EOF'
 rank|pid|tid|spans|busy_us|before_us|between_us|after_us|idle|gaps|gap_min_us|gap_mean_us|gap_max_us|thread|file
@@ -143,4 +143,9 @@ threads|busy_us|idle|processor
 1|20.000|0.8|GPU 0
 1|90.000|0.1|host
 EOF
+}
+
+test_spans_of_no_length_touch_each_other_unless_a_longer_one_holds_them() {
+    trace 'X a 1 2' 'X z 5 0' 'X z 5 0' 'X z 8 0' 'X z 8 0' 'X b 8 2' | pf-parse >t.pf
+    prints 'pf-idle --gaps t.pf | tail -n 1 | cut -f 10-13' <<<'3|0.000|1.667|3.000'
 }
