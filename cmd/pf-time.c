@@ -18,10 +18,10 @@ static void time_step(struct pf_run *run)
     if (!log_path || !*log_path)
         pf_misuse("no trace file: add --log FILE, or set " PF_TRACE_VARIABLE);
 
-    struct pf_logged_step *step = pf_step_begin(log_path, name);
+    struct pf_logged_step *step = pf_steplog_begin(log_path, name);
     int status = pf_run_wrapped(run->operands);
     run->status = pf_exit_code(status);
-    if (!pf_step_end(step, run->status) && run->status == PF_FINE)
+    if (!pf_steplog_end(step, run->status) && run->status == PF_FINE)
         run->status = PF_FAILED;
     pf_repeat_signal(status);
 }

@@ -64,9 +64,9 @@ static void write_each_rank(const char *prefix)
     const char *given_title = timeline.picture.title;
     struct pf_buffer path = {0}, title = {0};
     pf_lanes_sort_by_rank(lanes);
-    for (struct pf_selection rest = pf_select_all(lanes); rest.begin < rest.end;) {
-        timeline.selection = pf_select_next_rank(&rest);
-        int64_t rank = timeline.selection.begin->rank;
+    for (struct pf_lane_subset rest = pf_all_lanes(lanes); rest.begin < rest.end;) {
+        timeline.subset = pf_take_next_rank(&rest);
+        int64_t rank = timeline.subset.begin->rank;
         path.size = title.size = 0;
         pf_append_format(&path, "%.*s%" PRId64 "%s", stem, prefix, rank, ending ? ending : ".png");
         pf_append_format(&title, "%s%s %" PRId64, given_title ? given_title : "",
@@ -86,8 +86,8 @@ static void end(struct pf_run *run)
                           : strcmp(zero, "run") == 0 ? PF_ZERO_OF_RUN
                                                      : PF_ZERO_OF_FILE;
     timeline.has_legend = !no_legend;
-    timeline.selection = pf_select_all(lanes);
-    timeline.scale = pf_timeline_scale(lanes, timeline.selection, wanted);
+    timeline.subset = pf_all_lanes(lanes);
+    timeline.scale = pf_timeline_scale(lanes, timeline.subset, wanted);
     if (!zero && timeline.scale.zero == PF_ZERO_OF_FILE)
         pf_note("the files lie far apart in time, so each is drawn from its own start; "
                 "--zero run keeps their clock");

@@ -11,7 +11,7 @@ double pf_round_step(double least)
 }
 
 /* Ticks are `step` apart, and their labels count in `unit`. */
-static void draw_ticks(struct pf_canvas *canvas, struct pf_box plot, struct pf_range range,
+static void draw_ticks(struct pf_canvas *canvas, struct pf_box plot, struct pf_axis_limits range,
                        double step, double unit, const char *caption)
 {
     struct pf_buffer text = {0};
@@ -36,35 +36,35 @@ static void draw_ticks(struct pf_canvas *canvas, struct pf_box plot, struct pf_r
     free(text.bytes);
 }
 
-void pf_draw_axis(struct pf_canvas *canvas, struct pf_box plot, struct pf_range range,
+void pf_draw_axis(struct pf_canvas *canvas, struct pf_box plot, struct pf_axis_limits range,
                   const char *caption)
 {
     double step = pf_round_step((range.to - range.from) * DOTS_PER_TICK / plot.width);
     draw_ticks(canvas, plot, range, step, 1, caption);
 }
 
-struct unit {
+struct time_unit {
     const char *name;
     double ns, from; /* it suits times from this many of it */
 };
 
-static struct unit unit_for(double ns)
+static struct time_unit unit_for(double ns)
 {
-    static const struct unit units[] = {{"h", 3.6e12, 5}, {"min", 6e10, 30}, {"s", 1e9, 2},
-                                        {"ms", 1e6, 2},   {"µs", 1e3, 2},    {"ns", 1, 0}};
-    const struct unit *unit = units;
+    static const struct time_unit units[] = {{"h", 3.6e12, 5}, {"min", 6e10, 30}, {"s", 1e9, 2},
+                                             {"ms", 1e6, 2},   {"µs", 1e3, 2},    {"ns", 1, 0}};
+    const struct time_unit *unit = units;
     while (ns < unit->from * unit->ns)
         unit++;
     return *unit;
 }
 
-void pf_draw_time_axis(struct pf_canvas *canvas, struct pf_box plot, struct pf_range range,
+void pf_draw_time_axis(struct pf_canvas *canvas, struct pf_box plot, struct pf_axis_limits range,
                        const char *caption)
 {
     double length = range.to - range.from, farthest = fmax(fabs(range.from), fabs(range.to));
     /* A narrow window far from zero needs long numbers, and seconds at most. */
     double digits = 4 + log10(farthest / length);
-    struct unit unit = unit_for(digits > 5 ? fmin(farthest, 2e9) : farthest);
+    struct time_unit unit = unit_for(digits > 5 ? fmin(farthest, 2e9) : farthest);
     double least_ns = length * fmax(DOTS_PER_TICK, digits * DOTS_PER_DIGIT) / plot.width;
     double grain = fmax(unit.ns / 1e9, 1); /* makes steps round in minutes and hours too */
     struct pf_buffer text = {0};

@@ -30,7 +30,7 @@ static void store_recent(struct pf_bars *bars)
     for (size_t row = 0, count = bars->recent.count; row < count; row++) {
         struct pf_bar bar = bars->recent.items[row];
         columns[LANE][row] = bar.lane;
-        columns[STRIP][row] = bar.turn;
+        columns[STRIP][row] = bar.strip;
         columns[DEPTH][row] = bar.depth;
         columns[PAINT][row] = bar.paint;
         columns[PARENT][row] = (pf_paint)(bar.parent + 1); /* none is 0, which keeps it narrow */
@@ -48,7 +48,7 @@ static struct pf_bar bar_at(const struct pf_cells *columns, size_t row)
 {
     int64_t start = pf_cell(&columns[START], row), length = pf_cell(&columns[LENGTH], row);
     return (struct pf_bar){.lane = (uint32_t)pf_cell(&columns[LANE], row),
-                           .turn = (uint32_t)pf_cell(&columns[STRIP], row),
+                           .strip = (uint32_t)pf_cell(&columns[STRIP], row),
                            .depth = (uint32_t)pf_cell(&columns[DEPTH], row),
                            .paint = (pf_paint)pf_cell(&columns[PAINT], row),
                            .parent = (pf_paint)pf_cell(&columns[PARENT], row) - 1,
@@ -59,15 +59,16 @@ static struct pf_bar bar_at(const struct pf_cells *columns, size_t row)
 
 static bool are_alike(const struct pf_bar *a, const struct pf_bar *b)
 {
-    return a->lane == b->lane && a->turn == b->turn && a->depth == b->depth &&
+    return a->lane == b->lane && a->strip == b->strip && a->depth == b->depth &&
            a->paint == b->paint && a->parent == b->parent;
 }
 
-/* False if there is none to join. The next of `recent` is then entered as one for later bars. */
+/* Adds the bar to a like one nearby. If there is none, indexes the place in `recent` at which the
+ * caller will push it, and returns false. */
 static bool join_recent(struct pf_bars *bars, const struct pf_bar *bar, uint64_t grain)
 {
     int shift = 63 - __builtin_clzll(grain);
-    uint64_t place = (uint64_t)bar->lane << 32 ^ (uint64_t)bar->turn << 20 ^ bar->depth;
+    uint64_t place = (uint64_t)bar->lane << 32 ^ (uint64_t)bar->strip << 20 ^ bar->depth;
     uint64_t hash = pf_hash_mix(pf_hash_mix(place, (uint64_t)bar->paint << 32 | bar->parent),
                                 (uint64_t)(bar->start >> shift));
     for (struct pf_probe probe = pf_probe(&bars->index, hash); pf_probe_next(&probe);) {

@@ -9,7 +9,7 @@
 #define PF_NO_PARENT UINT32_MAX
 
 struct pf_bar {
-    uint32_t lane, turn, depth; /* `turn` is its strip of an expanded lane */
+    uint32_t lane, strip, depth; /* an expanded lane has several strips */
     pf_paint paint, parent;
     int64_t start, end;
     uint64_t busy; /* in a sum, the time of its spans */

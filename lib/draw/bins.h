@@ -1,8 +1,9 @@
 /* Gathers a matrix for a heat map, and sums it into as many bins as the picture has room for. */
 #pragma once
 
+#include "matrix/axis_values.h"
 #include "matrix/cell.h"
-#include "table/table.h"
+#include "table/backlog.h"
 
 enum { PF_HEADING_LIMIT = 200000 }; /* stated in docs/limits.md */
 
@@ -10,16 +11,7 @@ enum { PF_HEADING_LIMIT = 200000 }; /* stated in docs/limits.md */
 struct pf_side {
     char *name;
     size_t count;
-    /* Unless the side counts ranks or nodes. After closing, in the order in which to show them. */
-    PF_LIST(struct pf_heading {
-        struct pf_value value;
-        size_t arrival;
-    })
-    headings;
-
-    /* private */
-    struct pf_index index;
-    size_t *places; /* by arrival */
+    struct pf_axis_values headings; /* empty if the side counts ranks or nodes */
 };
 
 struct pf_bins {
@@ -27,16 +19,15 @@ struct pf_bins {
     struct pf_matrix_facts facts;
     struct pf_side rows, columns;
     char *value_name;
-    bool holds_times;
+    bool holds_times; /* known after pf_bins_sum() */
 
     /* private */
-    struct pf_pool *pool;
-    struct pf_store *store;
-    struct pf_table *held;
+    struct pf_spill spill;
+    struct pf_backlog cells;
 };
 
 struct pf_bins *pf_bins_new(struct pf_spill spill);
-void pf_bins_free(struct pf_bins *cells);
+void pf_bins_free(struct pf_bins *bins);
 
 struct pf_binning {
     size_t count, size; /* of the bins along one side; the last may be less than full */
@@ -49,4 +40,4 @@ static inline struct pf_binning pf_binning_of(const struct pf_side *side, size_t
 }
 
 /* The sum in each bin, row after row. Release with free(). */
-double *pf_bins_sum(struct pf_bins *cells, struct pf_binning rows, struct pf_binning columns);
+double *pf_bins_sum(struct pf_bins *bins, struct pf_binning rows, struct pf_binning columns);

@@ -1,3 +1,4 @@
+/* The canvas over cairo. Until it is started, it measures text on a surface of one pixel. */
 #include "draw/canvas.h"
 
 #include <cairo-pdf.h>
@@ -5,7 +6,7 @@
 #include <math.h>
 #include <strings.h>
 
-#include "draw/label.h"
+#include "formats/text/readable.h"
 #include "record/short_name.h"
 
 /* Stated in docs/limits.md. */
@@ -17,7 +18,7 @@ enum { POINTS_PER_INCH = 72, NARROW_INCHES = 5, NARROW_DOTS_PER_INCH = 130 };
 struct pf_canvas {
     struct pf_picture picture;
     cairo_t *cairo;
-    struct pf_buffer file, tooltips, label, short_name;
+    struct pf_buffer file, tooltips, detail, label, short_name;
 };
 
 bool pf_picture_format_of(const char *path, enum pf_picture_format *format)
@@ -170,6 +171,7 @@ void pf_canvas_finish(struct pf_canvas *canvas, struct pf_buffer *out)
     pf_append(out, pf_buffer_slice(&canvas->file));
     free(canvas->file.bytes);
     free(canvas->tooltips.bytes);
+    free(canvas->detail.bytes);
     free(canvas->label.bytes);
     free(canvas->short_name.bytes);
     free(canvas);
@@ -323,14 +325,20 @@ void pf_canvas_bar(struct pf_canvas *canvas, struct pf_box box, pf_colour colour
                                              .colour = pf_colour_for_text_on(colour)});
 }
 
-void pf_canvas_tooltip(struct pf_canvas *canvas, struct pf_box box, struct pf_slice name,
-                       const char *detail)
+struct pf_buffer *pf_canvas_detail(struct pf_canvas *canvas)
+{
+    pf_append_string(&canvas->detail, ": ");
+    return &canvas->detail;
+}
+
+void pf_canvas_tooltip(struct pf_canvas *canvas, struct pf_box box, struct pf_slice name)
 {
     struct pf_buffer *out = &canvas->tooltips;
-    if (canvas->picture.format != PF_SVG)
-        return;
-    pf_append_format(out, "<rect x=\"%.2f\" y=\"%.2f\" width=\"%.2f\" height=\"%.2f\"><title>",
-                     box.x, box.y, box.width, box.height);
-    pf_append_markup(out, name);
-    pf_append_format(out, "%s</title></rect>\n", detail);
+    if (canvas->picture.format == PF_SVG) {
+        pf_append_format(out, "<rect x=\"%.2f\" y=\"%.2f\" width=\"%.2f\" height=\"%.2f\"><title>",
+                         box.x, box.y, box.width, box.height);
+        pf_append_markup(out, name);
+        pf_append_format(out, "%s</title></rect>\n", pf_buffer_string(&canvas->detail));
+    }
+    canvas->detail.size = 0;
 }

@@ -86,6 +86,7 @@ struct pf_slice pf_canvas_name(struct pf_canvas *canvas, struct pf_slice name, d
 void pf_canvas_bar(struct pf_canvas *canvas, struct pf_box box, pf_colour colour,
                    struct pf_slice name, double least_width);
 
-/* What an SVG shows when the pointer rests on the box. `detail` is the program's own text. */
-void pf_canvas_tooltip(struct pf_canvas *canvas, struct pf_box box, struct pf_slice name,
-                       const char *detail);
+/* What an SVG shows when the pointer rests on the box: the name, and then any figures that were
+ * appended to pf_canvas_detail() since the last tooltip. Those are not escaped. */
+void pf_canvas_tooltip(struct pf_canvas *canvas, struct pf_box box, struct pf_slice name);
+struct pf_buffer *pf_canvas_detail(struct pf_canvas *canvas);

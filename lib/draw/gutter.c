@@ -14,15 +14,16 @@ struct wording {
 };
 
 /* One column of labels, set flush right. */
-struct column {
+struct label_column {
     const struct pf_box *plot; /* NULL while it is only measured */
     double right, room;
     double width, last_y;
     struct pf_buffer text;
 };
 
-/* Takes the text that the column holds. */
-static void put_label(const struct pf_gutter *gutter, struct column *column, double y)
+/* Measures or draws the column's `text`, and empties it. A label too close to the last is dropped.
+ */
+static void put_label(const struct pf_gutter *gutter, struct label_column *column, double y)
 {
     struct pf_slice text = pf_buffer_slice(&column->text);
     column->text.size = 0;
@@ -60,7 +61,7 @@ static bool has_several_processes(const struct pf_gutter *gutter, const struct p
     return false;
 }
 
-static void label_lanes(const struct pf_gutter *gutter, struct column *column,
+static void label_lanes(const struct pf_gutter *gutter, struct label_column *column,
                         const struct pf_lane_group *group)
 {
     double pitch = gutter->layout->height / (double)gutter->layout->lane_count;
@@ -85,8 +86,8 @@ static void label_lanes(const struct pf_gutter *gutter, struct column *column,
 }
 
 /* Puts the column's text beside the lanes from `first` to `last`, and a line along them. */
-static void label_stretch(const struct pf_gutter *gutter, struct column *column, uint32_t first,
-                          uint32_t last, bool has_line)
+static void label_stretch(const struct pf_gutter *gutter, struct label_column *column,
+                          uint32_t first, uint32_t last, bool has_line)
 {
     const struct pf_lane_place *places = gutter->layout->places;
     double top = floor(places[first].top), bottom = floor(places[last].top + places[last].height);
@@ -97,7 +98,7 @@ static void label_stretch(const struct pf_gutter *gutter, struct column *column,
                        PF_FAINT_INK);
 }
 
-static void label_devices(const struct pf_gutter *gutter, struct column *column,
+static void label_devices(const struct pf_gutter *gutter, struct label_column *column,
                           const struct pf_lane_group *group)
 {
     for (size_t first = 0, end = 0; first < group->lane_count; first = end) {
@@ -112,7 +113,7 @@ static void label_devices(const struct pf_gutter *gutter, struct column *column,
     }
 }
 
-static void label_group(const struct pf_gutter *gutter, struct column *column,
+static void label_group(const struct pf_gutter *gutter, struct label_column *column,
                         const struct pf_lane_group *group, struct wording wording)
 {
     if (wording.names_files)
@@ -125,13 +126,13 @@ static void label_group(const struct pf_gutter *gutter, struct column *column,
                   wording.names_lanes || wording.names_devices);
 }
 
-/* Ranks name the groups where they tell them apart. */
+/* Groups are labelled by rank, and by file where ranks are unknown or repeat. */
 static struct wording choose_wording(const struct pf_gutter *gutter)
 {
-    struct pf_selection selection = gutter->selection;
+    struct pf_lane_subset subset = gutter->subset;
     struct wording wording = {0};
     const struct pf_lane_group *before = NULL;
-    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++) {
+    for (const struct pf_lane_group *group = subset.begin; group < subset.end; group++) {
         if (!group->lane_count)
             continue;
         wording.names_files |= group->rank_is_place || (before && before->rank >= group->rank);
@@ -148,35 +149,36 @@ static struct wording choose_wording(const struct pf_gutter *gutter)
     return wording;
 }
 
-static struct column column_beside(const struct column *inner, double room)
+static struct label_column column_beside(const struct label_column *inner, double room)
 {
-    return (struct column){inner->plot, inner->right - inner->width - (inner->width > 0 ? 3 : 0),
-                           .room = room};
+    return (struct label_column){
+        inner->plot, inner->right - inner->width - (inner->width > 0 ? 3 : 0), .room = room};
 }
 
 /* Returns the width. */
 static double label_all(const struct pf_gutter *gutter, const struct pf_box *plot)
 {
-    struct pf_selection selection = gutter->selection;
+    struct pf_lane_subset subset = gutter->subset;
     struct wording wording = choose_wording(gutter);
     bool names_groups = wording.group_count > 1;
-    struct column inner = {plot, plot ? plot->x : 0,
-                           .room = gutter->room / (1 + (names_groups || wording.names_devices))};
-    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++)
+    struct label_column inner = {plot, plot ? plot->x : 0,
+                                 .room =
+                                     gutter->room / (1 + (names_groups || wording.names_devices))};
+    for (const struct pf_lane_group *group = subset.begin; group < subset.end; group++)
         if (group->lane_count && wording.names_lanes)
             label_lanes(gutter, &inner, group);
 
-    struct column middle = column_beside(&inner, gutter->room - inner.width);
-    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++)
+    struct label_column middle = column_beside(&inner, gutter->room - inner.width);
+    for (const struct pf_lane_group *group = subset.begin; group < subset.end; group++)
         if (wording.names_devices)
             label_devices(gutter, &middle, group);
 
-    struct column outer = column_beside(&middle, middle.room - middle.width);
+    struct label_column outer = column_beside(&middle, middle.room - middle.width);
     double pitch = gutter->layout->height / (double)PF_MAX(wording.group_count, 1);
     int64_t stride = pitch >= LEAST_PITCH ? 1 : (int64_t)pf_round_step(GROUP_PITCH / pitch);
     int64_t labelled = -1; /* the last stretch of `stride` groups that got a label */
-    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++) {
-        int64_t stretch = (wording.names_files ? group - selection.begin : group->rank) / stride;
+    for (const struct pf_lane_group *group = subset.begin; group < subset.end; group++) {
+        int64_t stretch = (wording.names_files ? group - subset.begin : group->rank) / stride;
         if (group->lane_count && names_groups && stretch != labelled) {
             label_group(gutter, &outer, group, wording);
             labelled = stretch;

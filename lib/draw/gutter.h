@@ -7,7 +7,7 @@
 struct pf_gutter {
     struct pf_canvas *canvas;
     const struct pf_lanes *all;
-    struct pf_selection selection;
+    struct pf_lane_subset subset;
     const struct pf_layout *layout;
     double room; /* for the labels */
 };

@@ -1,10 +1,12 @@
+/* The sides are measured first, which decides the bins. A few cells are drawn as shapes, with
+ * tooltips; many as one image. */
 #include "draw/heatmap.h"
 
 #include <math.h>
 
 #include "draw/axis.h"
-#include "draw/label.h"
 #include "draw/shading.h"
+#include "formats/text/readable.h"
 
 /* In dots. */
 enum {
@@ -43,15 +45,16 @@ struct drawing {
 
 static void append_heading(struct pf_buffer *text, const struct pf_side *side, size_t place)
 {
-    pf_append_readable(text, side->headings.count ? side->headings.items[place].value
-                                                  : pf_integer(place));
+    pf_append_readable(text, side->headings.places ? pf_axis_value_at(&side->headings, place)
+                                                   : pf_integer(place));
 }
 
 static void measure_headings(struct drawing *drawing, struct axis *axis, double widest)
 {
     enum { SAMPLES = 200 };
     const struct pf_side *side = axis->side;
-    axis->has_words = side->headings.count && !pf_is_number(PF_LAST(side->headings).value);
+    axis->has_words =
+        side->headings.places && !pf_is_number(pf_axis_value_at(&side->headings, side->count - 1));
     for (size_t back = 0; back < side->count; back += side->count / SAMPLES + 1) {
         drawing->text.size = 0;
         append_heading(&drawing->text, side, side->count - 1 - back);
@@ -64,7 +67,7 @@ static void measure_headings(struct drawing *drawing, struct axis *axis, double 
 static void fit_axis(struct axis *axis, double room, double pixels_per_dot)
 {
     size_t pixels = (size_t)fmax((room > 0 ? room : LARGEST_SIDE) * pixels_per_dot, 2);
-    /* If bins there must be, they may as well be large enough to see. */
+    /* Where cells must share a bin, it gets two pixels, so that it can be seen. */
     axis->bins = pf_binning_of(axis->side, axis->side->count <= pixels ? pixels : pixels / 2);
     double count = (double)axis->bins.count;
     if (room > 0)
@@ -87,20 +90,19 @@ static double position_of(const struct axis *axis, double place)
 static void add_tooltip(struct drawing *drawing, struct pf_box box, size_t row, size_t column,
                         double sum)
 {
-    struct pf_buffer *text = &drawing->text, detail = {0};
+    struct pf_buffer *text = &drawing->text;
     text->size = 0;
     append_heading(text, drawing->down.side, row);
     pf_append_string(text, " → ");
     append_heading(text, drawing->across.side, column);
-    pf_append_string(&detail, ": ");
-    pf_append_readable(&detail, drawing->cells->holds_times ? pf_time((pf_int)sum) : pf_real(sum));
-    pf_canvas_tooltip(drawing->canvas, box, pf_buffer_slice(text), pf_buffer_string(&detail));
-    free(detail.bytes);
+    pf_append_readable(pf_canvas_detail(drawing->canvas),
+                       drawing->cells->holds_times ? pf_time((pf_int)sum) : pf_real(sum));
+    pf_canvas_tooltip(drawing->canvas, box, pf_buffer_slice(text));
 }
 
 /* Edges lie on whole dots, so that no seams show between neighbours. */
-static void draw_schemas(struct drawing *drawing, const double *sums,
-                         const struct pf_shading *shading)
+static void draw_shapes(struct drawing *drawing, const double *sums,
+                        const struct pf_shading *shading)
 {
     const struct axis *down = &drawing->down, *across = &drawing->across;
     for (size_t row = 0; row < down->bins.count; row++) {
@@ -118,7 +120,7 @@ static void draw_schemas(struct drawing *drawing, const double *sums,
     }
 }
 
-static bool suits_schemas(const struct axis *axis)
+static bool suits_shapes(const struct axis *axis)
 {
     return axis->bins.size == 1 && axis->length >= 2 * (double)axis->bins.count;
 }
@@ -130,8 +132,8 @@ static void draw_cells(struct drawing *drawing, const double *sums,
     size_t count = image.width * image.height, filled = 0;
     for (size_t i = 0; i < count; i++)
         filled += sums[i] != 0;
-    if (filled <= MOST_SHAPES && suits_schemas(&drawing->down) && suits_schemas(&drawing->across)) {
-        draw_schemas(drawing, sums, shading);
+    if (filled <= MOST_SHAPES && suits_shapes(&drawing->down) && suits_shapes(&drawing->across)) {
+        draw_shapes(drawing, sums, shading);
         return;
     }
     image.pixels = pf_allocate(count, sizeof *image.pixels);
@@ -220,10 +222,10 @@ static void draw_axis(struct drawing *drawing, const struct axis *axis, double e
         node_line_stride(drawing) > drawing->ranks_per_node)
         pf_append_format(text, " (a line every %zu nodes)",
                          node_line_stride(drawing) / drawing->ranks_per_node);
-    double along = axis->start + axis->length / 2, aside = edge + PF_LINE_HEIGHT / 2.0;
+    double along = axis->start + axis->length / 2, beside = edge + PF_LINE_HEIGHT / 2.0;
     pf_canvas_text(drawing->canvas, pf_buffer_slice(text),
                    (struct pf_lettering){
-                       axis->is_down ? aside : along, axis->is_down ? along : aside, PF_AT_MIDDLE,
+                       axis->is_down ? beside : along, axis->is_down ? along : beside, PF_AT_MIDDLE,
                        .room = axis->length + 4 * PF_MARGIN, .runs_upward = axis->is_down});
 }
 

@@ -3,7 +3,7 @@
 #include "record/field.h"
 #include "record/hidden_meta.h"
 
-enum { MEMORY_SHARE = 16 };
+enum { MEMORY_SHARE = 16, MOST_MEMOS = 4000 };
 
 static uint32_t group_of(struct pf_lanes *all, const struct pf_text *file, int64_t rank)
 {
@@ -18,6 +18,7 @@ static uint32_t group_of(struct pf_lanes *all, const struct pf_text *file, int64
     return (uint32_t)all->groups.count - 1;
 }
 
+/* A lane's number is that of its key in the pool, which therefore holds no other tracks. */
 static uint32_t find_lane(struct pf_lanes *all, const struct pf_track *track, bool is_for_ranges)
 {
     struct pf_track key = {.file = track->file,
@@ -48,20 +49,22 @@ static uint32_t find_lane(struct pf_lanes *all, const struct pf_track *track, bo
 static uint32_t show_lane(struct pf_lanes *all, const struct pf_record *event)
 {
     const struct pf_track *track = event->track;
-    uint64_t key = track->atom.serial << 1 | (event->kind == PF_RANGE);
-    struct pf_lane_memo *memo = &all->memos[key % PF_COUNT(all->memos)];
-    if (PF_UNLIKELY(memo->key != key)) {
-        *memo = (struct pf_lane_memo){key, find_lane(all, track, event->kind == PF_RANGE)};
-        struct pf_lane *lane = &all->lanes.items[memo->lane];
-        struct pf_lane_group *group = &all->groups.items[lane->group];
-        struct pf_value device = pf_record_get(event, PF_DEVICE);
-        if (device.type == PF_INTEGER && device.integer >= 0)
-            lane->device = (int64_t)device.integer;
-        lane->is_shown = group->is_shown = true;
-        group->rank_is_place = track->rank_is_place;
-        group->origin = track->origin;
-    }
-    return memo->lane;
+    bool is_range = event->kind == PF_RANGE;
+    uint32_t number;
+    if (PF_LIKELY(pf_memo_get(&all->shown, track->atom.serial, is_range, &number)))
+        return number;
+    number = find_lane(all, track, is_range);
+    struct pf_lane *lane = &all->lanes.items[number];
+    struct pf_lane_group *group = &all->groups.items[lane->group];
+    struct pf_value device = pf_record_get(event, PF_DEVICE);
+    if (device.type == PF_INTEGER && device.integer >= 0)
+        lane->device = (int64_t)device.integer;
+    lane->is_shown = group->is_shown = true;
+    group->rank_is_place = track->rank_is_place;
+    group->origin = track->origin;
+    if (all->shown.count == MOST_MEMOS)
+        pf_memo_clear(&all->shown);
+    return pf_memo_set(&all->shown, track->atom.serial, is_range, number);
 }
 
 /* A parent counts only if it is drawn too: a filter may have dropped or moved it. */
@@ -115,14 +118,14 @@ static void take_bar(struct pf_lanes *all, const struct pf_record *span)
     lane->greatest_depth = PF_MAX(lane->greatest_depth, bar.depth);
     if (all->options.expand > 1) {
         lane->roots += bar.depth == lane->least_depth;
-        bar.turn = (lane->roots - 1) % (uint32_t)all->options.expand;
+        bar.strip = (lane->roots - 1) % (uint32_t)all->options.expand;
     }
-    /* No picture of this lane can show less time than this, so none has finer pixels. */
+    /* Any picture of this lane shows at least this much time, which bounds the time in a pixel. */
     int64_t least_shown = !is_work ? 0 : limit ? limit : lane->last - lane->first;
     pf_bars_add(&all->bars, &bar, group->rank, (uint64_t)least_shown / all->options.columns);
 }
 
-/* A step shows its thread, though that be idle, unless a filter has dropped it. */
+/* A thread with a step is shown even if it was idle, but not if a filter dropped the step. */
 static void take_metadata(struct pf_lanes *all, const struct pf_record *metadata, bool was_dropped)
 {
     struct pf_step step;
@@ -139,7 +142,7 @@ static void take_metadata(struct pf_lanes *all, const struct pf_record *metadata
     }
 }
 
-/* Only the end of a file tells whether its spans have steps. */
+/* Spans need no nesting if they have steps, and those may come at the end of their file. */
 static void check_nesting(struct pf_lanes *all)
 {
     for (; all->checked_groups < all->groups.count; all->checked_groups++) {
@@ -164,7 +167,7 @@ static void take_mark(struct pf_lanes *all, const struct pf_record *mark)
 {
     struct pf_file_facts facts;
     struct pf_record metadata;
-    struct pf_pool *pool = pf_pool_new(); /* in the lanes' own, each track is a lane */
+    struct pf_pool *pool = pf_pool_new(); /* not `all->pool`: see find_lane() */
     if (pf_read_file_mark(mark, &facts))
         take_file(all, &facts);
     else if (pf_read_hidden_meta(mark, pool, &metadata))
@@ -218,9 +221,9 @@ void pf_lanes_sort_by_rank(struct pf_lanes *all)
     qsort(all->groups.items, all->groups.count, sizeof *all->groups.items, by_rank);
 }
 
-struct pf_selection pf_select_next_rank(struct pf_selection *rest)
+struct pf_lane_subset pf_take_next_rank(struct pf_lane_subset *rest)
 {
-    struct pf_selection taken = {rest->begin, rest->begin};
+    struct pf_lane_subset taken = {rest->begin, rest->begin};
     while (taken.end < rest->end && taken.end->rank == taken.begin->rank)
         taken.end++;
     rest->begin = taken.end;
@@ -244,7 +247,7 @@ static void arrange(struct pf_consumer *input)
 {
     struct pf_lanes *all = (struct pf_lanes *)input;
     check_nesting(all);
-    pf_names_set_apart(&all->names);
+    pf_names_hatch_similar(&all->names);
     label_range_lanes(all);
     size_t count = 0;
     all->order = pf_allocate(all->lanes.count + 1, sizeof *all->order);
@@ -299,6 +302,7 @@ void pf_lanes_free(struct pf_lanes *all)
     free(all->lanes.items);
     free(all->groups.items);
     free(all->group_index.slots);
+    free(all->shown.slots);
     free(all->order);
     pf_stack_release(&all->stack);
     free(all->paints.items);

@@ -4,17 +4,18 @@
 
 #include "calls/stack.h"
 #include "draw/bars.h"
+#include "ranks/busy_time.h"
 #include "record/step.h"
 
 enum { PF_LANE_LIMIT = 1000000, PF_EXPAND_LIMIT = 100 }; /* stated in docs/limits.md */
 
-enum { PF_HOST = -1, PF_RANGE_ROWS = 4 };
+enum { PF_RANGE_ROWS = 4 };
 
 struct pf_lane {
     const struct pf_track *track; /* the async tracks of a process share one lane */
     const struct pf_text *name;   /* may be NULL */
     int64_t device;               /* its number, or PF_HOST */
-    uint32_t group, roots;        /* `group` holds until closing sorts the groups */
+    uint32_t group, roots;        /* `group` is an index that closing makes invalid */
     uint32_t least_depth, greatest_depth;
     int64_t first, last; /* `first` is above `last` if it has no spans */
     bool is_shown;       /* it has bars, or a step */
@@ -55,10 +56,7 @@ struct pf_lanes {
     /* private */
     struct pf_pool *pool;
     struct pf_index group_index;
-    struct pf_lane_memo {
-        uint64_t key; /* a track's serial, and whether for its ranges */
-        uint32_t lane;
-    } memos[256];
+    struct pf_memo shown; /* from a track's serial, and whether for its ranges, to a lane */
     uint32_t *order;
     size_t checked_groups;
     struct pf_stack stack;
@@ -72,16 +70,16 @@ struct pf_lanes *pf_lanes_new(const struct pf_lanes_options *options);
 void pf_lanes_free(struct pf_lanes *all);
 
 /* Some groups of a pf_lanes, in the order in which to draw them. */
-struct pf_selection {
+struct pf_lane_subset {
     const struct pf_lane_group *begin, *end;
 };
 
-static inline struct pf_selection pf_select_all(const struct pf_lanes *all)
+static inline struct pf_lane_subset pf_all_lanes(const struct pf_lanes *all)
 {
-    return (struct pf_selection){all->groups.items, all->groups.items + all->groups.count};
+    return (struct pf_lane_subset){all->groups.items, all->groups.items + all->groups.count};
 }
 
-/* Brings the groups of each rank together, steps too, for pf_select_next_rank(). */
+/* Brings the groups of each rank together, steps too, for pf_take_next_rank(). */
 void pf_lanes_sort_by_rank(struct pf_lanes *all);
 /* Takes the groups of one rank off the front of `rest`, which is not empty. */
-struct pf_selection pf_select_next_rank(struct pf_selection *rest);
+struct pf_lane_subset pf_take_next_rank(struct pf_lane_subset *rest);

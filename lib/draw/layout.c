@@ -13,7 +13,7 @@ enum {
 
 struct plan {
     const struct pf_lanes *all;
-    struct pf_selection selection;
+    struct pf_lane_subset subset;
     uint32_t most_levels;
     double row, least_lane, lane_gap, group_gap;
 };
@@ -28,8 +28,8 @@ static uint32_t depths_of(const struct pf_lane *lane)
 static double stack_lanes(const struct plan *plan, struct pf_layout *layout)
 {
     double y = plan->lane_gap;
-    struct pf_selection selection = plan->selection;
-    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++) {
+    struct pf_lane_subset subset = plan->subset;
+    for (const struct pf_lane_group *group = subset.begin; group < subset.end; group++) {
         y += group->lane_count && y > plan->lane_gap ? plan->group_gap : 0;
         for (size_t i = 0; i < group->lane_count; i++) {
             uint32_t depths = depths_of(&plan->all->lanes.items[group->lanes[i]]);
@@ -68,19 +68,19 @@ static void fit_rows(struct plan *plan, double room)
     plan->row = low;
 }
 
-struct pf_layout pf_layout_lanes(const struct pf_lanes *lanes, struct pf_selection selection,
+struct pf_layout pf_layout_lanes(const struct pf_lanes *lanes, struct pf_lane_subset subset,
                                  double room, bool is_exact)
 {
     struct pf_layout layout = {.places = pf_allocate(lanes->lanes.count + 1, sizeof *layout.places),
                                .height = is_exact ? room : 2 * TALLEST_ROW};
-    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++)
+    for (const struct pf_lane_group *group = subset.begin; group < subset.end; group++)
         layout.lane_count += group->lane_count;
     if (!layout.lane_count)
         return layout;
 
-    struct plan plan = {lanes, selection, (uint32_t)room, .row = ROOMY_ROW};
+    struct plan plan = {lanes, subset, (uint32_t)room, .row = ROOMY_ROW};
     choose_gaps(&plan, room / (double)layout.lane_count,
-                room / (double)(selection.end - selection.begin));
+                room / (double)(subset.end - subset.begin));
     if (!is_exact)
         room = fmin(room, fmax(stack_lanes(&plan, NULL), MODEST_PLOT) + 1);
     fit_rows(&plan, room);

@@ -19,5 +19,5 @@ struct pf_layout {
 };
 
 /* With `is_exact`, the lanes fill `room`; else they take as much of it as looks well. */
-struct pf_layout pf_layout_lanes(const struct pf_lanes *lanes, struct pf_selection selection,
+struct pf_layout pf_layout_lanes(const struct pf_lanes *lanes, struct pf_lane_subset subset,
                                  double room, bool is_exact);

@@ -37,13 +37,14 @@ pf_paint pf_names_add(struct pf_names *names, const struct pf_record *event)
     return (pf_paint)number;
 }
 
-/* A name shows by its time where depths have rows of their own, and else by its self time. */
+/* How much of a picture a name may fill: its time counts where each depth has a row, and its self
+ * time where depths share one. */
 static double size_of(const struct pf_name *name, const struct pf_name *most)
 {
     return fmax(name->time / fmax(most->time, 1), name->self / fmax(most->self, 1));
 }
 
-void pf_names_set_apart(struct pf_names *names)
+void pf_names_hatch_similar(struct pf_names *names)
 {
     enum { MOST_LARGE = 12 };
     struct pf_name most = {0}, *large[MOST_LARGE + 1];
@@ -127,7 +128,7 @@ static struct pf_box place_of(const struct pf_legend *legend, size_t entry, doub
                            y + (double)row * PF_LINE_HEIGHT, legend->column_width, PF_LINE_HEIGHT};
 }
 
-/* Entries with one short name keep their whole names, whose ends may tell them apart. */
+/* Entries that would share a short name keep their whole names, whose ends may tell them apart. */
 static struct pf_slice label_of(struct pf_canvas *canvas, const struct pf_legend *legend,
                                 struct pf_slice name)
 {
@@ -151,7 +152,7 @@ void pf_legend_draw(struct pf_canvas *canvas, const struct pf_legend *legend, do
                        legend->entries[i].colour);
         pf_canvas_text(canvas, label_of(canvas, legend, name),
                        (struct pf_lettering){at.x + INDENT, at.y + MIDDLE, .room = WIDEST_NAME});
-        pf_canvas_tooltip(canvas, at, name, "");
+        pf_canvas_tooltip(canvas, at, name);
     }
     if (legend->left_out) {
         struct pf_buffer remark = {0};

@@ -27,8 +27,9 @@ struct pf_names {
 void pf_names_release(struct pf_names *names);
 pf_paint pf_names_add(struct pf_names *names, const struct pf_record *event);
 
-/* Of two large names that look alike, hatches the lesser. Its colour stays that of other runs. */
-void pf_names_set_apart(struct pf_names *names);
+/* Where two prominent names have similar colours, hatches the lesser. The colour itself stays, so
+ * that a name looks the same in every run. */
+void pf_names_hatch_similar(struct pf_names *names);
 
 static inline pf_colour pf_names_colour(const struct pf_names *names, pf_paint paint)
 {
@@ -45,7 +46,7 @@ struct pf_legend {
     struct pf_name *entries;
     size_t count, rows;
     size_t left_out;
-    bool left_out_is_least;
+    bool left_out_is_least; /* there are yet more, which were not counted */
     double column_width, width, height;
 };
 

@@ -19,8 +19,8 @@ struct pf_raster pf_raster_new(size_t width, size_t height);
 void pf_raster_claim(struct pf_raster *raster, size_t top, size_t height);
 
 /* Adds `amount`, counted in filled columns, evenly from column `from` to `to` in the band at
- * `top`. `from` is not negative. A negative amount takes away what is painted there before or
- * after. */
+ * `top`. `from` is not negative. A negative amount takes the colour away, as a callee does to
+ * its caller's; the order of calls does not matter. */
 void pf_raster_paint(struct pf_raster *raster, size_t top, double from, double to, double amount,
                      pf_colour colour);
 

@@ -55,7 +55,7 @@ pf_colour pf_shade_of(const struct pf_shading *shading, double number)
 }
 
 /* "2×10⁶" for what is long in plain digits. */
-static void spell_power(struct pf_buffer *text, double digit, int power)
+static void append_power(struct pf_buffer *text, double digit, int power)
 {
     static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
     if (digit != 1)
@@ -66,7 +66,7 @@ static void spell_power(struct pf_buffer *text, double digit, int power)
             pf_append_string(text, raised[abs(power) / place % 10]);
 }
 
-struct bar {
+struct colour_bar {
     struct pf_canvas *canvas;
     const struct pf_shading *shading;
     struct pf_box box;
@@ -75,7 +75,7 @@ struct bar {
 };
 
 /* Marks digit × 10^power, if the bar reaches that far. Returns whether it does. */
-static bool draw_tick(struct bar *bar, double digit, int power)
+static bool draw_tick(struct colour_bar *bar, double digit, int power)
 {
     double number = digit * pow(10, power), place = place_of(bar->shading, number);
     if (place < -1e-9 || place > 1 + 1e-9)
@@ -87,7 +87,7 @@ static bool draw_tick(struct bar *bar, double digit, int power)
     else if (digit == 0 || (power >= -2 && power <= 2))
         pf_append_format(&text, "%g", fabs(number));
     else
-        spell_power(&text, fabs(digit), power);
+        append_power(&text, fabs(digit), power);
     double x = bar->box.x + BAR, y = round(bar->box.y + (1 - place) * (bar->box.height - 1));
     pf_canvas_fill(bar->canvas, (struct pf_box){x, y, PF_TICK + 1, 1}, PF_INK);
     pf_canvas_text(bar->canvas, pf_buffer_slice(&text),
@@ -99,7 +99,7 @@ static bool draw_tick(struct bar *bar, double digit, int power)
 }
 
 /* For a range too narrow to hold round multiples of a power of ten. */
-static void draw_even_ticks(struct bar *bar)
+static void draw_even_ticks(struct colour_bar *bar)
 {
     int power = (int)floor(bar->shading->low);
     double from = pow(10, bar->shading->low - power), to = pow(10, bar->shading->high - power);
@@ -109,7 +109,7 @@ static void draw_even_ticks(struct bar *bar)
             draw_tick(bar, i * step < 10 ? i * step : i * step / 10, power + (i * step >= 10));
 }
 
-static void draw_ticks(struct bar *bar)
+static void draw_ticks(struct colour_bar *bar)
 {
     static const int digits[] = {1, 2, 5};
     const struct pf_shading *shading = bar->shading;
@@ -137,7 +137,7 @@ void pf_draw_colour_bar(struct pf_canvas *canvas, const struct pf_shading *shadi
                         struct pf_box plot, bool of_times, struct pf_slice caption)
 {
     double right = plot.x + plot.width;
-    struct bar bar = {canvas, shading, {right + GAP, plot.y, BAR, plot.height}, of_times, 0};
+    struct colour_bar bar = {canvas, shading, {right + GAP, plot.y, BAR, plot.height}, of_times, 0};
     uint32_t pixels[PF_SHADES + 1];
     for (int i = 0; i <= PF_SHADES; i++)
         pixels[i] = PF_OPAQUE | shading->shades[PF_SHADES - i];

@@ -1,3 +1,5 @@
+/* Bars that are wide enough become shapes, with names and tooltips. The rest are summed into a
+ * raster below those, so that the file stays small however many spans there are. */
 #include "draw/timeline.h"
 
 #include <math.h>
@@ -12,8 +14,8 @@ enum {
     LEGEND_ROWS = 6,
     LEGEND_GAP = 10,
     NAMED_SHAPE = 110,
-    PARTED_ROW = 10,
-    /* Bars at least this large are drawn as schemas, up to a number that keeps the file small. */
+    SEPARATED_ROW = 10,
+    /* Bars at least this large are drawn as shapes, up to a number that keeps the file small. */
     LEAST_SHAPE = 4,
     MOST_SHAPES = 8000,
     RANGE_OUTLINE = 0xa0a0a0,
@@ -24,40 +26,41 @@ static int64_t zero_of(const struct pf_time_scale *scale, const struct pf_lane_g
     return group->has_step ? 0 : scale->zero == PF_ZERO_OF_FILE ? group->origin : scale->run_start;
 }
 
-static struct pf_range range_of(struct pf_selection selection, const struct pf_time_scale *scale)
+static struct pf_axis_limits range_of(struct pf_lane_subset subset,
+                                      const struct pf_time_scale *scale)
 {
-    struct pf_range range = {INFINITY, -INFINITY};
-    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++) {
+    struct pf_axis_limits range = {INFINITY, -INFINITY};
+    for (const struct pf_lane_group *group = subset.begin; group < subset.end; group++) {
         if (group->lane_count && group->first <= group->last) {
             range.from = fmin(range.from, (double)(group->first - zero_of(scale, group)));
             range.to = fmax(range.to, (double)(group->last - zero_of(scale, group)));
         }
     }
-    return range.from <= range.to ? range : (struct pf_range){0, 0};
+    return range.from <= range.to ? range : (struct pf_axis_limits){0, 0};
 }
 
-struct pf_time_scale pf_timeline_scale(const struct pf_lanes *lanes, struct pf_selection selection,
+struct pf_time_scale pf_timeline_scale(const struct pf_lanes *lanes, struct pf_lane_subset subset,
                                        enum pf_zero zero)
 {
     struct pf_time_scale scale = {.zero = PF_ZERO_OF_RUN, .run_start = PF_TIME_LIMIT};
-    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++)
+    for (const struct pf_lane_group *group = subset.begin; group < subset.end; group++)
         if (group->lane_count && !group->has_step)
             scale.run_start = PF_MIN(scale.run_start, group->origin);
-    scale.range = range_of(selection, &scale);
+    scale.range = range_of(subset, &scale);
     scale.caption = scale.run_start == PF_TIME_LIMIT ? "Time since the start of the step" : "Time";
 
     struct pf_time_scale apart = {.zero = PF_ZERO_OF_FILE,
                                   .caption = "Time since the start of each file"};
-    apart.range = range_of(selection, &apart);
+    apart.range = range_of(subset, &apart);
     bool lie_apart = scale.range.to > 3 * apart.range.to && scale.range.to > scale.range.from;
     if (scale.run_start != PF_TIME_LIMIT &&
         (zero == PF_ZERO_OF_FILE || (zero == PF_ZERO_THAT_FITS && lie_apart)))
         scale = apart;
 
-    struct pf_range *range = &scale.range;
+    struct pf_axis_limits *range = &scale.range;
     if (lanes->options.limit)
         range->to = range->from + (double)lanes->options.limit;
-    /* Even an instant needs some width, and more than the rounding of its place. */
+    /* Even for an instant, the axis needs a length that a double can tell from its start. */
     range->to = fmax(range->to, range->from + fmax(1, 1e-12 * fabs(range->from)));
     return scale;
 }
@@ -78,7 +81,7 @@ size_t pf_timeline_columns(const struct pf_picture *picture)
     return (size_t)ceil(width_of(picture) * pf_picture_pixels_per_dot(picture));
 }
 
-struct schema {
+struct shape {
     struct pf_box box;
     pf_paint paint;
     uint64_t duration;
@@ -92,17 +95,17 @@ struct drawing {
     struct pf_layout layout;
     struct pf_box plot;
     struct pf_raster raster;
-    double pixels_per_dot, pixels_per_ns, narrowest_schema;
-    PF_LIST(struct schema) schemas;
+    double pixels_per_dot, pixels_per_ns, narrowest_shape;
+    PF_LIST(struct shape) shapes;
 };
 
-/* Pixel rows. Rows of lanes that are thinner than a pixel share one. */
-struct rows {
+/* Those that show one row of a lane. Rows thinner than a pixel share one. */
+struct pixel_rows {
     size_t top, height;
 };
 
-static struct rows rows_of(const struct drawing *drawing, const struct pf_lane_place *place,
-                           size_t row)
+static struct pixel_rows rows_of(const struct drawing *drawing, const struct pf_lane_place *place,
+                                 size_t row)
 {
     size_t count = place->levels * drawing->all->options.expand;
     double height = place->height / (double)count;
@@ -110,12 +113,13 @@ static struct rows rows_of(const struct drawing *drawing, const struct pf_lane_p
     size_t end =
         (size_t)((place->top + (double)(row + 1) * height) * drawing->pixels_per_dot + 1e-6);
     top = PF_MIN(top, drawing->raster.height - 1);
-    if (height >= PARTED_ROW && row + 1 < count)
+    if (height >= SEPARATED_ROW && row + 1 < count)
         end -= (size_t)drawing->pixels_per_dot;
-    return (struct rows){top, end > top ? end - top : 1};
+    return (struct pixel_rows){top, end > top ? end - top : 1};
 }
 
-static struct pf_box box_of(const struct drawing *drawing, struct rows rows, double from, double to)
+static struct pf_box box_of(const struct drawing *drawing, struct pixel_rows rows, double from,
+                            double to)
 {
     double dot = drawing->pixels_per_dot;
     return (struct pf_box){drawing->plot.x + from / dot, drawing->plot.y + (double)rows.top / dot,
@@ -133,7 +137,7 @@ static void prepare_lane(struct drawing *drawing, uint32_t lane)
 {
     const struct pf_lane_place *place = &drawing->layout.places[lane];
     size_t count = place->levels * drawing->all->options.expand;
-    struct rows whole = rows_of(drawing, place, 0), last = whole;
+    struct pixel_rows whole = rows_of(drawing, place, 0), last = whole;
     for (size_t row = 0; row < count; row++) {
         last = rows_of(drawing, place, row);
         pf_raster_claim(&drawing->raster, last.top, last.height);
@@ -145,9 +149,9 @@ static void prepare_lane(struct drawing *drawing, uint32_t lane)
                        PF_TINT);
 }
 
-/* A range does not set the window, so it may lie outside. Nor may it look like work where it is too
- * small for a schema, or shares its pixels with other lanes. */
-static void paint_range(struct drawing *drawing, const struct pf_bar *bar, struct rows rows,
+/* Ranges do not count toward the time axis, so one may reach outside it. A range is no work, so a
+ * narrow one is only grey, and one that would share its pixels with other lanes is left out. */
+static void paint_range(struct drawing *drawing, const struct pf_bar *bar, struct pixel_rows rows,
                         double from, double to)
 {
     from = fmax(from, 0);
@@ -155,8 +159,8 @@ static void paint_range(struct drawing *drawing, const struct pf_bar *bar, struc
     struct pf_box box = box_of(drawing, rows, from, to);
     if (to < from || box.height < LEAST_SHAPE)
         return;
-    if (to - from >= drawing->narrowest_schema && drawing->schemas.count < MOST_SHAPES)
-        PF_PUSH(drawing->schemas) = (struct schema){box, bar->paint, bar->busy, true};
+    if (to - from >= drawing->narrowest_shape && drawing->shapes.count < MOST_SHAPES)
+        PF_PUSH(drawing->shapes) = (struct shape){box, bar->paint, bar->busy, true};
     else
         pf_raster_paint(&drawing->raster, rows.top, from, to, to - from, RANGE_OUTLINE);
 }
@@ -169,7 +173,7 @@ static void paint_bar(void *context, const struct pf_bar *bar)
         return;
     const struct pf_lane *lane = &drawing->all->lanes.items[bar->lane];
     uint32_t depth = bar->depth - lane->least_depth, level = PF_MIN(depth, place->levels - 1);
-    struct rows rows = rows_of(drawing, place, bar->turn * place->levels + level);
+    struct pixel_rows rows = rows_of(drawing, place, bar->strip * place->levels + level);
     double from = pixel_of(drawing, place->group, bar->start);
     double to = pixel_of(drawing, place->group, bar->end);
     if (lane->has_ranges) {
@@ -177,13 +181,13 @@ static void paint_bar(void *context, const struct pf_bar *bar)
         return;
     }
 
-    /* A schema would hide whatever shares its row. */
+    /* A shape would hide whatever shares its row. */
     bool has_own_row = !lane->track->is_async && !(place->is_folded && level == place->levels - 1);
-    if (to - from >= drawing->narrowest_schema && has_own_row &&
-        drawing->schemas.count < MOST_SHAPES) {
+    if (to - from >= drawing->narrowest_shape && has_own_row &&
+        drawing->shapes.count < MOST_SHAPES) {
         struct pf_box box = box_of(drawing, rows, from, fmin(to, (double)drawing->raster.width));
         if (box.height >= LEAST_SHAPE && box.width > 0) {
-            PF_PUSH(drawing->schemas) = (struct schema){box, bar->paint, bar->busy, false};
+            PF_PUSH(drawing->shapes) = (struct shape){box, bar->paint, bar->busy, false};
             return;
         }
     }
@@ -201,35 +205,32 @@ static struct pf_box inset(struct pf_box box)
     return (struct pf_box){box.x + 1, box.y + 1, box.width - 2, box.height - 2};
 }
 
-static void draw_schemas(struct drawing *drawing)
+static void draw_shapes(struct drawing *drawing)
 {
-    const double parting = 0.6; /* between neighbours of one colour */
+    const double gap = 0.6; /* between neighbours of one colour */
     const struct pf_names *names = &drawing->all->names;
-    struct pf_buffer detail = {0};
-    for (size_t i = 0; i < drawing->schemas.count; i++) {
-        struct schema *schema = &drawing->schemas.items[i];
-        struct pf_slice name = pf_names_text(names, schema->paint);
-        schema->box.width -= fmin(parting, schema->box.width / 10);
-        pf_colour colour = schema->is_range ? PF_PAPER : pf_names_colour(names, schema->paint);
-        pf_canvas_bar(drawing->canvas, schema->box, colour, name, NAMED_SHAPE);
-        if (schema->is_range)
-            pf_canvas_frame(drawing->canvas, inset(schema->box), RANGE_OUTLINE);
-        detail.size = 0;
-        pf_append_string(&detail, ": ");
-        pf_append_duration(&detail, schema->duration);
-        pf_append_string(&detail, schema->is_range ? ", a range and no work" : "");
-        pf_canvas_tooltip(drawing->canvas, schema->box, name, pf_buffer_string(&detail));
+    for (size_t i = 0; i < drawing->shapes.count; i++) {
+        struct shape *shape = &drawing->shapes.items[i];
+        struct pf_slice name = pf_names_text(names, shape->paint);
+        shape->box.width -= fmin(gap, shape->box.width / 10);
+        pf_colour colour = shape->is_range ? PF_PAPER : pf_names_colour(names, shape->paint);
+        pf_canvas_bar(drawing->canvas, shape->box, colour, name, NAMED_SHAPE);
+        if (shape->is_range)
+            pf_canvas_frame(drawing->canvas, inset(shape->box), RANGE_OUTLINE);
+        struct pf_buffer *detail = pf_canvas_detail(drawing->canvas);
+        pf_append_duration(detail, shape->duration);
+        pf_append_string(detail, shape->is_range ? ", a range and no work" : "");
+        pf_canvas_tooltip(drawing->canvas, shape->box, name);
     }
-    free(detail.bytes);
-    free(drawing->schemas.items);
+    free(drawing->shapes.items);
 }
 
 static void draw_step_bounds(struct drawing *drawing)
 {
-    struct pf_selection selection = drawing->timeline->selection;
+    struct pf_lane_subset subset = drawing->timeline->subset;
     struct pf_box plot = drawing->plot;
     double top = plot.y;
-    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++) {
+    for (const struct pf_lane_group *group = subset.begin; group < subset.end; group++) {
         if (!group->has_step)
             continue;
         const struct pf_lane_place *last =
@@ -249,17 +250,17 @@ static void draw_step_bounds(struct drawing *drawing)
 static void draw_plot(struct drawing *drawing)
 {
     const struct pf_timeline *timeline = drawing->timeline;
-    struct pf_selection selection = timeline->selection;
-    struct pf_range range = timeline->scale.range;
+    struct pf_lane_subset subset = timeline->subset;
+    struct pf_axis_limits range = timeline->scale.range;
     double dot = drawing->pixels_per_dot = pf_picture_pixels_per_dot(&timeline->picture);
     drawing->raster = pf_raster_new((size_t)ceil(drawing->plot.width * dot),
                                     (size_t)ceil(drawing->plot.height * dot));
     drawing->pixels_per_ns = drawing->plot.width * dot / (range.to - range.from);
-    drawing->narrowest_schema = dot * fmax(LEAST_SHAPE, (double)drawing->layout.row_count *
-                                                            drawing->plot.width / 2 / MOST_SHAPES);
+    drawing->narrowest_shape = dot * fmax(LEAST_SHAPE, (double)drawing->layout.row_count *
+                                                           drawing->plot.width / 2 / MOST_SHAPES);
 
     int64_t lowest_rank = INT64_MAX, highest_rank = INT64_MIN;
-    for (const struct pf_lane_group *group = selection.begin; group < selection.end; group++) {
+    for (const struct pf_lane_group *group = subset.begin; group < subset.end; group++) {
         lowest_rank = PF_MIN(lowest_rank, group->rank);
         highest_rank = PF_MAX(highest_rank, group->rank);
         for (size_t i = 0; i < group->lane_count; i++)
@@ -268,9 +269,9 @@ static void draw_plot(struct drawing *drawing)
     pf_draw_time_axis(drawing->canvas, drawing->plot, range, timeline->scale.caption);
     pf_bars_visit(&drawing->all->bars, lowest_rank, highest_rank, paint_bar, drawing);
     pf_raster_finish(&drawing->raster, drawing->canvas,
-                     box_of(drawing, (struct rows){0, drawing->raster.height}, 0,
+                     box_of(drawing, (struct pixel_rows){0, drawing->raster.height}, 0,
                             (double)drawing->raster.width));
-    draw_schemas(drawing);
+    draw_shapes(drawing);
     draw_step_bounds(drawing);
 }
 
@@ -280,12 +281,13 @@ static void lay_out(struct drawing *drawing, double top)
     double height = height_of(&drawing->timeline->picture);
     double room = height > 0 ? height - top - PF_AXIS_HEIGHT - PF_MARGIN : TALLEST_PLOT;
     free(drawing->layout.places);
-    drawing->layout = pf_layout_lanes(drawing->all, drawing->timeline->selection, room, height > 0);
+    drawing->layout = pf_layout_lanes(drawing->all, drawing->timeline->subset, room, height > 0);
     drawing->plot.y = top;
     drawing->plot.height = drawing->layout.height;
 }
 
-/* The legend names what the layout shows, and then takes its room from the layout. */
+/* The legend depends on whether lanes are flat, so they are laid out before it and again below it.
+ */
 static struct pf_legend make_room_for_legend(struct drawing *drawing, double width)
 {
     double height = height_of(&drawing->timeline->picture);
@@ -307,8 +309,7 @@ void pf_timeline_draw(struct pf_lanes *lanes, const struct pf_timeline *timeline
     struct pf_legend legend = {0};
     if (timeline->has_legend)
         legend = make_room_for_legend(&drawing, width - 4 * PF_MARGIN);
-    struct pf_gutter gutter = {canvas, lanes, timeline->selection, &drawing.layout,
-                               floor(width / 4)};
+    struct pf_gutter gutter = {canvas, lanes, timeline->subset, &drawing.layout, floor(width / 4)};
     plot->x = PF_MARGIN + pf_gutter_width(&gutter);
     plot->width = width - plot->x - 2 * PF_MARGIN;
 

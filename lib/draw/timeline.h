@@ -12,14 +12,14 @@ enum pf_zero {
 };
 
 struct pf_time_scale {
-    struct pf_range range;
+    struct pf_axis_limits range;
     enum pf_zero zero; /* as decided */
     int64_t run_start;
     const char *caption;
 };
 
-/* The scale that holds the selection. Pictures that share one can be compared. */
-struct pf_time_scale pf_timeline_scale(const struct pf_lanes *lanes, struct pf_selection selection,
+/* The scale that holds the subset. Pictures that share one can be compared. */
+struct pf_time_scale pf_timeline_scale(const struct pf_lanes *lanes, struct pf_lane_subset subset,
                                        enum pf_zero zero);
 
 /* For pf_lanes_options. */
@@ -27,7 +27,7 @@ size_t pf_timeline_columns(const struct pf_picture *picture);
 
 struct pf_timeline {
     struct pf_picture picture;
-    struct pf_selection selection;
+    struct pf_lane_subset subset;
     struct pf_time_scale scale;
     bool has_legend;
 };

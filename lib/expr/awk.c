@@ -194,7 +194,7 @@ static void append_all_args(struct pf_awk *awk, const struct pf_record *record)
             continue;
         pf_append_printable(&awk->lines, pf_slice_from(name, strlen(PF_ARGS)));
         pf_append_byte(&awk->lines, '\t');
-        pf_spell(&awk->escapes, &awk->lines, &record->values[i]);
+        pf_escape_value(&awk->escapes, &awk->lines, &record->values[i]);
         pf_append_byte(&awk->lines, '\t');
     }
 }
@@ -221,7 +221,7 @@ bool pf_awk_put(struct pf_awk *awk, const struct pf_record *record)
     for (size_t i = 0; i < awk->columns.count; i++) {
         struct pf_value value = value_of(&awk->columns.items[i], record);
         pf_require_path_as_text(value);
-        pf_spell(&awk->escapes, lines, &value);
+        pf_escape_value(&awk->escapes, lines, &value);
         pf_append_byte(lines, '\t');
     }
     if (awk->text.needs_all_args)

@@ -2,16 +2,16 @@
 
 void pf_put_matrix_mark(struct pf_consumer *out, const struct pf_matrix_facts *facts)
 {
-    struct pf_row_builder row_builder = {0};
-    pf_mark_start(&row_builder, PF_MARK_MATRIX);
-    pf_row_builder_set(&row_builder, "size", pf_integer(facts->size));
-    pf_row_builder_set(&row_builder, "ranks_per_node", pf_integer(facts->ranks_per_node));
-    pf_row_builder_set(&row_builder, "is_difference", pf_integer(facts->is_difference));
-    pf_row_builder_set_string(&row_builder, "row_name", facts->row_name);
-    pf_row_builder_set_string(&row_builder, "column_name", facts->column_name);
-    pf_row_builder_set_string(&row_builder, "value_name", facts->value_name);
-    pf_mark_put(&row_builder, out);
-    pf_row_builder_release(&row_builder);
+    struct pf_row_builder mark = {0};
+    pf_mark_start(&mark, PF_MARK_MATRIX);
+    pf_row_builder_set(&mark, "size", pf_integer(facts->size));
+    pf_row_builder_set(&mark, "ranks_per_node", pf_integer(facts->ranks_per_node));
+    pf_row_builder_set(&mark, "is_difference", pf_integer(facts->is_difference));
+    pf_row_builder_set_string(&mark, "row_name", facts->row_name);
+    pf_row_builder_set_string(&mark, "column_name", facts->column_name);
+    pf_row_builder_set_string(&mark, "value_name", facts->value_name);
+    pf_mark_put(&mark, out);
+    pf_row_builder_release(&mark);
 }
 
 static int64_t count_in(const struct pf_record *mark, const char *name)

@@ -10,6 +10,8 @@
 /* The cells of a matrix of nodes end in this field, the ranks per node, as text has no marks. */
 #define PF_COARSENED_BY "coarsened_by"
 
+enum pf_cell_part { PF_CELL_SRC, PF_CELL_DST, PF_CELL_VALUE, PF_CELL_PARTS };
+
 struct pf_matrix_facts {
     /* The highest rank or node on either axis, plus one. 0 if the axes hold anything else, such as
      * names: `src` and `dst` may then be of any type. */
@@ -26,13 +28,13 @@ void pf_put_matrix_mark(struct pf_consumer *out, const struct pf_matrix_facts *f
 bool pf_read_matrix_mark(const struct pf_record *record, struct pf_matrix_facts *facts);
 
 /* Borrowed from a record. `value` is a number: an integer, a real or a time. */
-struct pf_cell {
+struct pf_matrix_cell {
     struct pf_value src, dst, value;
 };
 
 /* A row that pf_matrix_open() put. To take tables as well, as pf-parse reads them, put such a
- * matrix in front (analysis/matrix.h): it keeps the facts of one that it is given. */
-static inline struct pf_cell pf_cell_of(const struct pf_record *row)
+ * matrix in front (matrix.h): it keeps the facts of one that it is given. */
+static inline struct pf_matrix_cell pf_cell_of(const struct pf_record *row)
 {
-    return (struct pf_cell){row->values[0], row->values[1], row->values[2]};
+    return (struct pf_matrix_cell){row->values[0], row->values[1], row->values[2]};
 }

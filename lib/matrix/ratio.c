@@ -1,3 +1,5 @@
+/* Sums for each rank what it sent, and what of that stayed on its node. So the cells need no
+ * order, and are not held. */
 #include "matrix/ratio.h"
 
 #include <math.h>
@@ -8,13 +10,13 @@ struct ratio {
     struct pf_consumer consumer;
     const struct pf_ratio_options *options;
     struct pf_consumer *out;
-    struct pf_picker picker;
+    struct pf_cell_source source;
     size_t rank_count;
     /* For each rank: all that it sent, and then what stayed on its node in each placement. */
     PF_LIST(double) sent;
 };
 
-struct node {
+struct node_shares {
     uint32_t ranks, senders;
     double min, max, mean, squares; /* of the senders' shares; squares about the mean */
     double sent, kept;
@@ -43,7 +45,7 @@ static void take_mark(struct ratio *ratio, const struct pf_record *mark)
 {
     struct pf_matrix_facts facts;
     if (!pf_read_matrix_mark(mark, &facts))
-        pf_picker_pass_mark(&ratio->picker, mark, ratio->out);
+        pf_cell_source_pass_mark(&ratio->source, mark, ratio->out);
     else if (facts.ranks_per_node)
         refuse_nodes();
     else if (facts.is_difference)
@@ -52,7 +54,7 @@ static void take_mark(struct ratio *ratio, const struct pf_record *mark)
         reach_ranks(ratio, (size_t)facts.size);
 }
 
-static bool share_node(const struct pf_placement *placement, uint32_t src, uint32_t dst)
+PF_INLINE bool share_node(const struct pf_placement *placement, uint32_t src, uint32_t dst)
 {
     uint32_t size = placement->ranks_per_node;
     if (size) /* with one division, which is most of a cell's cost */
@@ -64,18 +66,10 @@ static bool share_node(const struct pf_placement *placement, uint32_t src, uint3
     return from == to;
 }
 
-static void put(struct pf_consumer *consumer, const struct pf_record *record)
+PF_INLINE void add_traffic(struct pf_consumer *consumer, struct pf_traffic traffic)
 {
     struct ratio *ratio = (struct ratio *)consumer;
-    struct pf_cell spare;
-    struct pf_traffic traffic;
-    if (PF_UNLIKELY(record->kind == PF_MARK)) {
-        take_mark(ratio, record);
-        return;
-    }
-    if (!pf_pick_traffic(&ratio->picker, record, &traffic, &spare))
-        return;
-    if (PF_UNLIKELY(ratio->picker.coarsened_by))
+    if (PF_UNLIKELY(ratio->source.coarsened_by))
         refuse_nodes();
     uint32_t src = traffic.src, dst = traffic.dst;
     double amount = pf_to_real(*traffic.value);
@@ -89,8 +83,24 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         sent[i] += amount * share_node(&ratio->options->placements.items[i], src, dst);
 }
 
+static void put(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct ratio *ratio = (struct ratio *)consumer;
+    struct pf_matrix_cell spare;
+    struct pf_traffic traffic;
+    if (record->kind == PF_MARK)
+        take_mark(ratio, record);
+    else if (pf_read_traffic(&ratio->source, record, &traffic, &spare))
+        add_traffic(consumer, traffic);
+}
+
+static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)
+{
+    pf_scan_traffic(&((struct ratio *)consumer)->source, batch, consumer, add_traffic);
+}
+
 /* Welford's update. */
-static void add_rank(struct node *node, double sent, double kept)
+static void add_rank(struct node_shares *node, double sent, double kept)
 {
     node->ranks++;
     if (sent == 0)
@@ -106,7 +116,7 @@ static void add_rank(struct node *node, double sent, double kept)
 
 static void put_node(const struct ratio *ratio, const struct pf_schema *schema,
                      const struct pf_placement *placement, struct pf_value label,
-                     const struct node *node)
+                     const struct node_shares *node)
 {
     struct pf_value values[9] = {
         placement->ranks_per_node ? pf_integer(placement->ranks_per_node) : pf_none(), label,
@@ -126,15 +136,15 @@ static void put_placement(const struct ratio *ratio, size_t place, struct pf_poo
 {
     const struct pf_placement *placement = &ratio->options->placements.items[place];
     const struct pf_schema *schema = pf_pool_columns(pool, PF_RATIO_FIELDS);
-    PF_LIST(struct node) nodes = {0};
-    struct node all = {0};
+    PF_LIST(struct node_shares) nodes = {0};
+    struct node_shares all = {0};
     for (uint32_t rank = 0; rank < ratio->rank_count; rank++) {
         const double *sent = ratio->sent.items + rank * stride_of(ratio);
         uint32_t node = pf_node_of(placement, rank);
         if (node == PF_UNPLACED)
             continue;
         while (nodes.count <= node)
-            PF_PUSH(nodes) = (struct node){0};
+            PF_PUSH(nodes) = (struct node_shares){0};
         add_rank(&nodes.items[node], sent[0], sent[1 + place]);
         add_rank(&all, sent[0], sent[1 + place]);
     }
@@ -144,8 +154,8 @@ static void put_placement(const struct ratio *ratio, size_t place, struct pf_poo
     free(nodes.items);
 }
 
-/* A map's header looks like a node. */
-static void doubt_maps(const struct ratio *ratio)
+/* An unknown header in a map is read as a node, which shows as one rank too many. */
+static void check_map_sizes(const struct ratio *ratio)
 {
     for (size_t i = 0; i < ratio->options->placements.count; i++) {
         const struct pf_placement *placement = &ratio->options->placements.items[i];
@@ -160,16 +170,16 @@ static void close_ratio(struct pf_consumer *consumer)
 {
     struct ratio *ratio = (struct ratio *)consumer;
     struct pf_pool *pool = pf_pool_new();
-    pf_picker_finish(&ratio->picker, ratio->options->status, ratio->out);
-    if (!ratio->picker.picked)
+    pf_cell_source_finish(&ratio->source, ratio->options->status, ratio->out);
+    if (!ratio->source.accepted)
         pf_fail("the matrix has no cells");
-    doubt_maps(ratio);
+    check_map_sizes(ratio);
     for (size_t i = 0; i < ratio->options->placements.count; i++)
         reach_ranks(ratio, ratio->options->placements.items[i].nodes.count);
     for (size_t i = 0; i < ratio->options->placements.count; i++)
         put_placement(ratio, i, pool);
     pf_pool_free(pool);
-    pf_picker_release(&ratio->picker);
+    pf_cell_source_release(&ratio->source);
     free(ratio->sent.items);
     free(ratio);
 }
@@ -177,8 +187,9 @@ static void close_ratio(struct pf_consumer *consumer)
 struct pf_consumer *pf_ratio_open(const struct pf_ratio_options *options, struct pf_consumer *out)
 {
     struct ratio *ratio = PF_NEW(struct ratio);
-    *ratio = (struct ratio){
-        .consumer = {.put = put, .close = close_ratio}, .options = options, .out = out};
-    pf_picker_init(&ratio->picker, NULL, NULL, NULL);
+    *ratio = (struct ratio){.consumer = {.put = put, .put_batch = put_batch, .close = close_ratio},
+                            .options = options,
+                            .out = out};
+    pf_cell_source_init(&ratio->source, NULL, NULL, NULL);
     return &ratio->consumer;
 }

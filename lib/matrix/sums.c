@@ -1,14 +1,28 @@
+/* Pairs of ranks go into the table, and are summed as they leave it in order; both a batch at a
+ * time, as there are millions. Other keys are summed in groups, which are then sorted. */
 #include "matrix/sums.h"
 
 #include "profile/groups.h"
+#include "record/entry.h"
 #include "table/order.h"
 #include "table/table.h"
+
+/* The table's columns: the two ranks, and a value's words and type. */
+#define PAIR PF_COLUMN_MAJOR
+#define HIGH PF_COLUMN_MIDDLE
+#define LOW PF_COLUMN_MINOR
+#define TYPE PF_COLUMN_DEPTH
+
+/* A sum of reals depends on their order, so the value is part of the key. */
+static const struct pf_key_columns key = {{PAIR, HIGH, LOW, LOW}};
 
 struct pf_sums {
     struct pf_spill spill;
     struct pf_groups *groups; /* for any keys */
     struct pf_store *store;   /* for pairs of ranks */
     struct pf_table *table;
+    struct pf_builder builder; /* the table's next batch, and later the output's */
+    struct pf_rows rows;
     const struct pf_schema *schema;
     struct pf_value coarsened_by;
     struct pf_consumer *out;
@@ -22,36 +36,36 @@ struct pf_sums *pf_sums_new(enum pf_sums_kind kind, struct pf_spill spill)
         sums->groups = pf_groups_new(2, sums->spill);
     } else {
         sums->store = pf_store_new(spill);
-        sums->table = pf_table_new(sums->store);
+        sums->table = pf_table_new_by(sums->store, &key);
     }
     return sums;
 }
 
-/* The key is the pair of ranks and then the value's two words, so only a type needs a payload. */
+static void sort_pairs(struct pf_sums *sums)
+{
+    if (sums->builder.count)
+        pf_table_add_sorted(sums->table, pf_sort_batch(&sums->builder, &key));
+}
+
 void pf_sums_add_pair(struct pf_sums *sums, uint32_t src, uint32_t dst,
                       const struct pf_value *value)
 {
     if (!sums->table) {
-        pf_sums_add(sums, &(struct pf_cell){pf_integer(src), pf_integer(dst), *value});
+        pf_sums_add(sums, &(struct pf_matrix_cell){pf_integer(src), pf_integer(dst), *value});
         return;
     }
-    char type = (char)value->type;
-    struct pf_table_key key = {.major = (int64_t)src << 32 | dst,
-                               .middle = type == PF_REAL ? 0 : (int64_t)(value->integer >> 64),
-                               .minor = (int64_t)pf_value_hash(*value)};
-    pf_table_add(sums->table, key, (struct pf_slice){&type, type != PF_INTEGER}, NULL);
+    struct pf_builder *builder = &sums->builder;
+    size_t row = pf_builder_add_rows(builder, 1);
+    pf_builder_set(builder, PAIR, row, (int64_t)src << 32 | dst);
+    pf_builder_set(builder, HIGH, row,
+                   value->type == PF_REAL ? 0 : (int64_t)(value->integer >> 64));
+    pf_builder_set(builder, LOW, row, (int64_t)pf_value_hash(*value));
+    pf_builder_set(builder, TYPE, row, value->type - PF_INTEGER);
+    if (builder->count == PF_BATCH_ROWS)
+        sort_pairs(sums);
 }
 
-PF_INLINE void read_value(struct pf_value *value, const struct pf_table_row *row)
-{
-    value->type = row->payload.size ? (enum pf_type)row->payload.bytes[0] : PF_INTEGER;
-    if (value->type == PF_REAL)
-        value->real = pf_real_of_bits((uint64_t)row->key.minor);
-    else
-        value->integer = (pf_int)((pf_uint)row->key.middle << 64 | (uint64_t)row->key.minor);
-}
-
-void pf_sums_add(struct pf_sums *sums, const struct pf_cell *cell)
+void pf_sums_add(struct pf_sums *sums, const struct pf_matrix_cell *cell)
 {
     struct pf_groups *groups = sums->groups;
     if (pf_groups_are_full(groups))
@@ -60,29 +74,76 @@ void pf_sums_add(struct pf_sums *sums, const struct pf_cell *cell)
     pf_stats_add(&group->figures, cell->value, &groups->arena);
 }
 
+PF_INLINE void read_value(struct pf_value *value, const struct pf_batch *batch, size_t row)
+{
+    uint64_t low = (uint64_t)pf_batch_cell(batch, LOW, row);
+    value->type = (enum pf_type)(PF_INTEGER + pf_batch_cell(batch, TYPE, row));
+    if (value->type == PF_REAL)
+        value->real = pf_real_of_bits(low);
+    else
+        value->integer = (pf_int)((pf_uint)pf_batch_cell(batch, HIGH, row) << 64 | low);
+}
+
+static void flush_cells(struct pf_sums *sums)
+{
+    struct pf_builder *builder = &sums->builder;
+    pf_builder_fill(builder, PF_COLUMN_KIND, PF_ROW);
+    pf_builder_fill(builder, PF_COLUMN_SCHEMA,
+                    pf_dict_append(&builder->dicts[PF_COLUMN_SCHEMA],
+                                   pf_encode_schema(&builder->entry, sums->schema)));
+    struct pf_batch *batch = pf_builder_seal(builder);
+    pf_put_batch(&sums->rows, batch, sums->out);
+    pf_batch_release(batch);
+}
+
+PF_INLINE void put_cell(struct pf_sums *sums, uint64_t pair, const struct pf_value *sum)
+{
+    struct pf_builder *builder = &sums->builder;
+    pf_builder_set(builder, PF_COLUMN_VALUES, pf_builder_add_rows(builder, 1),
+                   (int64_t)builder->values.size);
+    char *to = pf_buffer_room(&builder->values, sums->schema->count * PF_VARINT_MAX);
+    to = pf_put_value(to, PF_INTEGER, pf_zigzag(pair >> 32));
+    to = pf_put_number(pf_put_value(to, PF_INTEGER, pf_zigzag((uint32_t)pair)), sum);
+    if (sums->coarsened_by.integer)
+        to = pf_put_number(to, &sums->coarsened_by);
+    builder->values.size = (size_t)(to - builder->values.bytes);
+}
+
+/* Moves `rest` to the next row, and returns the pair of that; -1 after the table's last. */
+PF_INLINE int64_t next_pair(struct pf_table *table, struct pf_piece *rest)
+{
+    rest->first++;
+    if (!--rest->count && !pf_table_next_piece(table, rest))
+        return -1;
+    return pf_batch_cell(rest->batch, PAIR, rest->first);
+}
+
 static void put_sorted(struct pf_sums *sums)
 {
     struct pf_arena arena = {0};
-    struct pf_value values[] = {pf_integer(0), pf_integer(0), pf_none(), sums->coarsened_by};
-    struct pf_record row = pf_row(sums->schema, values);
+    struct pf_piece rest = {.count = 1}; /* as if at a row before the first */
+    sort_pairs(sums);
     pf_table_rewind(sums->table, PF_TABLE_READ_ONCE);
-    for (const struct pf_table_row *next = pf_table_next(sums->table); next;) {
-        values[0].integer = next->key.major >> 32;
-        values[1].integer = (uint32_t)next->key.major;
-        read_value(&values[2], next);
-        if ((next = pf_table_next(sums->table)) && next->shared) {
-            struct pf_stats figures = PF_NO_FIGURES;
-            pf_stats_add(&figures, values[2], &arena);
-            for (; next && next->shared; next = pf_table_next(sums->table)) {
-                read_value(&values[2], next);
-                pf_stats_add(&figures, values[2], &arena);
+    for (int64_t next = next_pair(sums->table, &rest), pair; (pair = next) >= 0;) {
+        struct pf_value sum;
+        read_value(&sum, rest.batch, rest.first);
+        if ((next = next_pair(sums->table, &rest)) == pair) {
+            struct pf_stats stats = PF_NO_FIGURES;
+            for (pf_stats_add(&stats, sum, &arena); next == pair;
+                 next = next_pair(sums->table, &rest)) {
+                read_value(&sum, rest.batch, rest.first);
+                pf_stats_add(&stats, sum, &arena);
             }
-            values[2] = pf_stats_get(&figures, PF_STAT_SUM);
+            sum = pf_stats_get(&stats, PF_STAT_SUM);
             pf_arena_clear(&arena);
         }
-        pf_put(sums->out, &row);
+        put_cell(sums, (uint64_t)pair, &sum);
+        if (sums->builder.count == PF_BATCH_ROWS || next < 0)
+            flush_cells(sums);
     }
     pf_arena_release(&arena);
+    pf_builder_release(&sums->builder);
+    pf_rows_release(&sums->rows);
     pf_table_free(sums->table);
     pf_store_free(sums->store);
 }

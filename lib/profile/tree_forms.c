@@ -1,14 +1,14 @@
+/* A call tree as folded stacks, as DOT and as Hatchet's JSON. Each is written as its branches come,
+ * with a stack for what it must remember of their ancestors. */
 #include "base/number.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "formats/text/readable.h"
 #include "profile/tree_output.h"
-
-/* Graphviz refuses a string of over 16,384 bytes, and a box is no place for one. */
-enum { LONGEST_LABEL = 1000 };
 
 /* A node for Hatchet that may yet get children. */
 struct open_node {
-    size_t metrics;              /* where its own start, among those that are held */
+    size_t metrics;              /* where its own begin in the form's `metrics` */
     struct pf_value left, least; /* its total less its children's, and the floor of that */
 };
 
@@ -17,7 +17,7 @@ struct form {
     struct pf_sink *sink;
     const char *metric;
     size_t count;
-    PF_LIST(size_t) stack; /* something for each branch above the current one */
+    PF_LIST(size_t) stack; /* for each ancestor: where its frame ends in `text`, or its DOT id */
     PF_LIST(struct open_node) nodes;
     struct pf_buffer text, metrics;
 };
@@ -46,8 +46,8 @@ static struct pf_slice shown_name(const struct pf_branch *branch)
     return name->size ? pf_text_slice(name) : pf_slice_of("(unnamed)");
 }
 
-/* A semicolon would part frames. flamegraph.pl would take a last word that is a number for a second
- * count. */
+/* A semicolon would separate frames. flamegraph.pl would take a last word that is a number for a
+ * second count. */
 static void append_frame(struct pf_buffer *line, struct pf_slice name)
 {
     size_t start = line->size;
@@ -96,26 +96,14 @@ struct pf_branch_writer *pf_folded_open(struct pf_sink *sink)
 static void append_label(struct form *form, struct pf_slice name)
 {
     struct pf_buffer *out = &form->sink->buffer;
-    struct pf_slice start = {name.bytes, PF_MIN(name.size, LONGEST_LABEL)};
-    start.size = pf_utf8_prefix(start);
     form->text.size = 0;
-    pf_append_printable(&form->text, start);
+    pf_append_label(&form->text, name); /* cut short, as Graphviz refuses long strings */
     for (size_t i = 0; i < form->text.size; i++) {
         char byte = form->text.bytes[i];
         pf_append_string(out, byte == '"' || byte == '\\' ? "\\" : "");
         pf_append_byte(out, byte);
         pf_append_string(out, byte == '&' ? "amp;" : ""); /* Graphviz reads entities */
     }
-    pf_append_string(out, start.size < name.size ? "…" : "");
-}
-
-static void append_readable(struct pf_buffer *out, const char *before, struct pf_value amount)
-{
-    pf_append_string(out, before);
-    if (amount.type == PF_TIME)
-        pf_append_duration(out, amount.integer);
-    else
-        pf_append_value(out, amount);
 }
 
 static void start_dot(struct pf_buffer *out)
@@ -132,9 +120,10 @@ static void put_dot(struct pf_branch_writer *writer, const struct pf_branch *bra
         start_dot(out);
     pf_append_format(out, "  n%zu [label=\"", id);
     append_label(form, shown_name(branch));
-    append_readable(out, "\\ntotal ", branch->total);
-    pf_append_format(out, " (%.1f%%)", 100 * branch->share);
-    append_readable(out, "\\nself ", branch->self);
+    pf_append_string(out, "\\ntotal ");
+    pf_append_readable(out, branch->total);
+    pf_append_format(out, " (%.1f%%)\\nself ", 100 * branch->share);
+    pf_append_readable(out, branch->self);
     pf_append_format(out, "\\n%lld call%s\", fillcolor=\"0.07 %.2f 1\"];\n",
                      (long long)branch->count, pf_plural(branch->count),
                      0.7 * PF_MIN(PF_MAX(branch->share, 0), 1));
@@ -164,7 +153,8 @@ static void append_seconds(struct pf_buffer *out, pf_int ns)
     pf_int size = ns < 0 ? -ns : ns;
     pf_append_string(out, ns < 0 ? "-" : "");
     pf_append_integer(out, size / PF_SECOND);
-    /* A leading 1 keeps the fraction's zeros, and gives way to the point. */
+    /* Print the fraction after a 1, which keeps its leading zeros, and overwrite that with the
+     * point. */
     size_t point = out->size;
     pf_append_integer(out, PF_SECOND + size % PF_SECOND);
     out->bytes[point] = '.';

@@ -1,10 +1,11 @@
+/* A call tree as rows, one for each branch. */
 #include <math.h>
 
 #include "profile/tree_output.h"
 
 enum { BAR_WIDTH = 10, DEEPEST_INDENT = 40, POOL_SIZE = 1 << 20 };
 
-struct rows {
+struct tree_rows {
     struct pf_branch_writer writer;
     struct pf_consumer *out;
     const char *metric;
@@ -14,14 +15,14 @@ struct rows {
     struct pf_buffer text;
 };
 
-static struct pf_value take_text(struct rows *rows)
+static struct pf_value take_text(struct tree_rows *rows)
 {
     struct pf_value value = pf_text(pf_pool_text(rows->texts, pf_buffer_slice(&rows->text)));
     rows->text.size = 0;
     return value;
 }
 
-static struct pf_value bar(struct rows *rows, double share)
+static struct pf_value bar(struct tree_rows *rows, double share)
 {
     static const char *const eighths[] = {" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
     long filled = lround(fmin(fmax(share, 0), 1) * BAR_WIDTH * 8);
@@ -31,7 +32,7 @@ static struct pf_value bar(struct rows *rows, double share)
     return take_text(rows);
 }
 
-static struct pf_value indented_name(struct rows *rows, const struct pf_branch *branch)
+static struct pf_value indented_name(struct tree_rows *rows, const struct pf_branch *branch)
 {
     pf_append_repeated(&rows->text, ' ', 2 * PF_MIN(branch->level, DEEPEST_INDENT));
     if (branch->level > DEEPEST_INDENT)
@@ -40,7 +41,7 @@ static struct pf_value indented_name(struct rows *rows, const struct pf_branch *
     return take_text(rows);
 }
 
-static void make_schema(struct rows *rows, bool has_calls)
+static void make_schema(struct tree_rows *rows, bool has_calls)
 {
     pf_append_string(&rows->text, has_calls ? "ts,dur,self,rank,pid,tid," : "count,total,self,");
     if (has_calls && rows->metric)
@@ -53,7 +54,7 @@ static void make_schema(struct rows *rows, bool has_calls)
 
 static void put(struct pf_branch_writer *writer, const struct pf_branch *branch)
 {
-    struct rows *rows = (struct rows *)writer;
+    struct tree_rows *rows = (struct tree_rows *)writer;
     const struct pf_record *call = branch->call;
     if (!rows->schema)
         make_schema(rows, call);
@@ -86,7 +87,7 @@ static void put(struct pf_branch_writer *writer, const struct pf_branch *branch)
 
 static void close_rows(struct pf_branch_writer *writer)
 {
-    struct rows *rows = (struct rows *)writer;
+    struct tree_rows *rows = (struct tree_rows *)writer;
     pf_pool_free(rows->names);
     pf_pool_free(rows->texts);
     free(rows->text.bytes);
@@ -98,12 +99,12 @@ struct pf_branch_writer *pf_tree_rows_open(struct pf_consumer *out, const char *
 {
     if (metric && strchr(metric, ','))
         pf_misuse("--metric takes one field, not '%s'", metric);
-    struct rows *rows = PF_NEW(struct rows);
-    *rows = (struct rows){.writer = {.put = put, .close = close_rows},
-                          .out = out,
-                          .metric = metric,
-                          .for_people = for_people,
-                          .names = pf_pool_new(),
-                          .texts = pf_pool_new()};
+    struct tree_rows *rows = PF_NEW(struct tree_rows);
+    *rows = (struct tree_rows){.writer = {.put = put, .close = close_rows},
+                               .out = out,
+                               .metric = metric,
+                               .for_people = for_people,
+                               .names = pf_pool_new(),
+                               .texts = pf_pool_new()};
     return &rows->writer;
 }

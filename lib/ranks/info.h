@@ -13,6 +13,3 @@ enum pf_info_rows {
  * ranks, and notes each kind of problem once. The column `problem` is empty for a sound file. The
  * columns that pf-nest counts need it to have seen every file. Memory grows with the files. */
 struct pf_consumer *pf_info_open(enum pf_info_rows rows, struct pf_consumer *out);
-
-#define pf_health_open pf_info_open
-#define PF_HEALTH_PROBLEMS_FIRST PF_INFO_PROBLEMS_FIRST

@@ -1,28 +1,27 @@
 #include "record/escape_cache.h"
 
-enum { STORE_BUDGET = 2 << 20 };
+enum { MOST_BYTES = 2 << 20, MOST_ENTRIES = 16000 };
 
-void pf_escape_cache_release(struct pf_escape_cache *speller)
+void pf_escape_cache_release(struct pf_escape_cache *cache)
 {
-    free(speller->store.bytes);
-    free(speller->scratch.bytes);
+    free(cache->offsets.slots);
+    free(cache->escaped.bytes);
+    free(cache->scratch.bytes);
 }
 
-void pf_spell_anew(struct pf_escape_cache *speller, struct pf_buffer *out, const void *atom,
-                   uint64_t key)
+uint32_t pf_escape_cache_add(struct pf_escape_cache *cache, const struct pf_atom *atom,
+                             enum pf_type type)
 {
-    struct pf_buffer *store = &speller->store;
-    if (store->size > STORE_BUDGET) {
-        memset(speller->spellings, 0, sizeof speller->spellings);
-        store->size = 0;
+    struct pf_buffer *escaped = &cache->escaped;
+    if (escaped->size > MOST_BYTES || cache->offsets.count == MOST_ENTRIES) {
+        pf_memo_clear(&cache->offsets);
+        escaped->size = 0;
     }
-    size_t start = out->size;
-    speller->escape(out,
-                    pf_value_slice(key % 2 ? pf_path(atom) : pf_text(atom), &speller->scratch));
-    struct pf_slice text = pf_slice_from(pf_buffer_slice(out), start);
-    if (text.size > STORE_BUDGET)
-        return;
-    *pf_spelling_slot(speller, key) =
-        (struct pf_spelling){key, (uint32_t)store->size, (uint32_t)text.size};
-    pf_append(store, text);
+    size_t offset = escaped->size;
+    struct pf_value value =
+        type == PF_PATH ? pf_path((const void *)atom) : pf_text((const void *)atom);
+    pf_append_repeated(escaped, 0, sizeof(uint64_t));
+    cache->escape(escaped, pf_value_slice(value, &cache->scratch));
+    pf_store64(escaped->bytes + offset, escaped->size - offset - sizeof(uint64_t));
+    return pf_memo_set(&cache->offsets, atom->serial, type, (uint32_t)offset);
 }

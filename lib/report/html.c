@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "draw/label.h"
+#include "formats/text/readable.h"
 
 enum { COARSEST_DPI = 40 };
 
@@ -40,8 +40,6 @@ static void append_cell(struct pf_buffer *out, const struct pf_text *column, str
     scratch.size = 0;
     if (pf_text_is(column, "ts"))
         pf_append_value(&scratch, value);
-    else if (value.type == PF_REAL)
-        pf_append_format(&scratch, "%.3f", value.real);
     else
         pf_append_readable(&scratch, value);
     pf_append_markup(out, pf_buffer_slice(&scratch));
@@ -74,14 +72,9 @@ static void take_row(struct pf_consumer *input, const struct pf_record *row)
         table->shown++;
 }
 
-static void keep(struct pf_consumer *input)
-{
-    (void)input;
-}
-
 struct pf_html_table pf_html_table(size_t budget, size_t most_rows)
 {
-    return (struct pf_html_table){{.put = take_row, .close = keep}, budget, .most_rows = most_rows};
+    return (struct pf_html_table){{.put = take_row}, budget, .most_rows = most_rows};
 }
 
 void pf_html_table_finish(struct pf_html_table *table, const char *command, struct pf_buffer *out)

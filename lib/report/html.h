@@ -4,9 +4,9 @@
 #include "draw/canvas.h"
 #include "record/record.h"
 
-/* Takes rows that all have the same fields, and keeps the first as a table. */
+/* Takes rows that all have the same fields, and keeps as many as fit, as markup. */
 struct pf_html_table {
-    struct pf_consumer input; /* closing it does nothing */
+    struct pf_consumer input; /* it has no `close` */
     size_t budget;
     size_t most_rows;
     size_t shown;

@@ -6,8 +6,8 @@
 /* As in a mosaic: two ranks and a number, under their usual names or in the first columns. */
 static bool looks_like_cell(const struct pf_record *row)
 {
-    struct pf_cell cell = {pf_record_get(row, "src"), pf_record_get(row, "dst"),
-                           pf_record_get(row, "value")};
+    struct pf_matrix_cell cell = {pf_record_get(row, "src"), pf_record_get(row, "dst"),
+                                  pf_record_get(row, "value")};
     if (cell.src.type == PF_NONE || cell.value.type == PF_NONE) {
         if (row->schema->count < PF_CELL_PARTS ||
             pf_is_hidden(pf_text_slice(row->schema->names[PF_CELL_VALUE])))

@@ -1,6 +1,6 @@
 #include "report/page.h"
 
-#include "draw/label.h"
+#include "formats/text/readable.h"
 
 /* Defines `name` as a string that holds a file of the source tree. */
 #define EMBED(name, path)                                                                          \

@@ -1,13 +1,15 @@
+/* Feeds each record to all the analyses at once, and makes a section of each at the end. */
 #include "report/run.h"
 
 #include <inttypes.h>
 
+#include "calls/nest/nest.h"
 #include "profile/imbalance.h"
 #include "profile/reduce.h"
 #include "ranks/idle.h"
 #include "ranks/info.h"
+#include "record/field.h"
 #include "report/html.h"
-#include "report/intake.h"
 #include "report/mosaic.h"
 #include "report/page.h"
 #include "report/steps.h"
@@ -37,7 +39,7 @@ enum { MOST_ROWS = 2000, MEMORY_SHARES = 8 };
 enum { HEALTH, PROFILE, IMBALANCE, IDLE, TABLES, TREE = TABLES, LANES, ANALYSES };
 
 struct report {
-    struct pf_consumer consumer;
+    struct pf_consumer input, *nester, nested;
     struct pf_run_report_options options;
     struct pf_buffer *out;
 
@@ -49,7 +51,7 @@ struct report {
 
     struct pf_mosaic mosaic;
 
-    char *first_file; /* of those that are no tables, if there are any */
+    char *first_file; /* a table only if all files are */
     int64_t files, tables_read, first_rank;
     bool has_several_ranks;
 };
@@ -65,9 +67,9 @@ static void count_file(struct report *report, const struct pf_file_facts *facts)
     report->tables_read += is_table;
 }
 
-static void put(struct pf_consumer *consumer, const struct pf_record *record)
+static void put_nested(struct pf_consumer *nested, const struct pf_record *record)
 {
-    struct report *report = (struct report *)consumer;
+    struct report *report = PF_OWNER(struct report, nested, nested);
     struct pf_file_facts facts;
     if (pf_is_event(record)) {
         report->first_rank = report->first_rank < 0 ? record->track->rank : report->first_rank;
@@ -80,6 +82,24 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     pf_step_views_put(report->steps, record);
     for (size_t i = 0; i < ANALYSES && record->kind != PF_ROW; i++)
         pf_put(report->analyses[i], record);
+}
+
+/* Files of tasks and tallies are nested here, as other tools take them without pf-nest too. */
+static void put(struct pf_consumer *input, const struct pf_record *record)
+{
+    struct report *report = (struct report *)input;
+    struct pf_file_facts facts;
+    bool needs_nesting = false;
+    if (pf_is_event(record)) {
+        needs_nesting = !record->track->is_nested;
+    } else if (pf_read_file_mark(record, &facts)) {
+        needs_nesting = !facts.is_nested;
+        if (needs_nesting && facts.holds == PF_HOLDS_CALLS)
+            pf_fail_unnested("the report of a trace");
+    } else if (pf_is_mark(record, PF_MARK_LOOSE)) {
+        pf_put(report->nester, record);
+    }
+    pf_put(needs_nesting ? report->nester : &report->nested, record);
 }
 
 static void add_sections(struct report *report, struct pf_html_page *page)
@@ -106,8 +126,8 @@ static void add_sections(struct report *report, struct pf_html_page *page)
                      "Each call hangs below its caller, as wide as its time. Click one to zoom.",
                      &part);
 
-    struct pf_timeline timeline = {.selection = pf_select_all(lanes), .has_legend = true};
-    timeline.scale = pf_timeline_scale(lanes, timeline.selection, PF_ZERO_THAT_FITS);
+    struct pf_timeline timeline = {.subset = pf_all_lanes(lanes), .has_legend = true};
+    timeline.scale = pf_timeline_scale(lanes, timeline.subset, PF_ZERO_THAT_FITS);
     if (lanes->shown_count)
         pf_append_timeline_view(&part, lanes, timeline, TIMELINE_BYTES);
     pf_html_page_add(page, "timeline", "Timeline",
@@ -171,7 +191,7 @@ static void summarise(const struct report *report, struct pf_buffer *out)
     }
 }
 
-/* One file gives its name, and several that of the first one's folder. */
+/* The name of the one file, or else that of the first file's folder. */
 static const char *title_of(struct report *report)
 {
     char *path = report->first_file;
@@ -189,6 +209,7 @@ static const char *title_of(struct report *report)
 static void close_report(struct pf_consumer *consumer)
 {
     struct report *report = (struct report *)consumer;
+    pf_close(report->nester);
     for (size_t i = 0; i < ANALYSES; i++)
         pf_close(report->analyses[i]);
 
@@ -214,7 +235,7 @@ static void open_tables(struct report *report, struct pf_spill spill)
     struct pf_html_table *tables = report->tables;
     for (size_t i = 0; i < TABLES; i++)
         tables[i] = pf_html_table(budgets[i], MOST_ROWS);
-    report->analyses[HEALTH] = pf_health_open(PF_HEALTH_PROBLEMS_FIRST, &tables[HEALTH].input);
+    report->analyses[HEALTH] = pf_info_open(PF_INFO_PROBLEMS_FIRST, &tables[HEALTH].input);
     report->analyses[PROFILE] = pf_profile_open(&profile, spill, &tables[PROFILE].input);
     report->analyses[IMBALANCE] = pf_imbalance_open(&imbalance, spill, &tables[IMBALANCE].input);
     report->analyses[IDLE] = pf_idle_open(
@@ -227,8 +248,9 @@ struct pf_consumer *pf_run_report_open(const struct pf_run_report_options *optio
     struct report *report = PF_NEW(struct report);
     struct pf_spill spill = pf_spill_share(options->spill, MEMORY_SHARES);
     *report = (struct report){{.put = put, .close = close_report},
-                              *options,
-                              out,
+                              .nested.put = put_nested,
+                              .options = *options,
+                              .out = out,
                               .tree = {.is_quiet = true, .may_give_up = true},
                               .first_rank = -1};
     open_tables(report, spill);
@@ -239,5 +261,6 @@ struct pf_consumer *pf_run_report_open(const struct pf_run_report_options *optio
     report->analyses[LANES] = &report->lanes->input;
     report->steps = pf_step_views_new(spill);
     report->mosaic = (struct pf_mosaic){spill, .status = options->status};
-    return pf_intake_open(pf_spill_share(options->spill, 4), &report->consumer);
+    report->nester = pf_nester_open(pf_spill_share(options->spill, 4), &report->nested);
+    return &report->input;
 }

@@ -12,7 +12,7 @@ struct pf_run_report_options {
     int *status; /* may be NULL; set to PF_DAMAGED if rows of a matrix had to be skipped */
 };
 
-/* Takes nested records (but see intake.h), the rows of a matrix, and marks. Closing it appends the
- * page to `out`. */
+/* Takes nested records, un-nested tasks and tallies, the rows of a matrix, and marks. Closing it
+ * appends the page to `out`. */
 struct pf_consumer *pf_run_report_open(const struct pf_run_report_options *options,
                                        struct pf_buffer *out);

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "draw/label.h"
+#include "formats/text/readable.h"
 #include "profile/reduce.h"
 #include "record/hidden_meta.h"
 #include "report/html.h"
@@ -109,9 +109,9 @@ void pf_step_views_put(struct pf_step_views *views, const struct pf_record *reco
 }
 
 /* The ranks of one step, which share a time range. */
-static struct pf_selection step_of(struct pf_selection all, const struct pf_lane_group *group)
+static struct pf_lane_subset step_of(struct pf_lane_subset all, const struct pf_lane_group *group)
 {
-    struct pf_selection step = {group, group};
+    struct pf_lane_subset step = {group, group};
     while (step.begin > all.begin && step.begin[-1].file == group->file)
         step.begin--;
     while (step.end < all.end && step.end->file == group->file)
@@ -129,8 +129,8 @@ static void append_view(struct pf_buffer *out, struct view *view, struct pf_lane
     pf_append_format(out, " on %zu thread%s</span></summary>\n", group->lane_count,
                      pf_plural((int64_t)group->lane_count));
     struct pf_timeline timeline = {
-        .selection = {group, group + 1},
-        .scale = pf_timeline_scale(lanes, step_of(pf_select_all(lanes), group), PF_ZERO_OF_RUN)};
+        .subset = {group, group + 1},
+        .scale = pf_timeline_scale(lanes, step_of(pf_all_lanes(lanes), group), PF_ZERO_OF_RUN)};
     pf_append_timeline_view(out, lanes, timeline, picture_budget);
     if (!view->tasks.shown)
         pf_append_string(out, "<p>This rank ran no tasks.</p>\n");
@@ -141,7 +141,7 @@ static void append_view(struct pf_buffer *out, struct view *view, struct pf_lane
 static void append_views(struct pf_step_views *views, struct pf_lanes *lanes, size_t budget,
                          struct pf_buffer *out)
 {
-    struct pf_selection all = pf_select_all(lanes);
+    struct pf_lane_subset all = pf_all_lanes(lanes);
     size_t end = out->size + budget, shown = 0, left_out = 0;
     for (const struct pf_lane_group *group = all.begin; group < all.end; group++) {
         if (!group->has_step)

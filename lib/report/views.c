@@ -1,16 +1,16 @@
 #include "report/views.h"
 
-#include "draw/label.h"
+#include "formats/text/readable.h"
 #include "record/short_name.h"
 #include "report/html.h"
 
 enum { MATRIX_INCHES = 8 };
 
 /* Stops once `out` is longer than `end`. */
-static void append_graph(struct pf_buffer *out, const struct pf_graph *graph, double least_share,
-                         size_t levels, size_t end)
+static void append_graph(struct pf_buffer *out, const struct pf_flame_graph *graph,
+                         double least_share, size_t levels, size_t end)
 {
-    struct pf_frames frames = pf_flame_frames(graph, least_share, levels);
+    struct pf_flame_frames frames = pf_flame_lay_out(graph, least_share, levels);
     struct pf_buffer scratch = {0};
     if (pf_amount_real(graph->tree->device_total) > 0) {
         pf_append_format(out, "<h3>On the %s: ", graph->side);
@@ -20,7 +20,7 @@ static void append_graph(struct pf_buffer *out, const struct pf_graph *graph, do
     pf_append_format(out, "<div class=flame data-side=%s><div style=\"--levels:%zu\">\n",
                      graph->side, frames.levels);
     for (size_t i = 0; i < frames.count && out->size <= end; i++) {
-        const struct pf_frame *frame = &frames.items[i];
+        const struct pf_flame_frame *frame = &frames.items[i];
         pf_append_format(out,
                          "<div style=\"--x:%.7f;--w:%.7f;--d:%zu;background:#%06x\"%s title=\"",
                          frame->left, frame->width, frame->depth, frame->colour,
@@ -44,7 +44,7 @@ static void append_graph(struct pf_buffer *out, const struct pf_graph *graph, do
     free(scratch.bytes);
 }
 
-static void fit_graph(struct pf_buffer *out, const struct pf_graph *graph, size_t budget)
+static void fit_graph(struct pf_buffer *out, const struct pf_flame_graph *graph, size_t budget)
 {
     size_t start = out->size, levels = PF_FLAME_LEVELS;
     double least_share = graph->tree->min_share;
@@ -61,7 +61,7 @@ static void fit_graph(struct pf_buffer *out, const struct pf_graph *graph, size_
 
 void pf_append_flame_view(struct pf_buffer *out, const struct pf_tree *tree, size_t budget)
 {
-    struct pf_graph graphs[PF_MOST_GRAPHS];
+    struct pf_flame_graph graphs[PF_MOST_GRAPHS];
     size_t count = pf_flame_graphs(tree, graphs), end = out->size + budget;
     for (size_t i = 0; i < count; i++)
         fit_graph(out, &graphs[i], (end - out->size) / (count - i));

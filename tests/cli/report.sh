@@ -40,7 +40,7 @@ test_a_table_is_no_rank() {
     trace 'X f 1 30' >rank-1.json
     printf 'host,rack\na,1\n' >hosts.csv
     exits 0 'left out 1 row' "pf-parse rank-?.json hosts.csv $ROOT/examples/mosaic.csv | pf-nest | pf-report -o r.html"
-    equal "$(rows r.html imbalance)" '|10.0 us|20.0 us|20.0 us|30.0 us|1.500|10.0 us|1|f'
+    equal "$(rows r.html imbalance)" '|10.0 us|20.0 us|20.0 us|30.0 us|1.5|10.0 us|1|f'
     [[ $(sections r.html) == *matrix ]]
 }
 
@@ -66,12 +66,12 @@ END
     equal "$(grep -o 'step[0-9]*.dat, rank .' r.html | xargs)" \
         'step2.dat, rank 0 step2.dat, rank 1 step10.dat, rank 0 step10.dat, rank 1'
     prints 'rows r.html steps' <<'END'
-|2|10.0 ms|20.0 ms|30.0 ms|15.0 ms|15.000|sort
-|2|10.0 ms|20.0 ms|30.0 ms|15.0 ms|15.000|ghost
+|2|10.0 ms|20.0 ms|30.0 ms|15.0 ms|15|sort
+|2|10.0 ms|20.0 ms|30.0 ms|15.0 ms|15|ghost
 END
     equal "$(grep -c '^<img' r.html) $(grep -c 'ran no tasks' r.html)" '5 2'
     pf-parse --labels 2017 ./*2.dat | pf-nest | pf-where 'dur > 15ms' | pf-report -o r.html
-    equal "$(rows r.html steps)" '|1|20.0 ms|20.0 ms|20.0 ms|20.0 ms|10.000|sort'
+    equal "$(rows r.html steps)" '|1|20.0 ms|20.0 ms|20.0 ms|20.0 ms|10|sort'
 }
 
 test_a_failure_upstream_leaves_no_page() {

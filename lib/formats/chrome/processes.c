@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 
+enum { MOST_MEMOS = 4000 };
 enum { FIRST_SPARE_PID = 5000000 }; /* above any that Linux gives */
 
 /* Perfetto holds a tid in 32 bits, and takes 0 for the main thread. */
@@ -16,6 +17,7 @@ void pf_processes_release(struct pf_processes *processes)
     free(processes->list.items);
     free(processes->threads.items);
     free(processes->pids.slots);
+    free(processes->by_track.slots);
 }
 
 static bool claim(struct pf_processes *processes, struct pf_process *process, int64_t pid)
@@ -54,7 +56,7 @@ static struct pf_process *entry_of(struct pf_processes *processes, const struct 
     return &processes->list.items[number];
 }
 
-struct pf_process *pf_process_of(struct pf_processes *processes, const struct pf_track *track)
+PF_NOINLINE uint32_t add_track(struct pf_processes *processes, const struct pf_track *track)
 {
     struct pf_process *process = entry_of(processes, track);
     if (process->pid < 0) {
@@ -67,16 +69,27 @@ struct pf_process *pf_process_of(struct pf_processes *processes, const struct pf
                                 pf_id_same(process->key->tid, processes->first->tid);
     processes->has_many_sources |=
         !process->is_of_first_file || track->rank != processes->first->rank;
-    return process;
+    if (processes->by_track.count == MOST_MEMOS)
+        pf_memo_clear(&processes->by_track);
+    return pf_memo_set(&processes->by_track, track->atom.serial, 0,
+                       (uint32_t)(process - processes->list.items));
 }
 
-struct pf_process *pf_known_process(struct pf_processes *processes, const struct pf_track *track)
+struct pf_process *pf_process_of(struct pf_processes *processes, const struct pf_track *track)
 {
-    struct pf_process *process = entry_of(processes, track);
-    return process->pid < 0 ? NULL : process;
+    uint32_t number;
+    if (PF_UNLIKELY(!pf_memo_get(&processes->by_track, track->atom.serial, 0, &number)))
+        number = add_track(processes, track);
+    return &processes->list.items[number];
 }
 
-struct pf_thread *pf_renumbered_thread(struct pf_processes *processes, const struct pf_track *track)
+bool pf_process_has_events(struct pf_processes *processes, const struct pf_track *track)
+{
+    return entry_of(processes, track)->pid >= 0;
+}
+
+struct pf_renumbered_thread *pf_renumbered_thread_of(struct pf_processes *processes,
+                                                     const struct pf_track *track)
 {
     if (!track->tid.word && track->tid.number > 0 && track->tid.number < FIRST_SPARE_TID)
         return NULL;
@@ -88,7 +101,7 @@ struct pf_thread *pf_renumbered_thread(struct pf_processes *processes, const str
     size_t number = pf_pool_number(processes->thread_pool, &key->atom);
     if (number == processes->threads.count)
         PF_PUSH(processes->threads) =
-            (struct pf_thread){.key = key, .tid = FIRST_SPARE_TID + (uint32_t)number};
+            (struct pf_renumbered_thread){.key = key, .tid = FIRST_SPARE_TID + (uint32_t)number};
     return &processes->threads.items[number];
 }
 
@@ -102,8 +115,9 @@ bool pf_processes_take_name(struct pf_processes *processes, const struct pf_reco
         process->name = pf_adopt_text(processes->pool, name.text);
         return true;
     }
-    struct pf_thread *thread =
-        pf_text_is(meta->name, "thread_name") ? pf_renumbered_thread(processes, meta->track) : NULL;
+    struct pf_renumbered_thread *thread = pf_text_is(meta->name, "thread_name")
+                                              ? pf_renumbered_thread_of(processes, meta->track)
+                                              : NULL;
     if (thread)
         thread->name = pf_adopt_text(processes->pool, name.text);
     return thread;
@@ -119,6 +133,7 @@ void pf_processes_end_file(struct pf_processes *processes, const struct pf_file_
         }
     }
     processes->files_ended++;
+    pf_memo_clear(&processes->by_track);
 }
 
 void pf_append_process_label(struct pf_buffer *buffer, const struct pf_processes *processes,
@@ -141,7 +156,7 @@ void pf_append_process_label(struct pf_buffer *buffer, const struct pf_processes
     }
 }
 
-void pf_append_thread_label(struct pf_buffer *buffer, const struct pf_thread *thread)
+void pf_append_thread_label(struct pf_buffer *buffer, const struct pf_renumbered_thread *thread)
 {
     if (thread->name) {
         pf_append(buffer, pf_text_slice(thread->name));

@@ -95,7 +95,7 @@ static const char *outer_names(const char *log_path)
     return outer_path && strcmp(outer_path, log_path) == 0 ? getenv(CALLERS_VARIABLE) : NULL;
 }
 
-struct pf_logged_step *pf_step_begin(const char *path, const char *name)
+struct pf_logged_step *pf_steplog_begin(const char *path, const char *name)
 {
     struct pf_logged_step *step = PF_NEW(struct pf_logged_step);
     *step = (struct pf_logged_step){.path = path, .name = name};
@@ -157,7 +157,7 @@ static void append_event(struct pf_buffer *event, const struct pf_logged_step *s
     pf_append_string(event, "}},\n");
 }
 
-bool pf_step_end(struct pf_logged_step *step, int exit_code)
+bool pf_steplog_end(struct pf_logged_step *step, int exit_code)
 {
     int64_t duration = pf_clock(CLOCK_MONOTONIC) - step->start;
     struct pf_buffer event = {0};

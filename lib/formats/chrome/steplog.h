@@ -12,7 +12,7 @@
 struct pf_logged_step;
 
 /* Opens the log, starts the clock, and sets the environment for the steps within this one. */
-struct pf_logged_step *pf_step_begin(const char *path, const char *name);
+struct pf_logged_step *pf_steplog_begin(const char *path, const char *name);
 
 /* Appends the step and releases it. If that fails, says so and returns false. */
-bool pf_step_end(struct pf_logged_step *step, int exit_code);
+bool pf_steplog_end(struct pf_logged_step *step, int exit_code);

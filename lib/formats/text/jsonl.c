@@ -9,10 +9,9 @@ struct jsonl {
     struct pf_consumer consumer;
     struct pf_sink *sink;
     bool has_events;
-    struct pf_pool *pool;
-    const struct pf_text *builtin_names[PF_FIELD_OTHER];
+    struct pf_buffer builtin_keys[PF_FIELD_OTHER];
     struct pf_escape_cache keys;
-    struct pf_json_speller json;
+    struct pf_json_writer json;
 };
 
 bool pf_admit_to_text(const struct pf_record *record, bool *has_events)
@@ -40,31 +39,31 @@ static void append_arg_key(struct pf_buffer *out, struct pf_slice name)
     append_key(out, pf_slice_from(name, pf_slice_starts(name, PF_ARGS) ? strlen(PF_ARGS) : 0));
 }
 
-void pf_json_speller_init(struct pf_json_speller *json)
+void pf_json_writer_init(struct pf_json_writer *json)
 {
     json->values.escape = pf_append_json;
     json->arg_keys.escape = append_arg_key;
 }
 
-void pf_json_speller_release(struct pf_json_speller *json)
+void pf_json_writer_release(struct pf_json_writer *json)
 {
     pf_escape_cache_release(&json->values);
     pf_escape_cache_release(&json->arg_keys);
 }
 
 /* With a comma after it. */
-PF_INLINE void append_member(struct pf_json_speller *json, struct pf_escape_cache *keys,
+PF_INLINE void append_member(struct pf_json_writer *json, struct pf_escape_cache *keys,
                              struct pf_buffer *out, const struct pf_text *name,
                              const struct pf_value *value)
 {
     if (value->type == PF_NONE)
         return;
-    pf_spell_text(keys, out, name);
+    pf_escape_text(keys, out, name);
     if (value->type == PF_TIME) {
         out->size -= strlen("\":");
         pf_append_string(out, "_us\":");
     }
-    pf_spell_json(json, out, value);
+    pf_write_json(json, out, value);
     pf_append_byte(out, ',');
 }
 
@@ -74,7 +73,7 @@ static void close_object(struct pf_buffer *out)
     pf_append_byte(out, '}');
 }
 
-void pf_append_args(struct pf_json_speller *json, struct pf_buffer *out, const char *lead,
+void pf_append_args(struct pf_json_writer *json, struct pf_buffer *out, const char *lead,
                     const struct pf_record *record, pf_field_test *shown_elsewhere,
                     const void *context)
 {
@@ -124,7 +123,14 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     pf_append_byte(out, '{');
     for (enum pf_builtin builtin = 0; is_event && builtin < PF_FIELD_OTHER; builtin++) {
         struct pf_value value = pf_builtin_get(builtin, record);
-        append_member(&jsonl->json, &jsonl->keys, out, jsonl->builtin_names[builtin], &value);
+        const struct pf_buffer *key = &jsonl->builtin_keys[builtin];
+        if (value.type == PF_NONE)
+            continue;
+        pf_copy_with_slack(pf_buffer_room(out, key->size),
+                           (struct pf_slice){key->bytes, key->size});
+        out->size += key->size;
+        pf_write_json(&jsonl->json, out, &value);
+        pf_append_byte(out, ',');
     }
     append_own_fields(jsonl, record, false);
     if (is_event) {
@@ -142,8 +148,9 @@ static void close_jsonl(struct pf_consumer *consumer)
 {
     struct jsonl *jsonl = (struct jsonl *)consumer;
     pf_escape_cache_release(&jsonl->keys);
-    pf_json_speller_release(&jsonl->json);
-    pf_pool_free(jsonl->pool);
+    pf_json_writer_release(&jsonl->json);
+    for (enum pf_builtin builtin = 0; builtin < PF_FIELD_OTHER; builtin++)
+        free(jsonl->builtin_keys[builtin].bytes);
     free(jsonl);
 }
 
@@ -152,10 +159,10 @@ struct pf_consumer *pf_jsonl_open(struct pf_sink *sink)
     struct jsonl *jsonl = PF_NEW(struct jsonl);
     jsonl->consumer = (struct pf_consumer){.put = put, .close = close_jsonl};
     jsonl->sink = sink;
-    jsonl->pool = pf_pool_new();
     for (enum pf_builtin builtin = 0; builtin < PF_FIELD_OTHER; builtin++)
-        jsonl->builtin_names[builtin] = pf_pool_string(jsonl->pool, pf_builtin_name(builtin));
+        pf_append_format(&jsonl->builtin_keys[builtin], "\"%s%s\":", pf_builtin_name(builtin),
+                         pf_builtin_is_time(builtin) ? "_us" : "");
     jsonl->keys.escape = append_key;
-    pf_json_speller_init(&jsonl->json);
+    pf_json_writer_init(&jsonl->json);
     return &jsonl->consumer;
 }

@@ -7,22 +7,23 @@
 
 struct pf_consumer *pf_jsonl_open(struct pf_sink *sink);
 
-struct pf_json_speller {
+/* Writes values and args as JSON. */
+struct pf_json_writer {
     struct pf_escape_cache values, arg_keys;
 };
 
 /* `json` is zeroed. */
-void pf_json_speller_init(struct pf_json_speller *json);
-void pf_json_speller_release(struct pf_json_speller *json);
+void pf_json_writer_init(struct pf_json_writer *json);
+void pf_json_writer_release(struct pf_json_writer *json);
 
 /* As pf_append_json_value(). */
-PF_INLINE void pf_spell_json(struct pf_json_speller *json, struct pf_buffer *out,
+PF_INLINE void pf_write_json(struct pf_json_writer *json, struct pf_buffer *out,
                              const struct pf_value *value)
 {
     if (value->type == PF_NONE || value->type == PF_REAL || value->type == PF_JSON)
         pf_append_json_value(out, *value);
     else
-        pf_spell(&json->values, out, value);
+        pf_escape_value(&json->values, out, value);
 }
 
 static inline bool pf_is_arg(const struct pf_text *field_name)
@@ -34,10 +35,10 @@ typedef bool pf_field_test(const void *context, const struct pf_text *name);
 
 /* `lead`, and then a JSON object of the record's own fields, but for those that are
  * `shown_elsewhere`. Args lose their prefix. If no field is left, this appends nothing. */
-void pf_append_args(struct pf_json_speller *json, struct pf_buffer *out, const char *lead,
+void pf_append_args(struct pf_json_writer *json, struct pf_buffer *out, const char *lead,
                     const struct pf_record *record, pf_field_test *shown_elsewhere,
                     const void *context);
 
 /* Whether a record is one to print. Text cannot carry marks, so this fails at one that corrects
- * events which were printed. `has_events` is its memory, and starts false. */
+ * events which were printed. The caller keeps `has_events` for it, which starts false. */
 bool pf_admit_to_text(const struct pf_record *record, bool *has_events);

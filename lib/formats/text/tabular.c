@@ -1,11 +1,12 @@
+/* Holds back the first records to learn the columns and their widths, and streams the rest. */
 #include "formats/text/tabular.h"
 
 #include <assert.h>
 
 #include "base/number.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "formats/text/jsonl.h"
+#include "formats/text/readable.h"
 #include "io/lines.h"
 #include "record/dialect_fields.h"
 #include "record/field.h"
@@ -21,10 +22,11 @@ struct column {
     size_t width;
 };
 
-struct table {
+struct tabular {
     struct pf_consumer consumer;
     struct pf_sink *sink;
     enum pf_tabular_style style;
+    char separator;
     PF_LIST(struct column) columns;
     struct pf_pool *names; /* of the columns */
     bool has_args, has_arg_columns, has_nested_columns, has_dialect_fields;
@@ -38,8 +40,8 @@ struct table {
     uint64_t fitting_schema; /* the last one whose fields all had a column */
     size_t trailing;         /* the bytes that follow the last cell */
     struct pf_buffer cell, scratch;
-    struct pf_escape_cache speller;
-    struct pf_json_speller json;
+    struct pf_escape_cache escapes;
+    struct pf_json_writer json;
 };
 
 void pf_append_csv(struct pf_buffer *buffer, struct pf_slice text)
@@ -53,7 +55,7 @@ void pf_append_csv(struct pf_buffer *buffer, struct pf_slice text)
     for (size_t i = 0; i < text.size && !needs_quotes; i++)
         needs_quotes = is_special[(unsigned char)text.bytes[i]];
 
-    /* Each mark is written, and then kept or not. */
+    /* To spare branches, each quote is written, and then kept or overwritten. */
     char *start = pf_buffer_room(buffer, 2 * text.size + 3), *at = start;
     *at = '"';
     at += needs_quotes;
@@ -75,19 +77,6 @@ static void append_printable_csv(struct pf_buffer *buffer, struct pf_slice text)
     free(printable.bytes);
 }
 
-static void append_readable(struct table *table, const struct column *column, struct pf_value value)
-{
-    struct pf_buffer *cell = &table->cell;
-    if (value.type == PF_NONE)
-        pf_append_byte(cell, '-');
-    else if (value.type == PF_REAL)
-        pf_append_format(cell, "%.6g", value.real);
-    else if (value.type == PF_TIME && column->field.builtin != PF_FIELD_TS)
-        pf_append_duration(cell, value.integer);
-    else
-        pf_spell(&table->speller, cell, &value);
-}
-
 PF_INLINE struct pf_value value_of(struct column *column, const struct pf_record *record)
 {
     return column->field.builtin < PF_FIELD_OTHER && pf_is_event(record)
@@ -97,141 +86,140 @@ PF_INLINE struct pf_value value_of(struct column *column, const struct pf_record
 
 static bool has_column(const void *context, const struct pf_text *name)
 {
-    const struct table *table = context;
-    return (table->has_arg_columns || !pf_is_arg(name)) && pf_pool_find(table->names, name);
+    const struct tabular *tabular = context;
+    return (tabular->has_arg_columns || !pf_is_arg(name)) && pf_pool_find(tabular->names, name);
 }
 
-static void add_column(struct table *table, const struct pf_text *name)
+static void add_column(struct tabular *tabular, const struct pf_text *name)
 {
-    if (has_column(table, name))
+    if (has_column(tabular, name))
         return;
-    pf_adopt_text(table->names, name);
-    table->has_arg_columns |= pf_is_arg(name);
-    struct column *column = &PF_PUSH(table->columns);
+    pf_adopt_text(tabular->names, name);
+    tabular->has_arg_columns |= pf_is_arg(name);
+    struct column *column = &PF_PUSH(tabular->columns);
     *column = (struct column){0};
     pf_field_init_exact(&column->field, pf_text_slice(name));
 }
 
-static bool has_standard_columns(const struct table *table, const struct pf_record *event)
+static bool has_standard_columns(const struct tabular *tabular, const struct pf_record *event)
 {
     assert(event->track);
-    return event->track->is_nested ? table->has_nested_columns : table->has_args;
+    return event->track->is_nested ? tabular->has_nested_columns : tabular->has_args;
 }
 
-static void add_columns(struct table *table, const struct pf_record *record)
+static void add_columns(struct tabular *tabular, const struct pf_record *record)
 {
-    if (pf_is_event(record) && !has_standard_columns(table, record)) {
+    if (pf_is_event(record) && !has_standard_columns(tabular, record)) {
         enum pf_builtin end = record->track->is_nested ? PF_FIELD_OTHER : PF_FIELD_DEPTH;
         for (enum pf_builtin builtin = 0; builtin < end; builtin++)
-            add_column(table, pf_pool_string(table->rows.pool, pf_builtin_name(builtin)));
-        table->has_args = true;
-        table->has_nested_columns |= record->track->is_nested;
+            add_column(tabular, pf_pool_string(tabular->rows.pool, pf_builtin_name(builtin)));
+        tabular->has_args = true;
+        tabular->has_nested_columns |= record->track->is_nested;
     }
-    if (record->schema->atom.serial == table->fitting_schema)
+    if (record->schema->atom.serial == tabular->fitting_schema)
         return;
     for (size_t i = 0; i < record->schema->count; i++) {
         const struct pf_text *name = record->schema->names[i];
         if (pf_is_event(record) && pf_is_dialect_field(name))
-            table->has_dialect_fields = true;
+            tabular->has_dialect_fields = true;
         else if (!pf_is_hidden(pf_text_slice(name)) && !(pf_is_event(record) && pf_is_arg(name)))
-            add_column(table, name);
+            add_column(tabular, name);
     }
     if (!pf_is_event(record))
-        table->fitting_schema = record->schema->atom.serial;
+        tabular->fitting_schema = record->schema->atom.serial;
 }
 
-static void add_last_columns(struct table *table, bool may_be_more)
+static void add_last_columns(struct tabular *tabular, bool may_be_more)
 {
     /* Device work often starts after the records that decide the columns. */
-    table->has_dialect_fields |= may_be_more && table->expects_dialect_fields;
-    struct column *args = &PF_PUSH(table->columns);
+    tabular->has_dialect_fields |= may_be_more && tabular->expects_dialect_fields;
+    struct column *args = &PF_PUSH(tabular->columns);
     *args = (struct column){.is_args = true, .has_text = true};
     pf_field_init_exact(&args->field, pf_slice_of("args"));
-    for (size_t i = 0; table->has_dialect_fields && i < PF_COUNT(pf_dialect_fields); i++)
-        add_column(table, pf_pool_string(table->rows.pool, pf_dialect_fields[i]));
+    for (size_t i = 0; tabular->has_dialect_fields && i < PF_COUNT(pf_dialect_fields); i++)
+        add_column(tabular, pf_pool_string(tabular->rows.pool, pf_dialect_fields[i]));
 }
 
-static void append_args(struct table *table, struct pf_buffer *out, const struct pf_record *record)
+static void append_args(struct tabular *tabular, struct pf_buffer *out,
+                        const struct pf_record *record)
 {
-    table->scratch.size = 0;
-    pf_append_args(&table->json, &table->scratch, "", record, has_column, table);
-    if (table->scratch.size)
-        table->speller.escape(out, pf_buffer_slice(&table->scratch));
+    tabular->scratch.size = 0;
+    pf_append_args(&tabular->json, &tabular->scratch, "", record, has_column, tabular);
+    if (tabular->scratch.size)
+        tabular->escapes.escape(out, pf_buffer_slice(&tabular->scratch));
 }
 
-/* Makes `cell` that of an aligned table. */
-static void fill_cell(struct table *table, struct column *column, const struct pf_record *record)
+/* Puts the column's text in `cell`, as the aligned style shows it. */
+static void fill_cell(struct tabular *tabular, struct column *column,
+                      const struct pf_record *record)
 {
-    table->cell.size = 0;
+    struct pf_value value = column->is_args ? pf_none() : value_of(column, record);
+    tabular->cell.size = 0;
     if (column->is_args)
-        append_args(table, &table->cell, record);
+        append_args(tabular, &tabular->cell, record);
+    else if (value.type == PF_NONE)
+        pf_append_byte(&tabular->cell, '-');
+    else if (pf_is_number(value) && column->field.builtin != PF_FIELD_TS)
+        pf_append_readable(&tabular->cell, value);
     else
-        append_readable(table, column, value_of(column, record));
+        pf_escape_value(&tabular->escapes, &tabular->cell, &value);
 }
 
-static void measure(struct table *table, const struct pf_record *record)
+static void measure(struct tabular *tabular, const struct pf_record *record)
 {
-    for (size_t i = 0; i < table->columns.count; i++) {
-        struct column *column = &table->columns.items[i];
+    for (size_t i = 0; i < tabular->columns.count; i++) {
+        struct column *column = &tabular->columns.items[i];
         struct pf_value value = column->is_args ? pf_none() : value_of(column, record);
         column->is_time |= value.type == PF_TIME ||
                            (value.type == PF_NONE && pf_builtin_is_time(column->field.builtin));
         column->has_text |= value.type >= PF_TEXT;
-        if (table->style != PF_TABULAR_ALIGNED)
+        if (tabular->style != PF_TABULAR_ALIGNED)
             continue;
-        fill_cell(table, column, record);
-        size_t width = pf_display_width(pf_buffer_slice(&table->cell));
+        fill_cell(tabular, column, record);
+        size_t width = pf_display_width(pf_buffer_slice(&tabular->cell));
         column->width = PF_MAX(column->width, PF_MIN(width, WIDEST_PADDING));
     }
 }
 
-static char separator_of(const struct table *table)
-{
-    return (char)(table->style == PF_TABULAR_TSV   ? '\t'
-                  : table->style == PF_TABULAR_CSV ? ','
-                                                   : ' ');
-}
-
 /* Copies `cell` to the output, with what separates it from the next. */
-static void write_cell(struct table *table, const struct column *column)
+static void write_cell(struct tabular *tabular, const struct column *column)
 {
-    struct pf_buffer *out = &table->sink->buffer;
-    struct pf_slice cell = pf_buffer_slice(&table->cell);
-    bool is_aligned = table->style == PF_TABULAR_ALIGNED;
+    struct pf_buffer *out = &tabular->sink->buffer;
+    struct pf_slice cell = pf_buffer_slice(&tabular->cell);
+    bool is_aligned = tabular->style == PF_TABULAR_ALIGNED;
     size_t padding = is_aligned ? column->width - PF_MIN(column->width, pf_display_width(cell)) : 0;
     pf_append_repeated(out, ' ', column->has_text ? 0 : padding);
     pf_append(out, cell);
     size_t gap = is_aligned ? GAP + (column->has_text ? padding : 0) : 1;
-    pf_append_repeated(out, separator_of(table), gap);
-    table->trailing = gap + (column->is_args && !cell.size ? table->trailing : 0);
+    pf_append_repeated(out, tabular->separator, gap);
+    tabular->trailing = gap + (column->is_args && !cell.size ? tabular->trailing : 0);
 }
 
-static void end_line(struct table *table, const char *ending)
+PF_INLINE void end_line(struct tabular *tabular, const char *ending)
 {
-    struct pf_buffer *out = &table->sink->buffer;
-    out->size -= table->trailing;
-    for (; *ending; ending++)
-        pf_append_byte(out, *ending);
-    pf_sink_wrote(table->sink);
+    struct pf_buffer *out = &tabular->sink->buffer;
+    out->size -= tabular->trailing;
+    pf_append_string(out, ending);
+    pf_sink_wrote(tabular->sink);
 }
 
-static void write_header(struct table *table)
+static void write_header(struct tabular *tabular)
 {
-    bool is_bold = table->style == PF_TABULAR_ALIGNED && pf_sink_takes_colour(table->sink);
-    pf_append_string(&table->sink->buffer, is_bold ? "\033[1m" : "");
-    for (size_t i = 0; i < table->columns.count; i++) {
-        struct column *column = &table->columns.items[i];
-        table->cell.size = table->scratch.size = 0;
-        pf_append_string(&table->scratch, column->field.name);
+    bool is_bold = tabular->style == PF_TABULAR_ALIGNED && pf_sink_takes_colour(tabular->sink);
+    pf_append_string(&tabular->sink->buffer, is_bold ? "\033[1m" : "");
+    for (size_t i = 0; i < tabular->columns.count; i++) {
+        struct column *column = &tabular->columns.items[i];
+        tabular->cell.size = tabular->scratch.size = 0;
+        pf_append_string(&tabular->scratch, column->field.name);
         /* Three digits of a time of day would say nothing, so ts is always exact. */
         if (column->is_time &&
-            (table->style != PF_TABULAR_ALIGNED || column->field.builtin == PF_FIELD_TS))
-            pf_append_string(&table->scratch, "_us");
-        table->speller.escape(&table->cell, pf_buffer_slice(&table->scratch));
-        column->width = PF_MAX(column->width, pf_display_width(pf_buffer_slice(&table->cell)));
-        write_cell(table, column);
+            (tabular->style != PF_TABULAR_ALIGNED || column->field.builtin == PF_FIELD_TS))
+            pf_append_string(&tabular->scratch, "_us");
+        tabular->escapes.escape(&tabular->cell, pf_buffer_slice(&tabular->scratch));
+        column->width = PF_MAX(column->width, pf_display_width(pf_buffer_slice(&tabular->cell)));
+        write_cell(tabular, column);
     }
-    end_line(table, is_bold ? "\033[0m\n" : "\n");
+    end_line(tabular, is_bold ? "\033[0m\n" : "\n");
 }
 
 static _Noreturn void fail_unplaced(const char *field)
@@ -241,110 +229,110 @@ static _Noreturn void fail_unplaced(const char *field)
             field);
 }
 
-PF_INLINE void require_columns(struct table *table, const struct pf_record *record)
+PF_INLINE void require_columns(struct tabular *tabular, const struct pf_record *record)
 {
-    if (pf_is_event(record) && !has_standard_columns(table, record))
-        fail_unplaced(table->has_args ? "depth" : "kind");
-    if (table->has_args || record->schema->atom.serial == table->fitting_schema)
+    if (pf_is_event(record) && !has_standard_columns(tabular, record))
+        fail_unplaced(tabular->has_args ? "depth" : "kind");
+    if (tabular->has_args || record->schema->atom.serial == tabular->fitting_schema)
         return;
     for (size_t i = 0; i < record->schema->count; i++) {
         const struct pf_text *name = record->schema->names[i];
-        if (!pf_is_hidden(pf_text_slice(name)) && !has_column(table, name))
+        if (!pf_is_hidden(pf_text_slice(name)) && !has_column(tabular, name))
             fail_unplaced(name->bytes);
     }
-    table->fitting_schema = record->schema->atom.serial;
+    tabular->fitting_schema = record->schema->atom.serial;
 }
 
-static void write_row(struct table *table, const struct pf_record *record)
+static void write_row(struct tabular *tabular, const struct pf_record *record)
 {
-    struct pf_buffer *out = &table->sink->buffer;
-    struct column *column = table->columns.items;
-    char separator = separator_of(table);
-    require_columns(table, record);
-    for (size_t left = table->columns.count; left; left--, column++) {
-        if (table->style == PF_TABULAR_ALIGNED) {
-            fill_cell(table, column, record);
-            write_cell(table, column);
+    struct pf_buffer *out = &tabular->sink->buffer;
+    struct column *column = tabular->columns.items;
+    require_columns(tabular, record);
+    for (size_t left = tabular->columns.count; left; left--, column++) {
+        if (tabular->style == PF_TABULAR_ALIGNED) {
+            fill_cell(tabular, column, record);
+            write_cell(tabular, column);
         } else if (column->is_args) {
-            append_args(table, out, record);
-            pf_append_byte(out, separator);
+            append_args(tabular, out, record);
+            pf_append_byte(out, tabular->separator);
         } else {
             struct pf_value value = value_of(column, record);
-            pf_spell(&table->speller, out, &value);
-            pf_append_byte(out, separator);
+            pf_escape_value(&tabular->escapes, out, &value);
+            pf_append_byte(out, tabular->separator);
         }
     }
-    end_line(table, "\n");
+    end_line(tabular, "\n");
 }
 
-static void for_each(struct table *table, struct pf_batch *batch,
-                     void visit(struct table *, const struct pf_record *))
+static void for_each(struct tabular *tabular, struct pf_batch *batch,
+                     void visit(struct tabular *, const struct pf_record *))
 {
     struct pf_record record;
     for (size_t row = 0; row < batch->count; row++) {
-        pf_rows_read(&table->rows, batch, row, &record);
-        visit(table, &record);
+        pf_rows_read(&tabular->rows, batch, row, &record);
+        visit(tabular, &record);
     }
 }
 
-static void write_held(struct table *table, bool may_be_more)
+static void write_held(struct tabular *tabular, bool may_be_more)
 {
-    struct pf_batch *held = pf_builder_seal(&table->held);
-    for_each(table, held, add_columns);
-    if (table->has_args)
-        add_last_columns(table, may_be_more);
-    for_each(table, held, measure);
-    write_header(table);
-    for_each(table, held, write_row);
+    struct pf_batch *held = pf_builder_seal(&tabular->held);
+    for_each(tabular, held, add_columns);
+    if (tabular->has_args)
+        add_last_columns(tabular, may_be_more);
+    for_each(tabular, held, measure);
+    write_header(tabular);
+    for_each(tabular, held, write_row);
     pf_batch_release(held);
-    table->has_header = true;
+    tabular->has_header = true;
 }
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
-    struct table *table = (struct table *)consumer;
-    if (!pf_admit_to_text(record, &table->has_events)) {
-        table->expects_dialect_fields |= pf_is_mark(record, PF_MARK_DIALECT);
+    struct tabular *tabular = (struct tabular *)consumer;
+    if (!pf_admit_to_text(record, &tabular->has_events)) {
+        tabular->expects_dialect_fields |= pf_is_mark(record, PF_MARK_DIALECT);
         return;
     }
-    if (table->has_header) {
-        write_row(table, record);
+    if (tabular->has_header) {
+        write_row(tabular, record);
         return;
     }
-    pf_builder_add_record(&table->held, record, false);
-    if (table->held.count == HELD_RECORDS || pf_builder_size(&table->held) > HELD_BYTES)
-        write_held(table, true);
+    pf_builder_add_record(&tabular->held, record, false);
+    if (tabular->held.count == HELD_RECORDS || pf_builder_size(&tabular->held) > HELD_BYTES)
+        write_held(tabular, true);
 }
 
-static void close_table(struct pf_consumer *consumer)
+static void close_tabular(struct pf_consumer *consumer)
 {
-    struct table *table = (struct table *)consumer;
-    if (table->held.count)
-        write_held(table, false);
-    for (size_t i = 0; i < table->columns.count; i++)
-        pf_field_release(&table->columns.items[i].field);
-    pf_escape_cache_release(&table->speller);
-    pf_json_speller_release(&table->json);
-    pf_pool_free(table->names);
-    free(table->columns.items);
-    pf_builder_release(&table->held);
-    pf_rows_release(&table->rows);
-    free(table->cell.bytes);
-    free(table->scratch.bytes);
-    free(table);
+    struct tabular *tabular = (struct tabular *)consumer;
+    if (tabular->held.count)
+        write_held(tabular, false);
+    for (size_t i = 0; i < tabular->columns.count; i++)
+        pf_field_release(&tabular->columns.items[i].field);
+    pf_escape_cache_release(&tabular->escapes);
+    pf_json_writer_release(&tabular->json);
+    pf_pool_free(tabular->names);
+    free(tabular->columns.items);
+    pf_builder_release(&tabular->held);
+    pf_rows_release(&tabular->rows);
+    free(tabular->cell.bytes);
+    free(tabular->scratch.bytes);
+    free(tabular);
 }
 
 struct pf_consumer *pf_tabular_open(struct pf_sink *sink, enum pf_tabular_style style)
 {
-    struct table *table = PF_NEW(struct table);
-    table->consumer = (struct pf_consumer){.put = put, .close = close_table};
-    table->sink = sink;
-    table->style = style;
-    table->names = pf_pool_new();
+    struct tabular *tabular = PF_NEW(struct tabular);
+    tabular->consumer = (struct pf_consumer){.put = put, .close = close_tabular};
+    tabular->sink = sink;
+    tabular->style = style;
+    tabular->separator = style == PF_TABULAR_TSV ? '\t' : style == PF_TABULAR_CSV ? ',' : ' ';
+    tabular->names = pf_pool_new();
     if (style == PF_TABULAR_CSV)
-        table->speller.escape = sink->is_terminal ? append_printable_csv : pf_append_csv;
+        tabular->escapes.escape = sink->is_terminal ? append_printable_csv : pf_append_csv;
     else
-        table->speller.escape = style == PF_TABULAR_TSV ? pf_append_tsv : pf_append_printable;
-    pf_json_speller_init(&table->json);
-    return &table->consumer;
+        tabular->escapes.escape = style == PF_TABULAR_TSV ? pf_append_tsv : pf_append_printable;
+    pf_json_writer_init(&tabular->json);
+    return &tabular->consumer;
 }

@@ -1,4 +1,4 @@
-/* Users' text, made fit for a picture or a page. */
+/* Values and users' text for people to read, in a table, a picture or a page. */
 #pragma once
 
 #include "record/value.h"

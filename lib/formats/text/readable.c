@@ -1,4 +1,4 @@
-#include "draw/label.h"
+#include "formats/text/readable.h"
 
 #include "base/text.h"
 #include "base/units.h"
