@@ -195,6 +195,8 @@ static void merge_record(struct pf_consumer *merger, const struct pf_record *rec
 static void merge_batch(struct pf_consumer *merger, struct pf_batch *batch)
 {
     struct trimmer *trimmer = PF_OWNER(struct trimmer, merger, merger);
+    while (is_piece_due(trimmer, pf_batch_cell(batch, PF_COLUMN_TS, 0), trimmer->inside_count))
+        put_piece(trimmer);
     if (is_piece_due(trimmer, pf_batch_cell(batch, PF_COLUMN_TS, batch->count - 1), INT64_MAX)) {
         pf_put_rows(&trimmer->merged_rows, batch, merger);
     } else {
