@@ -41,8 +41,7 @@ struct pf_ast_node {
         char symbol; /* for pf_calculate() */
         struct {
             unsigned outcomes; /* that make it true */
-            bool has_string; /* one side is a "string", so texts compare as texts, never as numbers
-                              */
+            bool has_string;   /* a side is a "string", so texts never compare as numbers */
         };
     };
     struct pf_regex *regex;

@@ -117,8 +117,9 @@ void pf_write_pipeline_page(struct pf_sink *sink, const struct pf_pipeline *pipe
     write_tree(sink, pipeline);
     write_sentence(sink, pipeline->bottleneck ? "\n* Bottleneck: " : "\n", pipeline->verdict);
     for (size_t i = 0; i < pipeline->operators.count; i++) {
-        if (&pipeline->operators.items[i] != pipeline->bottleneck)
-            write_sentence(sink, "- ", pipeline->operators.items[i].cpu_remark);
-        write_sentence(sink, "- ", pipeline->operators.items[i].queue_remark);
+        const struct pf_operator *op = &pipeline->operators.items[i];
+        if (op->cpu_remark && op != pipeline->bottleneck)
+            write_sentence(sink, "- ", op->cpu_remark);
+        write_sentence(sink, "- ", op->queue_remark);
     }
 }

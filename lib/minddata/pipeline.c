@@ -91,23 +91,19 @@ static void add_cpu_use(struct pf_pipeline *pipeline, const struct pf_record *re
     PF_PUSH(pipeline->cpu) = use;
 }
 
-static void add_time(struct pf_time_sum *sum, double ns)
-{
-    sum->count++;
-    sum->milliseconds += ns / PF_MILLISECOND;
-}
-
 static void add_batch_line(struct pf_batch_times *times, const struct pf_record *record)
 {
     enum pf_minddata_counter counter = 0;
     while (counter < PF_QUEUE_SIZE && !pf_text_is(record->name, pf_minddata_counters[counter]))
         counter++;
     bool is_first = number_in(record, "batch") < 2;
-    if (!is_first && counter != PF_QUEUE_SIZE)
-        add_time(&times->sums[counter], number_in(record, "time"));
-    else if (!is_first && record->ts && times->has_stamp)
-        add_time(&times->sums[counter], (double)(record->ts - times->last_stamp));
-    if (is_first || counter == PF_QUEUE_SIZE) {
+    bool is_gap = counter == PF_QUEUE_SIZE; /* such a line has no time but its stamp */
+    if (!is_first && (!is_gap || (record->ts && times->has_stamp))) {
+        double ns = is_gap ? (double)(record->ts - times->last_stamp) : number_in(record, "time");
+        times->sums[counter].count++;
+        times->sums[counter].milliseconds += ns / PF_MILLISECOND;
+    }
+    if (is_first || is_gap) {
         times->last_stamp = record->ts;
         times->has_stamp = true;
     }
@@ -132,11 +128,14 @@ void pf_pipelines_add(struct pf_pipelines *pipelines, const struct pf_record *re
                        record);
 }
 
-/* The path of one of a pipeline's files, in a message. */
-#define FILE_FORMAT "%s%s_%lld.%s"
-#define FILE_NAME(pipeline, file)                                                    \
-    (pipeline)->folder, pf_minddata_files[file].stem, (long long)(pipeline)->device, \
-        pf_minddata_files[file].extension
+/* Where one of the pipeline's files is, or should be, for a message. */
+static const char *path_of(const struct pf_pipeline *pipeline, enum pf_minddata_file file)
+{
+    const struct pf_text *path = pf_pool_format(
+        pipeline->pool, "%s%s_%lld.%s", pipeline->folder, pf_minddata_files[file].stem,
+        (long long)pipeline->device, pf_minddata_files[file].extension);
+    return path->bytes;
+}
 
 /* Operators and CPU figures both start with their id. */
 static int by_id(const void *a, const void *b)
@@ -155,12 +154,12 @@ static void link_children(struct pf_pipeline *pipeline, struct pf_operator *op)
     for (size_t i = 0; i < op->children.count; i++) {
         struct pf_operator *child = operator_of(pipeline, op->children.items[i]);
         if (!child)
-            pf_note(FILE_FORMAT ": %s reads from the operator %lld, which is not listed",
-                    FILE_NAME(pipeline, PF_MINDDATA_PIPELINE), op->label,
+            pf_note("%s: %s reads from the operator %lld, which is not listed",
+                    path_of(pipeline, PF_MINDDATA_PIPELINE), op->label,
                     (long long)op->children.items[i]);
         else if (child->parent)
-            pf_fail(FILE_FORMAT ": %s feeds both %s and %s, so the operators are no tree",
-                    FILE_NAME(pipeline, PF_MINDDATA_PIPELINE), child->label, child->parent->label,
+            pf_fail("%s: %s feeds both %s and %s, so the operators are no tree",
+                    path_of(pipeline, PF_MINDDATA_PIPELINE), child->label, child->parent->label,
                     op->label);
         else
             child->parent = op;
@@ -174,8 +173,8 @@ static void build_tree(struct pf_pipeline *pipeline)
     qsort(ops, count, sizeof *ops, by_id);
     for (size_t i = 1; i < count; i++)
         if (ops[i].id == ops[i - 1].id)
-            pf_fail(FILE_FORMAT ": the operator %lld is listed twice; was the file read twice?",
-                    FILE_NAME(pipeline, PF_MINDDATA_PIPELINE), (long long)ops[i].id);
+            pf_fail("%s: the operator %lld is listed twice; was the file read twice?",
+                    path_of(pipeline, PF_MINDDATA_PIPELINE), (long long)ops[i].id);
     for (size_t i = 0; i < count; i++)
         link_children(pipeline, &ops[i]);
 
@@ -193,8 +192,8 @@ static void build_tree(struct pf_pipeline *pipeline)
     }
     free(waiting.items);
     if (pipeline->tree.count < count)
-        pf_fail(FILE_FORMAT ": some operators feed each other in a circle",
-                FILE_NAME(pipeline, PF_MINDDATA_PIPELINE));
+        pf_fail("%s: some operators feed each other in a circle",
+                path_of(pipeline, PF_MINDDATA_PIPELINE));
 }
 
 static const char *list_ids(struct pf_buffer *list, const void *items, size_t count, size_t size)
@@ -223,10 +222,10 @@ static void join_cpu_use(struct pf_pipeline *pipeline)
     if (pipeline->files_agree)
         return;
     struct pf_buffer listed = {0}, measured = {0};
-    pf_note(FILE_FORMAT " has %zu operator%s (%s), but " FILE_FORMAT " has %zu (%s); with this "
-                        "mismatch, CPU use cannot be given per operator",
-            FILE_NAME(pipeline, PF_MINDDATA_PIPELINE), count, pf_plural((int64_t)count),
-            list_ids(&listed, ops, count, sizeof *ops), FILE_NAME(pipeline, PF_MINDDATA_CPU),
+    pf_note("%s has %zu operator%s (%s), but %s has %zu (%s); with this "
+            "mismatch, CPU use cannot be given per operator",
+            path_of(pipeline, PF_MINDDATA_PIPELINE), count, pf_plural((int64_t)count),
+            list_ids(&listed, ops, count, sizeof *ops), path_of(pipeline, PF_MINDDATA_CPU),
             pipeline->cpu.count, list_ids(&measured, uses, pipeline->cpu.count, sizeof *uses));
     free(listed.bytes);
     free(measured.bytes);
@@ -250,8 +249,8 @@ static bool finish_pipeline(struct pf_pipeline *pipeline)
     const bool *has_file = pipeline->has_file;
     bool has_batches = has_file[PF_MINDDATA_DEVICE_QUEUE] || has_file[PF_MINDDATA_ITERATOR];
     if (!has_file[PF_MINDDATA_PIPELINE]) {
-        pf_note(FILE_FORMAT " is missing or empty, so this device's operators are unknown",
-                FILE_NAME(pipeline, PF_MINDDATA_PIPELINE));
+        pf_note("%s is missing or empty, so this device's operators are unknown",
+                path_of(pipeline, PF_MINDDATA_PIPELINE));
         return false;
     }
     build_tree(pipeline);
@@ -259,12 +258,12 @@ static bool finish_pipeline(struct pf_pipeline *pipeline)
     if (has_file[PF_MINDDATA_CPU])
         join_cpu_use(pipeline);
     else
-        pf_note(FILE_FORMAT " is missing or empty, so CPU use is unknown",
-                FILE_NAME(pipeline, PF_MINDDATA_CPU));
+        pf_note("%s is missing or empty, so CPU use is unknown",
+                path_of(pipeline, PF_MINDDATA_CPU));
     if (!has_batches)
-        pf_note(FILE_FORMAT " or " FILE_FORMAT " is missing or empty, so batch times are unknown",
-                FILE_NAME(pipeline, PF_MINDDATA_DEVICE_QUEUE),
-                FILE_NAME(pipeline, PF_MINDDATA_ITERATOR));
+        pf_note("%s or %s is missing or empty, so batch times are unknown",
+                path_of(pipeline, PF_MINDDATA_DEVICE_QUEUE),
+                path_of(pipeline, PF_MINDDATA_ITERATOR));
     return has_file[PF_MINDDATA_CPU] && has_batches;
 }
 

@@ -72,11 +72,16 @@ static void add_children(struct summary *summary, const struct pf_operator *op)
 }
 
 enum column { LABEL, NAME, ID, WORKERS, SIZE, FULL, EMPTY, CHILDREN, PARENT, PER_WORKER };
+static const char *const column_keys[] = {
+    "pipeline_ops",          "op_names",           "op_ids",
+    "num_workers",           "queue_average_size", "queue_utilization_pct",
+    "queue_empty_freq_pct",  "children_ids",       "parent_id",
+    "avg_cpu_pct_per_worker"};
 
-static void add_column(struct summary *summary, const char *key, const struct pf_pipeline *pipeline,
+static void add_column(struct summary *summary, const struct pf_pipeline *pipeline,
                        enum column column)
 {
-    summary->key = key;
+    summary->key = column_keys[column];
     for (size_t i = 0; i < pipeline->operators.count; i++) {
         const struct pf_operator *op = &pipeline->operators.items[i];
         const double figures[] = {[SIZE] = op->queue_size,
@@ -96,8 +101,10 @@ static void add_column(struct summary *summary, const char *key, const struct pf
     }
 }
 
-static void add_cpu_use(struct summary *summary, const struct pf_pipeline *pipeline)
+static void add_measurements(struct summary *summary, const struct pf_pipeline *pipeline)
 {
+    for (enum column column = LABEL; column < PER_WORKER; column++)
+        add_column(summary, pipeline, column);
     summary->key = "avg_cpu_pct";
     if (!pipeline->cpu.count)
         open_list(summary);
@@ -106,20 +113,6 @@ static void add_cpu_use(struct summary *summary, const struct pf_pipeline *pipel
             add_figure(summary, pipeline->cpu.items[i].percent);
         else
             add_integer(summary, 0);
-}
-
-static void add_measurements(struct summary *summary, const struct pf_pipeline *pipeline)
-{
-    add_column(summary, "pipeline_ops", pipeline, LABEL);
-    add_column(summary, "op_names", pipeline, NAME);
-    add_column(summary, "op_ids", pipeline, ID);
-    add_column(summary, "num_workers", pipeline, WORKERS);
-    add_column(summary, "queue_average_size", pipeline, SIZE);
-    add_column(summary, "queue_utilization_pct", pipeline, FULL);
-    add_column(summary, "queue_empty_freq_pct", pipeline, EMPTY);
-    add_column(summary, "children_ids", pipeline, CHILDREN);
-    add_column(summary, "parent_id", pipeline, PARENT);
-    add_cpu_use(summary, pipeline);
     summary->key = "per_batch_time";
     add_figure(summary, pipeline->mean_ms[PF_BATCH_TIME]);
     summary->key = "per_pipeline_time";
@@ -130,7 +123,7 @@ static void add_measurements(struct summary *summary, const struct pf_pipeline *
 
 static void add_findings(struct summary *summary, const struct pf_pipeline *pipeline)
 {
-    add_column(summary, "avg_cpu_pct_per_worker", pipeline, PER_WORKER);
+    add_column(summary, pipeline, PER_WORKER);
     summary->key = "cpu_analysis_details";
     for (size_t i = 0; i < pipeline->operators.count; i++)
         add_string(summary, pipeline->operators.items[i].cpu_remark);
