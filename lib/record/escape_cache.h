@@ -5,6 +5,29 @@
 #include "base/number.h"
 #include "record/value.h"
 
+/* For a few bytes that lie in a buffer. */
+PF_INLINE void pf_append_short(struct pf_buffer *out, struct pf_slice text)
+{
+    pf_copy_with_slack(pf_buffer_room(out, text.size), text);
+    out->size += text.size;
+}
+
+/* What a writer last wrote for a track, as the next event is nearly always on the same one. */
+struct pf_track_text {
+    uint64_t serial;
+    struct pf_buffer text;
+};
+
+/* Whether the caller must fill `text`, which is then empty. */
+PF_INLINE bool pf_track_text_is_stale(struct pf_track_text *last, const struct pf_track *track)
+{
+    if (PF_LIKELY(last->serial == track->atom.serial))
+        return false;
+    last->serial = track->atom.serial;
+    last->text.size = 0;
+    return true;
+}
+
 /* Set `escape`; the rest starts zeroed. */
 struct pf_escape_cache {
     void (*escape)(struct pf_buffer *buffer, struct pf_slice text);
@@ -26,9 +49,7 @@ PF_INLINE void pf_escape_atom(struct pf_escape_cache *cache, struct pf_buffer *o
     if (PF_UNLIKELY(!pf_memo_get(&cache->offsets, atom->serial, type, &offset)))
         offset = pf_escape_cache_add(cache, atom, type);
     const char *entry = cache->escaped.bytes + offset;
-    struct pf_slice text = {entry + sizeof(uint64_t), pf_load64(entry)};
-    pf_copy_with_slack(pf_buffer_room(out, text.size), text);
-    out->size += text.size;
+    pf_append_short(out, (struct pf_slice){entry + sizeof(uint64_t), pf_load64(entry)});
 }
 
 PF_INLINE void pf_escape_text(struct pf_escape_cache *cache, struct pf_buffer *out,

@@ -73,11 +73,20 @@ static void append_async_id(struct pf_event_encoder *encoder, const struct pf_re
 void pf_encode_head(struct pf_event_encoder *encoder, const struct pf_record *event)
 {
     const struct pf_track *track = event->track;
-    append_integer(encoder, "{\"pid\":", pf_process_of(&encoder->processes, track)->pid);
+    struct pf_buffer *ids = &encoder->ids.text;
     /* A tid of 0 on a process's metadata is no thread. */
-    if (event->kind != PF_META || track->tid.number || track->tid.word ||
-        pf_slice_starts(pf_text_slice(event->name), "thread_"))
-        append_integer(encoder, ",\"tid\":", tid_of(encoder, track));
+    if (event->kind == PF_META && !track->tid.number && !track->tid.word &&
+        !pf_slice_starts(pf_text_slice(event->name), "thread_")) {
+        append_integer(encoder, "{\"pid\":", pf_process_of(&encoder->processes, track)->pid);
+    } else {
+        if (pf_track_text_is_stale(&encoder->ids, track)) {
+            pf_append_string(ids, "{\"pid\":");
+            pf_append_integer(ids, pf_process_of(&encoder->processes, track)->pid);
+            pf_append_string(ids, ",\"tid\":");
+            pf_append_integer(ids, tid_of(encoder, track));
+        }
+        pf_append_short(encoder->out, pf_buffer_slice(ids));
+    }
     if (event->name->size || event->kind != PF_END)
         append_text(encoder, ",\"name\":", event->name);
     if (event->cat->size || track->is_async)

@@ -14,6 +14,7 @@ struct pf_event_encoder {
     struct pf_processes processes;
     int64_t base; /* taken off every time */
     bool has_events, is_before_base;
+    struct pf_track_text ids; /* its pid and tid; forget it at the end of a file */
     struct pf_buffer scratch;
 };
 

@@ -208,6 +208,7 @@ static void end_file(struct chrome *chrome, const struct pf_file_facts *facts)
     end_track(chrome);
     flush_hidden_meta(chrome, facts);
     pf_processes_end_file(&chrome->encoder.processes, facts);
+    chrome->encoder.ids.serial = 0;
     if (!chrome->file_has_events)
         return;
     /* The export can state one clock base after its events, as the file did. */
@@ -303,6 +304,7 @@ static void close_chrome(struct pf_consumer *consumer)
     free(chrome->members.bytes);
     free(chrome->members_as_events.bytes);
     free(chrome->encoder.scratch.bytes);
+    free(chrome->encoder.ids.text.bytes);
     free(chrome->begun.items);
     free(chrome->heads.bytes);
     free(chrome);

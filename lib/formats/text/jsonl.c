@@ -10,6 +10,7 @@ struct jsonl {
     struct pf_sink *sink;
     bool has_events;
     struct pf_buffer builtin_keys[PF_FIELD_OTHER];
+    struct pf_track_text track;
     struct pf_escape_cache keys;
     struct pf_json_writer json;
 };
@@ -113,6 +114,18 @@ static void append_own_fields(struct jsonl *jsonl, const struct pf_record *recor
     }
 }
 
+static void append_builtins(struct jsonl *jsonl, struct pf_buffer *out, const struct pf_record *event, enum pf_builtin first, enum pf_builtin end)
+{
+    for (enum pf_builtin builtin = first; builtin < end; builtin++) {
+        struct pf_value value = pf_builtin_get(builtin, event);
+        if (value.type == PF_NONE)
+            continue;
+        pf_append_short(out, pf_buffer_slice(&jsonl->builtin_keys[builtin]));
+        pf_write_json(&jsonl->json, out, &value);
+        pf_append_byte(out, ',');
+    }
+}
+
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct jsonl *jsonl = (struct jsonl *)consumer;
@@ -121,16 +134,12 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         return;
     bool is_event = pf_is_event(record);
     pf_append_byte(out, '{');
-    for (enum pf_builtin builtin = 0; is_event && builtin < PF_FIELD_OTHER; builtin++) {
-        struct pf_value value = pf_builtin_get(builtin, record);
-        const struct pf_buffer *key = &jsonl->builtin_keys[builtin];
-        if (value.type == PF_NONE)
-            continue;
-        pf_copy_with_slack(pf_buffer_room(out, key->size),
-                           (struct pf_slice){key->bytes, key->size});
-        out->size += key->size;
-        pf_write_json(&jsonl->json, out, &value);
-        pf_append_byte(out, ',');
+    if (is_event) {
+        if (pf_track_text_is_stale(&jsonl->track, record->track))
+            append_builtins(jsonl, &jsonl->track.text, record, PF_FIELD_FILE, PF_FIELD_TS);
+        append_builtins(jsonl, out, record, PF_FIELD_KIND, PF_FIELD_FILE);
+        pf_append(out, pf_buffer_slice(&jsonl->track.text));
+        append_builtins(jsonl, out, record, PF_FIELD_TS, PF_FIELD_OTHER);
     }
     append_own_fields(jsonl, record, false);
     if (is_event) {
@@ -151,6 +160,7 @@ static void close_jsonl(struct pf_consumer *consumer)
     pf_json_writer_release(&jsonl->json);
     for (enum pf_builtin builtin = 0; builtin < PF_FIELD_OTHER; builtin++)
         free(jsonl->builtin_keys[builtin].bytes);
+    free(jsonl->track.text.bytes);
     free(jsonl);
 }
 

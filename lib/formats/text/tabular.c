@@ -20,6 +20,7 @@ struct column {
     bool is_time, has_text;
     bool is_args; /* the JSON object of an event's fields that have no column */
     size_t width;
+    struct pf_track_text track; /* for the file, rank, pid and tid */
 };
 
 struct tabular {
@@ -243,6 +244,13 @@ PF_INLINE void require_columns(struct tabular *tabular, const struct pf_record *
     tabular->fitting_schema = record->schema->atom.serial;
 }
 
+PF_INLINE void append_plain(struct tabular *tabular, struct pf_buffer *out, struct column *column, const struct pf_record *record)
+{
+    struct pf_value value = value_of(column, record);
+    pf_escape_value(&tabular->escapes, out, &value);
+    pf_append_byte(out, tabular->separator);
+}
+
 static void write_row(struct tabular *tabular, const struct pf_record *record)
 {
     struct pf_buffer *out = &tabular->sink->buffer;
@@ -255,10 +263,12 @@ static void write_row(struct tabular *tabular, const struct pf_record *record)
         } else if (column->is_args) {
             append_args(tabular, out, record);
             pf_append_byte(out, tabular->separator);
+        } else if (column->field.builtin >= PF_FIELD_FILE && column->field.builtin <= PF_FIELD_TID && pf_is_event(record)) {
+            if (pf_track_text_is_stale(&column->track, record->track))
+                append_plain(tabular, &column->track.text, column, record);
+            pf_append_short(out, pf_buffer_slice(&column->track.text));
         } else {
-            struct pf_value value = value_of(column, record);
-            pf_escape_value(&tabular->escapes, out, &value);
-            pf_append_byte(out, tabular->separator);
+            append_plain(tabular, out, column, record);
         }
     }
     end_line(tabular, "\n");
@@ -308,8 +318,10 @@ static void close_tabular(struct pf_consumer *consumer)
     struct tabular *tabular = (struct tabular *)consumer;
     if (tabular->held.count)
         write_held(tabular, false);
-    for (size_t i = 0; i < tabular->columns.count; i++)
+    for (size_t i = 0; i < tabular->columns.count; i++) {
         pf_field_release(&tabular->columns.items[i].field);
+        free(tabular->columns.items[i].track.text.bytes);
+    }
     pf_escape_cache_release(&tabular->escapes);
     pf_json_writer_release(&tabular->json);
     pf_pool_free(tabular->names);
