@@ -20,7 +20,7 @@ struct pf_cell_source {
     int64_t unreported; /* rows rejected since the last file mark */
     struct pf_buffer complaint;
     struct pf_rows rows;
-    bool was_plain; /* the last record was traffic, and began with its three numbers */
+    bool was_plain; /* the last record began with two ranks and their value */
 };
 
 /* A part whose name is NULL is the column `src`, `dst` or `value`, if that names both axes, else
@@ -59,6 +59,7 @@ PF_INLINE bool pf_read_traffic(struct pf_cell_source *source, const struct pf_re
     const struct pf_value *src = &spare->src, *dst = &spare->dst, *value = &spare->value;
     const struct pf_value *values = record->values;
     const size_t *places = source->places;
+    source->was_plain = false;
     if (PF_LIKELY(record->kind == PF_ROW && record->schema->atom.serial == source->schema &&
                   source->accepted && !source->has_fields && !source->coarsened_by &&
                   pf_is_rank(values[places[PF_CELL_SRC]]) &&

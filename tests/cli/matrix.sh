@@ -201,3 +201,15 @@ test_several_matrices() {
     exits 1 'do not add up' 'pf-matrix nodes.pf m.pf'
     exits 1 'do not add up' 'pf-matrix m.pf nodes.pf'
 }
+
+test_pairs_add_up_across_batches() {
+    awk 'BEGIN {
+        print "src,dst,value"
+        for (i = 0; i < 60000; i++) print i % 20000 "," i % 2 "," (i < 20000 ? -7 : 5)
+        print "total,,1"
+    }' >m.csv
+    pf-parse m.csv >m.pf
+    exits 3 'skipped 1 record' 'pf-matrix --to tsv m.pf >cells.tsv'
+    equal "$(awk 'NR > 1 && $1 == NR - 2 && $2 == $1 % 2 && $3 == 3' cells.tsv | wc -l)" 20000
+    equal "$(wc -l <cells.tsv)" 20001
+}
