@@ -97,6 +97,11 @@ void pf_call_matcher_take_mark(struct pf_call_matcher *matcher, const struct pf_
     matcher->within = keeps_within ? pf_copy_string(pf_text_slice(within.text)) : NULL;
 }
 
+bool pf_call_matcher_needs_paths(const struct pf_call_matcher *matcher)
+{
+    return matcher->within;
+}
+
 static void leave_out(struct pf_match_coverage *coverage, struct pf_slice name, int64_t dur)
 {
     if (dur == UNFINISHED)
@@ -160,7 +165,7 @@ static bool is_communication(struct pf_call_matcher *matcher, const struct pf_re
            !pf_slice_starts(pf_text_slice(span->name), "PMPI_");
 }
 
-void pf_call_matcher_take(struct pf_call_matcher *matcher, const struct pf_record *record)
+bool pf_call_matcher_take(struct pf_call_matcher *matcher, const struct pf_record *record)
 {
     bool is_kernel = get(matcher, record, DEVICE).type != PF_NONE;
     bool queues = !is_kernel && record->kind == PF_SPAN && record->schema->count &&
@@ -169,7 +174,7 @@ void pf_call_matcher_take(struct pf_call_matcher *matcher, const struct pf_recor
     unsigned name = pf_test_name(&matcher->names, record->name);
     bool communicates = name & PF_NAME_IS_MPI_COLLECTIVE || is_communication(matcher, record);
     if (!(matcher->names.pattern ? name & PF_NAME_MATCHES : communicates))
-        return;
+        return false;
     if (record->kind != PF_SPAN)
         pf_fail_unnested("lining up begin and end events");
 
@@ -193,11 +198,12 @@ void pf_call_matcher_take(struct pf_call_matcher *matcher, const struct pf_recor
     struct pf_slice payload = pf_buffer_slice(&matcher->payload);
 
     if (is_kernel && pf_launches_ask(matcher->launches, record, payload))
-        return;
+        return true;
     if (name || span.collective)
         pick(matcher, payload);
     else
         leave_out(matcher->coverage, pf_text_slice(record->name), span.call.dur);
+    return true;
 }
 
 /* Ranks start to record at the same place in the program, but each device may still have kernels

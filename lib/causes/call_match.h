@@ -43,9 +43,12 @@ struct pf_call_matcher *pf_call_matcher_new(const char *pattern, struct pf_match
                                             struct pf_spill spill);
 void pf_call_matcher_free(struct pf_call_matcher *matcher);
 
-/* Takes all spans, begins and ends, in any order. */
-void pf_call_matcher_take(struct pf_call_matcher *matcher, const struct pf_record *span);
+/* Takes all spans, begins and ends, in any order. False for one that it does not pick. */
+bool pf_call_matcher_take(struct pf_call_matcher *matcher, const struct pf_record *span);
 void pf_call_matcher_take_mark(struct pf_call_matcher *matcher, const struct pf_record *mark);
+
+/* Whether, after the marks so far, it looks at the paths of spans. */
+bool pf_call_matcher_needs_paths(const struct pf_call_matcher *matcher);
 
 /* After the last span, these walk the series and the calls of each. NULL follows the last. Take all
  * calls of a series before the next. Fails if calls must be counted and some may be missing. */

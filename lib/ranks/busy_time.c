@@ -4,6 +4,7 @@
 #include "ranks/busy_time.h"
 
 #include "calls/clip.h"
+#include "ranks/only_args.h"
 #include "ranks/queued_work.h"
 #include "record/field.h"
 #include "record/hidden_meta.h"
@@ -44,6 +45,7 @@ struct pf_busy_meter {
     struct pf_store *store;
     struct pf_table *table;
     struct pf_queued_work *queued;
+    struct pf_rows rows;
 
     struct pf_pool *lasting;
     PF_LIST(struct pf_window) files; /* first and last times, by the number of the name */
@@ -62,9 +64,13 @@ struct pf_busy_meter *pf_busy_meter_new(bool joins_streams, struct pf_spill spil
 {
     struct pf_busy_meter *meter = PF_NEW(struct pf_busy_meter);
     struct pf_store *store = pf_store_new(spill);
-    *meter = (struct pf_busy_meter){joins_streams,       .store = store,
-                                    pf_table_new(store), pf_queued_work_new(store),
-                                    pf_pool_new(),       .recent = pf_pool_new()};
+    *meter = (struct pf_busy_meter){joins_streams,
+                                    .store = store,
+                                    pf_table_new(store),
+                                    pf_queued_work_new(store),
+                                    .lasting = pf_pool_new(),
+                                    .recent = pf_pool_new()};
+    meter->rows.skips_paths = true;
     pf_field_init_exact(&meter->device_field, pf_slice_of(PF_DEVICE));
     return meter;
 }
@@ -73,6 +79,7 @@ void pf_busy_meter_free(struct pf_busy_meter *meter)
 {
     pf_field_release(&meter->device_field);
     pf_queued_work_free(meter->queued);
+    pf_rows_release(&meter->rows);
     pf_table_free(meter->table);
     pf_store_free(meter->store);
     pf_pool_free(meter->recent);
@@ -159,16 +166,16 @@ static void flush_threads(struct pf_busy_meter *meter)
 
 /* A span that starts inside the last stretch only lengthens it, so of nested spans only the roots
  * reach the table. */
-static void add_busy_time(struct pf_busy_meter *meter, struct thread *thread,
-                          const struct pf_record *span)
+PF_INLINE void add_span(struct pf_busy_meter *meter, struct thread *thread, int64_t ts, int64_t dur)
 {
-    if (span->kind != PF_SPAN || (!span->ts && !span->dur))
+    thread->facts.spans++;
+    if (!ts && !dur)
         return;
-    if (span->ts < thread->stretch.start || span->ts >= thread->stretch.end) {
+    if (ts < thread->stretch.start || ts >= thread->stretch.end) {
         end_stretch(meter, thread);
-        thread->stretch = (struct pf_window){span->ts, span->ts};
+        thread->stretch = (struct pf_window){ts, ts};
     }
-    thread->stretch.end = PF_MAX(thread->stretch.end, span->ts + span->dur);
+    thread->stretch.end = PF_MAX(thread->stretch.end, ts + dur);
 }
 
 /* Returns the event's device, or PF_HOST. */
@@ -184,17 +191,17 @@ static int64_t take_device(struct pf_busy_meter *meter, const struct pf_record *
         struct pf_track track = {
             .file = event->track->file, event->track->rank, .pid.number = device, .is_async = true};
         struct thread *whole = thread_of(meter, pf_pool_track(meter->recent, &track));
-        whole->facts = (struct facts){device, .is_whole_device = true};
-        add_busy_time(meter, whole, event);
+        whole->facts.device = device;
+        whole->facts.is_whole_device = true;
+        if (event->kind == PF_SPAN)
+            add_span(meter, whole, event->ts, event->dur);
     }
     return device;
 }
 
 static void take_span(struct pf_busy_meter *meter, const struct pf_record *span)
 {
-    struct thread *thread = thread_of(meter, span->track);
-    thread->facts.spans++;
-    add_busy_time(meter, thread, span);
+    add_span(meter, thread_of(meter, span->track), span->ts, span->dur);
     if (span->schema->count)
         pf_queued_work_take(meter->queued, span, take_device(meter, span));
 }
@@ -253,6 +260,33 @@ void pf_busy_meter_take(struct pf_busy_meter *meter, const struct pf_record *rec
         thread_of(meter, record->track)->facts.has_ranges = true;
     else if (record->kind == PF_META)
         take_meta(meter, record, false);
+}
+
+/* A finished span need not be decoded if it has only args, and the track of the span before. */
+void pf_busy_meter_take_batch(struct pf_busy_meter *meter, struct pf_batch *batch)
+{
+    struct thread *thread = NULL;
+    uint64_t track = 0;
+    bool *has_only_args = pf_allocate(batch->dicts[PF_COLUMN_SCHEMA].count, sizeof(bool));
+    for (size_t row = 0; row < batch->count; row++) {
+        int64_t kind = pf_batch_cell(batch, PF_COLUMN_KIND, row),
+                schema = pf_batch_cell(batch, PF_COLUMN_SCHEMA, row);
+        if (thread && (kind & ~PF_HAS_PATH) == PF_SPAN && pf_track_ids(batch, row) == track &&
+            has_only_args[schema]) {
+            add_span(meter, thread, pf_batch_cell(batch, PF_COLUMN_TS, row),
+                     pf_batch_cell(batch, PF_COLUMN_DUR, row));
+            continue;
+        }
+        struct pf_record record;
+        pf_rows_read(&meter->rows, batch, row, &record);
+        record.is_open &= !(kind & PF_HAS_PATH); /* pf-nest has given it an end */
+        pf_busy_meter_take(meter, &record);
+        thread = record.kind == PF_SPAN && !record.track->is_async ? thread_of(meter, record.track)
+                                                                   : NULL;
+        track = pf_track_ids(batch, row);
+        has_only_args[schema] = pf_has_only_args(record.schema);
+    }
+    free(has_only_args);
 }
 
 bool pf_busy_meter_has_devices(const struct pf_busy_meter *meter)
@@ -393,7 +427,7 @@ static bool measure_thread(struct pf_busy_meter *meter, const struct pf_table_ro
     if (meter->joins_streams && thread.device != PF_HOST && !thread.is_whole_device)
         current->time = (struct pf_busy_time){0};
     current->time.threads = !thread.is_whole_device;
-    current->time.spans = thread.spans;
+    current->time.spans = thread.is_whole_device ? 0 : thread.spans;
     const struct rank *rank = bsearch(&(struct rank){.track = current->track}, meter->ranks.items,
                                       meter->ranks.count, sizeof *rank, compare_ranks);
     current->place = (size_t)(rank - meter->ranks.items);

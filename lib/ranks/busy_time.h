@@ -1,7 +1,7 @@
 /* How each thread's time divides into busy and dead time, from spans in any order. */
 #pragma once
 
-#include "record/record.h"
+#include "record/batch.h"
 #include "table/spill.h"
 
 /* Of one thread, or summed over several. A thread that did nothing spent all its time `before`. */
@@ -30,6 +30,7 @@ void pf_busy_meter_free(struct pf_busy_meter *meter);
 
 /* Takes any record or mark. Async spans are on no thread, and are left out. */
 void pf_busy_meter_take(struct pf_busy_meter *meter, const struct pf_record *record);
+void pf_busy_meter_take_batch(struct pf_busy_meter *meter, struct pf_batch *batch);
 
 bool pf_busy_meter_has_devices(const struct pf_busy_meter *meter);
 

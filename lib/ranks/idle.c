@@ -32,6 +32,13 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     pf_put(idle->out, record);
 }
 
+static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)
+{
+    struct idle *idle = (struct idle *)consumer;
+    pf_busy_meter_take_batch(idle->meter, batch);
+    idle->saw_tally |= pf_batch_kinds(batch) >> PF_TALLY & 1;
+}
+
 static void set_times(struct pf_row_builder *row, const struct pf_busy_time *time)
 {
     pf_int dead = time->before + time->between + time->after, whole = dead + time->busy;
@@ -165,7 +172,7 @@ static void close_idle(struct pf_consumer *consumer)
 struct pf_consumer *pf_idle_open(const struct pf_idle_options *options, struct pf_consumer *out)
 {
     struct idle *idle = PF_NEW(struct idle);
-    *idle = (struct idle){.consumer = {.put = put, .close = close_idle},
+    *idle = (struct idle){.consumer = {.put = put, .close = close_idle, .put_batch = put_batch},
                           .options = *options,
                           .out = out,
                           .pool = pf_pool_new()};

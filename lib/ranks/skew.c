@@ -5,7 +5,9 @@
 #include "base/memo.h"
 #include "base/units.h"
 #include "causes/call_match.h"
+#include "ranks/only_args.h"
 #include "record/mark.h"
+#include "record/rows.h"
 #include "record/short_name.h"
 #include "table/order.h"
 
@@ -28,6 +30,7 @@ struct skew {
     struct pf_spill spill; /* half of the memory: the matcher has the rest */
     struct pf_call_matcher *matcher;
     struct pf_match_coverage coverage;
+    struct pf_rows rows;
     struct pf_pool *pool;
     PF_LIST(struct rank) ranks;
     struct pf_memo places;         /* from a rank's number to its place in that list */
@@ -52,7 +55,7 @@ static struct rank *find_rank(const struct skew *skew, int64_t number)
                                                                    : NULL;
 }
 
-static void take_call(struct skew *skew, const struct pf_record *event)
+static bool take_call(struct skew *skew, const struct pf_record *event)
 {
     const struct pf_track *track = event->track;
     if (!find_rank(skew, track->rank)) {
@@ -62,7 +65,7 @@ static void take_call(struct skew *skew, const struct pf_record *event)
             .file = track->rank_is_place ? pf_adopt_text(skew->pool, track->file) : NULL};
         skew->names_files |= track->rank_is_place;
     }
-    pf_call_matcher_take(skew->matcher, event);
+    return pf_call_matcher_take(skew->matcher, event);
 }
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
@@ -75,6 +78,28 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         skew->world_size = PF_MAX(skew->world_size, facts.world_size);
     else if (record->kind == PF_MARK)
         pf_call_matcher_take_mark(skew->matcher, record);
+}
+
+/* A span that has only args is picked by its name alone. So once a name was passed over, the rows
+ * with that name, file and schema need not be decoded. */
+static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)
+{
+    struct skew *skew = (struct skew *)consumer;
+    uint64_t *passed = pf_allocate(batch->dicts[PF_COLUMN_LABEL].count, sizeof *passed);
+    skew->rows.skips_paths = !pf_call_matcher_needs_paths(skew->matcher);
+    for (size_t row = 0; row < batch->count; row++) {
+        int64_t label = pf_batch_cell(batch, PF_COLUMN_LABEL, row);
+        uint64_t ids = (uint64_t)(pf_batch_cell(batch, PF_COLUMN_PART, row) << 32 |
+                                  pf_batch_cell(batch, PF_COLUMN_SCHEMA, row));
+        if (passed[label] == ids)
+            continue;
+        struct pf_record record;
+        pf_rows_read(&skew->rows, batch, row, &record);
+        if (record.kind <= PF_END && !take_call(skew, &record) && skew->rows.skips_paths &&
+            pf_has_only_args(record.schema))
+            passed[label] = ids;
+    }
+    free(passed);
 }
 
 static void set_rank(struct skew *skew, const struct rank *rank)
@@ -328,6 +353,7 @@ static void close_skew(struct pf_consumer *consumer)
     pf_order_release(&order);
     pf_row_builder_release(&skew->row);
     pf_call_matcher_free(skew->matcher);
+    pf_rows_release(&skew->rows);
     pf_pool_free(skew->pool);
     free(skew->ranks.items);
     free(skew->places.slots);
@@ -340,7 +366,7 @@ struct pf_consumer *pf_skew_open(const struct pf_skew_options *options, struct p
                                  struct pf_consumer *out)
 {
     struct skew *skew = PF_NEW(struct skew);
-    *skew = (struct skew){.consumer = {.put = put, .close = close_skew},
+    *skew = (struct skew){.consumer = {.put = put, .close = close_skew, .put_batch = put_batch},
                           .out = out,
                           .options = *options,
                           .spill = pf_spill_share(spill, 2),

@@ -172,7 +172,7 @@ PF_INLINE void read_row(struct pf_rows *rows, struct pf_batch *batch, size_t row
             record->dur = pf_batch_cell(batch, PF_COLUMN_DUR, row);
             record->self = pf_batch_cell(batch, PF_COLUMN_SELF, row);
         }
-        if (kind & PF_HAS_PATH)
+        if (kind & PF_HAS_PATH && !rows->skips_paths)
             read_path(rows, batch, row, record);
     }
     if (schema)

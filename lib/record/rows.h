@@ -25,6 +25,7 @@ struct pf_row_label {
 
 /* Decodes the rows of batches. Zeroed is ready. */
 struct pf_rows {
+    bool skips_paths; /* leaves `path` NULL, which is quicker, and lets rows be read in any order */
     struct pf_pool *pool;
     size_t pool_limit;
     struct pf_memo tracks; /* from a batch's ids to the number of a track in the pool */
