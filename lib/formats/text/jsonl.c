@@ -114,7 +114,9 @@ static void append_own_fields(struct jsonl *jsonl, const struct pf_record *recor
     }
 }
 
-static void append_builtins(struct jsonl *jsonl, struct pf_buffer *out, const struct pf_record *event, enum pf_builtin first, enum pf_builtin end)
+static void append_builtins(struct jsonl *jsonl, struct pf_buffer *out,
+                            const struct pf_record *event, enum pf_builtin first,
+                            enum pf_builtin end)
 {
     for (enum pf_builtin builtin = first; builtin < end; builtin++) {
         struct pf_value value = pf_builtin_get(builtin, event);

@@ -244,7 +244,8 @@ PF_INLINE void require_columns(struct tabular *tabular, const struct pf_record *
     tabular->fitting_schema = record->schema->atom.serial;
 }
 
-PF_INLINE void append_plain(struct tabular *tabular, struct pf_buffer *out, struct column *column, const struct pf_record *record)
+PF_INLINE void append_plain(struct tabular *tabular, struct pf_buffer *out, struct column *column,
+                            const struct pf_record *record)
 {
     struct pf_value value = value_of(column, record);
     pf_escape_value(&tabular->escapes, out, &value);
@@ -263,7 +264,8 @@ static void write_row(struct tabular *tabular, const struct pf_record *record)
         } else if (column->is_args) {
             append_args(tabular, out, record);
             pf_append_byte(out, tabular->separator);
-        } else if (column->field.builtin >= PF_FIELD_FILE && column->field.builtin <= PF_FIELD_TID && pf_is_event(record)) {
+        } else if (column->field.builtin >= PF_FIELD_FILE &&
+                   column->field.builtin <= PF_FIELD_TID && pf_is_event(record)) {
             if (pf_track_text_is_stale(&column->track, record->track))
                 append_plain(tabular, &column->track.text, column, record);
             pf_append_short(out, pf_buffer_slice(&column->track.text));
@@ -339,7 +341,9 @@ struct pf_consumer *pf_tabular_open(struct pf_sink *sink, enum pf_tabular_style 
     tabular->consumer = (struct pf_consumer){.put = put, .close = close_tabular};
     tabular->sink = sink;
     tabular->style = style;
-    tabular->separator = style == PF_TABULAR_TSV ? '\t' : style == PF_TABULAR_CSV ? ',' : ' ';
+    tabular->separator = (char)(style == PF_TABULAR_TSV   ? '\t'
+                                : style == PF_TABULAR_CSV ? ','
+                                                          : ' ');
     tabular->names = pf_pool_new();
     if (style == PF_TABULAR_CSV)
         tabular->escapes.escape = sink->is_terminal ? append_printable_csv : pf_append_csv;
