@@ -9,6 +9,17 @@ enum { MESSAGE_SIZE = 4096 };
 
 static const struct pf_reporter nobody, *current = &nobody;
 
+static _Thread_local struct {
+    void (*take)(void *context, const char *message);
+    void *context;
+} diversion;
+
+void pf_divert_notes(void (*take)(void *context, const char *message), void *context)
+{
+    diversion.take = take;
+    diversion.context = context;
+}
+
 void pf_report_to(const struct pf_reporter *reporter)
 {
     current = reporter;
@@ -18,7 +29,9 @@ PF_PRINTF(2, 0) static void report(enum pf_status status, const char *format, va
 {
     char message[MESSAGE_SIZE];
     vsnprintf(message, sizeof message, format, arguments);
-    if (status == PF_FINE && current->note)
+    if (status == PF_FINE && diversion.take)
+        diversion.take(diversion.context, message);
+    else if (status == PF_FINE && current->note)
         current->note(message);
     else if (status != PF_FINE && current->stop)
         current->stop(status, message);

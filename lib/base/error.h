@@ -30,6 +30,9 @@ PF_PRINTF(1, 2) void pf_note(const char *format, ...);
 PF_PRINTF(1, 2) _Noreturn void pf_fail(const char *format, ...);
 PF_PRINTF(1, 2) _Noreturn void pf_misuse(const char *format, ...);
 
+/* Until it is called with NULL, this thread's notes go to `take` instead. */
+void pf_divert_notes(void (*take)(void *context, const char *message), void *context);
+
 void pf_progress(const char *activity, uint64_t done, uint64_t total);
 
 /* The "s" of a plural. */

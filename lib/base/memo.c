@@ -8,7 +8,8 @@ enum { SLOTS_PER_ENTRY = 4, FEWEST_SLOTS = 64 };
 static void place(struct pf_memo *memo, struct pf_memo_slot slot)
 {
     size_t at = pf_memo_home(memo, slot.a, slot.b);
-    while (memo->slots[at].era == memo->era)
+    while (memo->slots[at].era == memo->era &&
+           (memo->slots[at].a != slot.a || memo->slots[at].b != slot.b))
         at = (at + 1) & memo->mask;
     memo->slots[at] = slot;
 }

@@ -40,7 +40,7 @@ PF_INLINE bool pf_memo_get(const struct pf_memo *memo, uint64_t a, uint64_t b, u
     }
 }
 
-/* The pair is not in the memo yet. Returns `value`. */
+/* Returns `value`. */
 uint32_t pf_memo_set(struct pf_memo *memo, uint64_t a, uint64_t b, uint32_t value);
 
 void pf_memo_clear(struct pf_memo *memo);

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include "base/error.h"
@@ -11,6 +12,13 @@ struct pf_arena_block {
     size_t size;
     char bytes[];
 };
+
+void pf_reuse_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_ARENA_MAX, 1); /* or what one thread has freed would be lost to the others */
+}
 
 static void *checked(void *memory)
 {

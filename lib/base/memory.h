@@ -9,6 +9,10 @@
  * read, so that wide loads and stores need no special case at the end. */
 enum { PF_SLACK = 64 };
 
+/* Makes the allocator keep what is freed, as batches come and go by the thousand, and a page from
+ * the system costs more than the work on it. Call before any thread starts. */
+void pf_reuse_freed_memory(void);
+
 /* Zeroed. Release with free(). */
 __attribute__((returns_nonnull)) void *pf_allocate(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *pf_reallocate(void *memory, size_t count, size_t size);

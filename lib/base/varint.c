@@ -33,7 +33,7 @@ char *pf_put_wide_varint(char *to, pf_uint number)
         to += 8;
         number >>= 56;
     }
-    for (; number >= 0x80 || number == '\n'; number >>= 7)
+    for (; number >= 0x80; number >>= 7)
         *to++ = (char)(number | 0x80);
     *to++ = (char)number;
     return to;

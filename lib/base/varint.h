@@ -1,13 +1,12 @@
-/* Numbers of varying size that never hold a newline byte, as docs/stream.md specifies them. Both
+/* Numbers of varying size, as docs/stream.md specifies them. Both
  * directions touch up to eight bytes past the number, which a pf_buffer's slack allows.
  *
  * The trailing zero bits of the first byte count the bytes that follow, and the rest is the number,
- * lowest bits first. One that is too large for that, or would hold a newline, is wide: a zero byte
+ * lowest bits first. One that is too large for that is wide: a zero byte
  * and then LEB128. */
 #pragma once
 
 #include "base/buffer.h"
-#include "base/vector.h"
 
 enum { PF_VARINT_MAX = 20 };
 
@@ -18,28 +17,14 @@ const char *pf_get_wide_varint(const char *from, pf_uint *number);
 extern const uint8_t pf_varint_sizes[64]; /* by the number's highest bit, less one */
 extern const uint64_t pf_varint_masks[8]; /* by the size, less one */
 
-PF_INLINE char *pf_put_varint_if(char *to, uint64_t number, bool avoids_newline)
+PF_INLINE char *pf_put_varint(char *to, uint64_t number)
 {
     if (PF_UNLIKELY(number >> 56))
         return pf_put_wide_varint(to, number);
     uint64_t word = 2 * number + 1;
     unsigned more = pf_varint_sizes[63U ^ (unsigned)__builtin_clzll(word)];
-    word <<= more;
-    if (avoids_newline && PF_UNLIKELY(pf_word_holds(word, '\n')))
-        return pf_put_wide_varint(to, number);
-    pf_store64(to, word);
+    pf_store64(to, word << more);
     return to + more + 1;
-}
-
-/* For bytes that stay in this process, and so may hold a newline. */
-PF_INLINE char *pf_put_private_varint(char *to, uint64_t number)
-{
-    return pf_put_varint_if(to, number, false);
-}
-
-PF_INLINE char *pf_put_varint(char *to, uint64_t number)
-{
-    return pf_put_varint_if(to, number, true);
 }
 
 PF_INLINE uint64_t pf_get_varint(const char **from)
@@ -53,43 +38,6 @@ PF_INLINE uint64_t pf_get_varint(const char **from)
     uint64_t more = (unsigned)__builtin_ctzll(word);
     *from += more + 1;
     return (word & pf_varint_masks[more]) >> 1 >> more;
-}
-
-/* The same encoding, quicker for a number that is nearly always below 128. */
-PF_INLINE char *pf_put_small_varint(char *to, uint64_t number)
-{
-    if (PF_UNLIKELY(number >= 0x80))
-        return pf_put_varint(to, number);
-    *to = (char)(2 * number + 1);
-    return to + 1;
-}
-
-PF_INLINE uint64_t pf_get_small_varint(const char **from)
-{
-    if (PF_UNLIKELY(!(**from & 1)))
-        return pf_get_varint(from);
-    return (unsigned char)*(*from)++ >> 1;
-}
-
-/* Another encoding, whose size seldom varies, so that nothing waits to learn it: two bytes of seven
- * bits with the eighth set, or else a zero byte and a varint. */
-PF_INLINE char *pf_put_short_varint(char *to, uint64_t number)
-{
-    if (PF_UNLIKELY(number >= 1 << 14)) {
-        *to = 0;
-        return pf_put_varint(to + 1, number);
-    }
-    pf_store64(to, number + (number & 0x3f80) + 0x8080);
-    return to + 2;
-}
-
-PF_INLINE uint64_t pf_get_short_varint(const char **from)
-{
-    const unsigned char *bytes = (const unsigned char *)(*from)++;
-    if (PF_UNLIKELY(bytes[0] < 0x80))
-        return pf_get_varint(from);
-    ++*from;
-    return bytes[0] + ((uint64_t)bytes[1] << 7) - (0x80 + (0x80 << 7));
 }
 
 static inline void pf_append_varint(struct pf_buffer *buffer, pf_uint number)

@@ -37,10 +37,3 @@ PF_INLINE uint32_t pf_mask_of_two(pf_comparison first, pf_comparison second)
 {
     return pf_mask(first) | pf_mask(second) << PF_VECTOR_SIZE;
 }
-
-/* `byte` is not 0. */
-PF_INLINE bool pf_word_holds(uint64_t word, unsigned char byte)
-{
-    typedef uint64_t words __attribute__((vector_size(PF_VECTOR_SIZE)));
-    return pf_mask((pf_vector)(words){word, 0} == byte);
-}

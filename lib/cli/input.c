@@ -1,7 +1,5 @@
 #include "cli/input.h"
 
-#include <sys/stat.h>
-
 #include "cli/terminal.h"
 #include "io/file.h"
 #include "record/entry.h"
@@ -93,16 +91,10 @@ void pf_connect_input(struct pf_run *run)
                                       .prepare = takes_batches ? prepare_batch : NULL};
 }
 
-static bool is_file_of_type(const char *path, mode_t type)
-{
-    struct stat status;
-    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
-}
-
 /* Whether this is what a task that died has left of `> FILE`. */
 static bool is_unfinished(const char *path)
 {
-    if (!is_file_of_type(path, S_IFREG))
+    if (!pf_is_file_of_type(path, S_IFREG))
         return false;
     struct pf_source *source = pf_source_open(path);
     struct pf_slice start = pf_source_peek(source, 8);
@@ -137,7 +129,7 @@ void pf_run_read_all(struct pf_run *run, char *const *paths, size_t count)
     pf_connect_input(run);
     for (size_t i = 0; i < count; i++) {
         pf_protect_input(paths[i]);
-        if (is_file_of_type(paths[i], S_IFDIR))
+        if (pf_is_file_of_type(paths[i], S_IFDIR))
             pf_fail("%s is a folder; put pf-parse in front, or name the saved records in it",
                     paths[i]);
         if (run->allows_partial && is_unfinished(paths[i])) {

@@ -15,6 +15,8 @@
 
 #define COMMON_FORMS "table|tsv|csv|jsonl|records"
 
+enum { MEMORY_PER_THREAD = 8 << 20 };
+
 /* The tool's options and the common ones, with what the latter set. */
 struct command_line {
     PF_LIST(struct pf_option) options;
@@ -88,7 +90,8 @@ static void describe(const struct command_line *line, const struct pf_tool *tool
     pf_sink_close(sink);
 }
 
-static void set_threads(const char *option)
+/* Each has batches in hand, which must fit --mem too. */
+static void set_threads(const char *option, size_t memory)
 {
     const char *text = option ? option : getenv("PF_THREADS");
     int64_t count = 0;
@@ -97,6 +100,7 @@ static void set_threads(const char *option)
         pf_misuse("%s takes a number from 1 to %d, not '%s'", option ? "-j" : "PF_THREADS",
                   PF_THREAD_LIMIT, text);
     pf_set_threads((size_t)count);
+    pf_set_threads(PF_MAX(PF_MIN(pf_threads(), memory / MEMORY_PER_THREAD), 1));
 }
 
 /* False if the tool was only asked about itself. */
@@ -111,7 +115,7 @@ static bool read_command_line(struct pf_run *run, int argc, char **argv)
     if (only_describes)
         describe(&line, run->tool);
     else
-        set_threads(line.threads);
+        set_threads(line.threads, run->spill.memory);
     free(line.options.items);
     free(line.forms.bytes);
     return !only_describes;
@@ -194,6 +198,7 @@ int pf_main(const struct pf_tool *tool, int argc, char **argv)
         .spill = {256 * PF_MEBIBYTE, folder && *folder ? folder : "/var/tmp"},
         .relies_on = PF_LATE_ALL,
     };
+    pf_reuse_freed_memory();
     pf_terminal_start(tool->name);
     if (!read_command_line(&run, argc, argv))
         return PF_FINE;

@@ -6,7 +6,7 @@
 #include "io/sink.h"
 #include "record/mark.h"
 #include "stream/shard.h"
-#include "table/old_spool.h"
+#include "table/spill.h"
 
 enum pf_output {
     PF_FILTER,    /* puts records to `out`: a stream, or a table on a terminal */

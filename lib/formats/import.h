@@ -3,12 +3,7 @@
 
 #include "io/lines.h"
 #include "record/mark.h"
-#include "table/old_spool.h"
-
-/* How well the layout cache did, for the benchmark. */
-struct pf_cache_tally {
-    uint64_t hits, misses, bytes_through_yajl;
-};
+#include "table/spill.h"
 
 struct pf_import_options {
     const char *format;  /* NULL to tell by the content */
@@ -20,11 +15,7 @@ struct pf_import_options {
     const char *reports; /* of a timer log, where they may overlap: "add", "last" or NULL */
     int64_t device;      /* the one MindData device to read; -1 for all */
     struct pf_spill spill;
-
-    /* For tests of the trace reader. */
-    size_t chunk_size; /* 0 for the usual */
-    bool single_thread;
-    struct pf_cache_tally *cache_tally;
+    size_t chunk_size; /* for tests of the trace reader; 0 for the usual */
 };
 
 enum pf_rank_origin { PF_RANK_BY_PLACE, PF_RANK_BY_NAME, PF_RANK_BY_USER };
@@ -62,6 +53,7 @@ struct pf_format {
     /* `start` is the first PF_FORMAT_PEEK bytes, or the whole of a shorter file. */
     bool (*recognises)(const char *path, struct pf_slice start);
     void (*read)(struct pf_import *import);
+    bool is_reentrant; /* several files may be read at once, on any threads */
     /* Optional. True for a file in a folder that belongs to this format but is no input: it is
      * left out in silence, before ranks are given. */
     bool (*passes_over)(const char *path, const struct pf_import_options *options);

@@ -3,11 +3,18 @@
 #include <ctype.h>
 
 #include "base/text.h"
-#include "formats/chrome/head.h"
+#include "formats/chrome/survey.h"
 #include "formats/pylom/reader.h"
 #include "io/decompress.h"
+#include "io/file.h"
 #include "io/lines.h"
+#include "io/workers.h"
 #include "stream/reader.h"
+#include "table/backlog.h"
+
+/* A plain file of this size keeps all threads busy by itself, and is too large to keep for later.
+ */
+enum { LARGE_FILE = 64 << 20 };
 
 /* The particular before the general: MindData's files are JSON and text, and a log may start
  * like anything. */
@@ -131,9 +138,8 @@ static bool is_named_as_log(const char *path)
 
 static void count(struct pf_occurrences *occurrences, int64_t more, const struct pf_input *input)
 {
-    if (!occurrences->count)
-        occurrences->first_file = strcmp(input->path, "-") ? input->path : "standard input";
-    occurrences->count += more;
+    *occurrences =
+        (struct pf_occurrences){more, strcmp(input->path, "-") ? input->path : "standard input"};
 }
 
 /* False if the file gave nothing, being damaged or in no known format. */
@@ -156,7 +162,7 @@ static bool import_file(struct pf_import *import, bool is_alone, struct pf_impor
     } else if (!is_wanted && is_alone) {
         pf_fail("%s: %s", facts->file, problem);
     } else if (!is_wanted) {
-        count(&tally->unknown, 1, input);
+        count(&tally->remarks[PF_REMARK_UNKNOWN], 1, input);
         return false;
     }
 
@@ -168,7 +174,8 @@ static bool import_file(struct pf_import *import, bool is_alone, struct pf_impor
         pf_note("%s: %s", facts->file, problem);
     facts->is_cut |= problem != NULL;
     bool is_sound = !pf_file_is_damaged(facts);
-    count(&tally->placed, input->has_clashing_name && facts->rank_is_place, input);
+    count(&tally->remarks[PF_REMARK_PLACED], input->has_clashing_name && facts->rank_is_place,
+          input);
     pf_import_next_part(import);
 
     const struct pf_file_facts *sums = &import->earlier;
@@ -177,31 +184,109 @@ static bool import_file(struct pf_import *import, bool is_alone, struct pf_impor
     if (!is_sound && format && format != &pf_timers_format && !import->options->format &&
         is_named_as_log(input->path))
         pf_note("%s: if it is a job's log, --format timers finds its reports", facts->file);
-    count(&tally->mended, sums->mended, input);
-    count(&tally->copies, sums->copies, input);
-    count(&tally->impossible_times, sums->impossible_times, input);
+    count(&tally->remarks[PF_REMARK_MENDED], sums->mended, input);
+    count(&tally->remarks[PF_REMARK_COPIES], sums->copies, input);
+    count(&tally->remarks[PF_REMARK_IMPOSSIBLE_TIMES], sums->impossible_times, input);
     return sums->records || is_sound;
+}
+
+/* The job that reads one file. Ahead of its turn, it keeps the records and notes for later. */
+struct reading {
+    struct pf_job job;
+    struct readings *all;
+    const struct pf_input *input;
+    bool is_read, has_given;
+    struct pf_backlog records;
+    struct pf_buffer notes; /* each with a terminator */
+    struct pf_import_tally tally;
+};
+
+struct readings {
+    const struct pf_import_options *options;
+    struct pf_consumer *out;
+    bool is_alone, has_read;
+    struct pf_import_tally tally;
+};
+
+static void read_file(struct reading *reading, struct pf_source *source, struct pf_consumer *out)
+{
+    struct pf_import import = {
+        .options = reading->all->options, .input = reading->input, .source = source, .out = out};
+    import.facts = pf_import_first_facts(&import);
+    reading->has_given = import_file(&import, reading->all->is_alone, &reading->tally);
+    reading->is_read = true;
+}
+
+static void keep_note(void *notes, const char *message)
+{
+    pf_append(notes, (struct pf_slice){message, strlen(message) + 1});
+}
+
+static void read_ahead(struct pf_job *job)
+{
+    struct reading *reading = (struct reading *)job;
+    const char *path = reading->input->path;
+    if (job->is_in_turn || !pf_is_file_of_type(path, S_IFREG))
+        return;
+    struct pf_source *source = pf_source_open(path);
+    const struct pf_format *format =
+        format_of(path, pf_peek_past_bom(source), reading->all->options->format);
+    if (format && format->is_reentrant && pf_source_plain_size(source) < LARGE_FILE) {
+        pf_divert_notes(keep_note, &reading->notes);
+        read_file(reading, source, &reading->records.consumer);
+        pf_divert_notes(NULL, NULL);
+    }
+    pf_source_close(source);
+}
+
+static void add_occurrences(struct pf_occurrences *sum, struct pf_occurrences more)
+{
+    sum->first_file = sum->count ? sum->first_file : more.first_file;
+    sum->count += more.count;
+}
+
+static void put_file(struct pf_job *job)
+{
+    struct reading *reading = (struct reading *)job;
+    struct readings *all = reading->all;
+    if (!reading->is_read) {
+        struct pf_source *source = pf_source_open(reading->input->path);
+        read_file(reading, source, all->out);
+        pf_source_close(source);
+    }
+    for (size_t at = 0; at < reading->notes.size; at += strlen(reading->notes.bytes + at) + 1)
+        pf_note("%s", reading->notes.bytes + at);
+    pf_backlog_flush(&reading->records, all->out);
+    all->has_read |= reading->has_given;
+    for (size_t i = 0; i < PF_REMARKS; i++)
+        add_occurrences(&all->tally.remarks[i], reading->tally.remarks[i]);
+    pf_backlog_release(&reading->records);
+    free(reading->notes.bytes);
+    free(reading);
 }
 
 struct pf_import_tally pf_import_all(const struct pf_inputs *inputs,
                                      const struct pf_import_options *options,
                                      struct pf_consumer *out)
 {
-    struct pf_import_tally tally = {0};
-    bool has_read = false;
+    struct readings all = {.options = options, .out = out, .is_alone = inputs->total == 1};
+    struct pf_store *store = pf_store_new(pf_spill_share(options->spill, 2));
+    struct pf_queue queue = {.has_long_jobs = true};
     for (size_t i = 0; i < inputs->count; i++) {
-        const struct pf_input *input = &inputs->items[i].input;
-        struct pf_import import = {
-            .options = options, .input = input, .source = pf_source_open(input->path), .out = out};
-        import.facts = pf_import_first_facts(&import);
-        has_read |= import_file(&import, inputs->total == 1, &tally);
-        pf_source_close(import.source);
+        struct reading *reading = PF_NEW(struct reading);
+        reading->job = (struct pf_job){.run = read_ahead, .finish = put_file};
+        reading->all = &all;
+        reading->input = &inputs->items[i].input;
+        pf_backlog_init(&reading->records, store, out);
+        pf_queue_submit(&queue, &reading->job);
     }
-    if (!has_read && inputs->count == inputs->total) {
-        pf_tell_import_tally(&tally);
+    pf_queue_drain(&queue);
+    pf_store_free(store);
+    if (!all.has_read && inputs->count == inputs->total) {
+        pf_tell_import_tally(&all.tally);
         pf_fail("nothing could be read");
     }
-    return tally;
+    return all.tally;
 }
 
 static void tell(struct pf_occurrences occurrences, const char *verb, const char *noun,
@@ -214,10 +299,12 @@ static void tell(struct pf_occurrences occurrences, const char *verb, const char
 
 void pf_tell_import_tally(const struct pf_import_tally *tally)
 {
-    tell(tally->unknown, "left out", "file", "in no known format");
-    tell(tally->placed, "ranked", "file",
+    tell(tally->remarks[PF_REMARK_UNKNOWN], "left out", "file", "in no known format");
+    tell(tally->remarks[PF_REMARK_PLACED], "ranked", "file",
          "by place, as the numbers in the names repeat (--rank-from can choose one)");
-    tell(tally->mended, "mended", "event", "in broken JSON");
-    tell(tally->copies, "left out", "event", "that DFTracer wrote again after a fork");
-    tell(tally->impossible_times, "left out", "flow or async event", "with an impossible time");
+    tell(tally->remarks[PF_REMARK_MENDED], "mended", "event", "in broken JSON");
+    tell(tally->remarks[PF_REMARK_COPIES], "left out", "event",
+         "that DFTracer wrote again after a fork");
+    tell(tally->remarks[PF_REMARK_IMPOSSIBLE_TIMES], "left out", "flow or async event",
+         "with an impossible time");
 }

@@ -17,11 +17,20 @@ enum pf_contents pf_contents_by_name(const char *path);
 struct pf_survey pf_survey_file(const char *path, const struct pf_import_options *options);
 
 /* What is no damage, but worth one note for all files. The names are borrowed from the inputs. */
+enum {
+    PF_REMARK_UNKNOWN,
+    PF_REMARK_PLACED,
+    PF_REMARK_MENDED,
+    PF_REMARK_COPIES,
+    PF_REMARK_IMPOSSIBLE_TIMES,
+    PF_REMARKS
+};
+
 struct pf_import_tally {
     struct pf_occurrences {
         int64_t count;
         const char *first_file;
-    } unknown, placed, mended, copies, impossible_times;
+    } remarks[PF_REMARKS];
 };
 
 /* Puts each file's records, and then its mark. Fails if no file could be read. */

@@ -156,11 +156,6 @@ bool pf_decompressor_is_whole(const struct pf_decompressor *decompressor)
     return decompressor->is_whole;
 }
 
-bool pf_decompressor_has_large_window(const struct pf_decompressor *decompressor)
-{
-    return decompressor->zstd;
-}
-
 struct pf_slice pf_decompressed_name(const char *path)
 {
     struct pf_slice name = pf_slice_of(path);

@@ -25,6 +25,3 @@ const char *pf_decompress_some(struct pf_decompressor *decompressor, struct pf_d
 
 /* Whether the data may end here. */
 bool pf_decompressor_is_whole(const struct pf_decompressor *decompressor);
-
-/* Whether it looks back over megabytes, so that a move to another processor is costly. */
-bool pf_decompressor_has_large_window(const struct pf_decompressor *decompressor);

@@ -212,3 +212,9 @@ void pf_pending_abandon_all(void)
         if (file->temporary)
             unlink(file->temporary);
 }
+
+bool pf_is_file_of_type(const char *path, mode_t type)
+{
+    struct stat status;
+    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
+}

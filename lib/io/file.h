@@ -1,7 +1,12 @@
 /* Files that leave nothing behind: scratch space, and output that appears whole or not at all. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "base/core.h"
+
+/* `type` is S_IFREG or the like. False for "-". */
+bool pf_is_file_of_type(const char *path, mode_t type);
 
 /* Writes all of `bytes`. On failure returns false, with errno set. */
 bool pf_write_all(int fd, struct pf_slice bytes);

@@ -2,20 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "io/decompress.h"
 #include "io/file.h"
-#include "io/prefetch.h"
 
-enum {
-    MAGIC_SIZE = 10,
-    LEAST_PEEK = 8 * 1024,
-    PACKED_READ_SIZE = 64 * 1024,
-    WORTH_A_THREAD = 2 << 20
-};
+enum { MAGIC_SIZE = 10, LEAST_PEEK = 8 * 1024, PACKED_READ_SIZE = 64 * 1024 };
 
 /* Bytes that were read ahead, and how many of them have been handed on. */
 struct ahead {
@@ -29,8 +22,7 @@ struct pf_source {
     struct pf_slice memory;
     bool is_file, has_ended;
     struct pf_decompressor *decompressor; /* NULL for plain bytes */
-    struct pf_prefetch *prefetch;         /* while it runs, it alone unpacks */
-    size_t unpacked;                      /* before it starts */
+    uint64_t file_size;
     struct ahead packed, peeked;
 };
 
@@ -54,9 +46,14 @@ static size_t copy_from(struct pf_slice from, char *to, size_t size)
     return size;
 }
 
-static size_t read_raw(struct pf_source *source, char *to, size_t size)
+static void count_progress(size_t size)
 {
     static _Atomic uint64_t read_from_files;
+    pf_progress("read", read_from_files += size, 0);
+}
+
+static size_t read_raw(struct pf_source *source, char *to, size_t size)
+{
     if (source->has_ended)
         return 0;
     if (source->fd < 0) {
@@ -71,7 +68,7 @@ static size_t read_raw(struct pf_source *source, char *to, size_t size)
     }
     source->has_ended = got == 0;
     if (source->is_file)
-        pf_progress("read", atomic_fetch_add(&read_from_files, got) + (uint64_t)got, 0);
+        count_progress((size_t)got);
     return (size_t)got;
 }
 
@@ -85,9 +82,8 @@ static bool read_packed(struct pf_source *source, size_t size)
     return got > 0;
 }
 
-static size_t read_unpacked(void *context, char *to, size_t size)
+static size_t read_unpacked(struct pf_source *source, char *to, size_t size)
 {
-    struct pf_source *source = context;
     while (!source->problem) {
         struct pf_decompression step = {.from = unread(&source->packed), .to = to, .room = size};
         const char *problem = pf_decompress_some(source->decompressor, &step);
@@ -105,30 +101,9 @@ static size_t read_unpacked(void *context, char *to, size_t size)
     return 0;
 }
 
-static void stop_prefetch(struct pf_source *source)
-{
-    if (source->prefetch)
-        pf_prefetch_stop(source->prefetch);
-    source->prefetch = NULL;
-}
-
 static size_t read_fresh(struct pf_source *source, char *to, size_t size)
 {
-    if (!source->decompressor)
-        return read_raw(source, to, size);
-    if (source->prefetch) {
-        size_t got = pf_prefetch_read(source->prefetch, to, size);
-        if (!got)
-            stop_prefetch(source);
-        return got;
-    }
-    size_t got = read_unpacked(source, to, size), before = source->unpacked;
-    source->unpacked += got;
-    /* Not on a pipe, where the thread might wait for ever. */
-    if (source->is_file && pf_decompressor_has_large_window(source->decompressor) &&
-        before < WORTH_A_THREAD && source->unpacked >= WORTH_A_THREAD)
-        source->prefetch = pf_prefetch_start(read_unpacked, source);
-    return got;
+    return source->decompressor ? read_unpacked(source, to, size) : read_raw(source, to, size);
 }
 
 static void choose_unpacker(struct pf_source *source)
@@ -163,6 +138,7 @@ struct pf_source *pf_source_open(const char *path)
         return source;
     }
     source->is_file = S_ISREG(status.st_mode);
+    source->file_size = (uint64_t)status.st_size;
     choose_unpacker(source);
     return source;
 }
@@ -183,7 +159,6 @@ struct pf_source *pf_source_open_memory(const char *name, struct pf_slice bytes)
 
 void pf_source_close(struct pf_source *source)
 {
-    stop_prefetch(source);
     if (source->fd >= 0)
         close(source->fd);
     if (source->decompressor)
@@ -202,7 +177,7 @@ const char *pf_source_name(const struct pf_source *source)
 
 const char *pf_source_problem(const struct pf_source *source)
 {
-    return source->prefetch ? NULL : source->problem;
+    return source->problem;
 }
 
 size_t pf_source_read(struct pf_source *source, char *to, size_t size)
@@ -251,4 +226,42 @@ void pf_source_unread(struct pf_source *source, struct pf_slice bytes)
     pf_append(&joined, unread(&source->peeked));
     free(source->peeked.buffer.bytes);
     source->peeked = (struct ahead){joined, 0};
+}
+
+uint64_t pf_source_plain_size(const struct pf_source *source)
+{
+    return source->is_file && !source->decompressor ? source->file_size : 0;
+}
+
+bool pf_source_set_aside(struct pf_source *source, size_t size, size_t overlap,
+                         struct pf_extent *extent)
+{
+    if (source->has_ended || pf_source_plain_size(source) < size + overlap)
+        return false;
+    off_t offset = lseek(source->fd, 0, SEEK_CUR) - (off_t)unread(&source->peeked).size;
+    if (offset < 0 || (uint64_t)offset + size + overlap > source->file_size ||
+        lseek(source->fd, offset + (off_t)size, SEEK_SET) < 0)
+        return false;
+    source->peeked.buffer.size = source->peeked.taken = 0;
+    *extent = (struct pf_extent){source->fd, (uint64_t)offset, size + overlap, 0};
+    count_progress(size);
+    return true;
+}
+
+void pf_extent_read(struct pf_extent *extent, struct pf_buffer *buffer)
+{
+    for (size_t done = 0; done < extent->size && !extent->error;) {
+        size_t left = extent->size - done;
+        ssize_t got = TEMP_FAILURE_RETRY(
+            pread(extent->fd, pf_buffer_room(buffer, left), left, (off_t)(extent->offset + done)));
+        extent->error = got < 0 ? errno : got ? 0 : ENODATA; /* the file has shrunk */
+        done += (size_t)PF_MAX(got, 0);
+        buffer->size += (size_t)PF_MAX(got, 0);
+    }
+}
+
+void pf_source_check_extent(struct pf_source *source, const struct pf_extent *extent)
+{
+    if (extent->error)
+        give_up(source, strerror(extent->error));
 }

@@ -35,3 +35,23 @@ struct pf_slice pf_source_peek(struct pf_source *source, size_t size);
 void pf_source_skip(struct pf_source *source, size_t size);
 /* Puts bytes back, to be read next. */
 void pf_source_unread(struct pf_source *source, struct pf_slice bytes);
+
+/* A part of a plain file, which any thread may read while the source is open. Zeroed is empty. */
+struct pf_extent {
+    int fd;
+    uint64_t offset;
+    size_t size;
+    int error; /* after the read: an errno, or 0 */
+};
+
+/* Takes `size` bytes without reading them; the extent has `overlap` more. False, having done
+ * nothing, unless the source is a plain file with that many left. */
+bool pf_source_set_aside(struct pf_source *source, size_t size, size_t overlap,
+                         struct pf_extent *extent);
+/* Appends its bytes, or as many as can be read. */
+void pf_extent_read(struct pf_extent *extent, struct pf_buffer *buffer);
+/* Makes a failure of that the source's problem. */
+void pf_source_check_extent(struct pf_source *source, const struct pf_extent *extent);
+
+/* The size of a plain file; 0 for any other source. */
+uint64_t pf_source_plain_size(const struct pf_source *source);

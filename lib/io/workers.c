@@ -11,7 +11,8 @@ static struct {
     pthread_mutex_t lock;
     pthread_cond_t has_job, has_news; /* for idle workers, and for submitters that wait */
     struct pf_job *waiting;           /* oldest first */
-    size_t workers, idle_workers, waiting_long_jobs;
+    size_t workers, idle_workers;
+    _Atomic size_t waiting_long_jobs;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
           .has_job = PTHREAD_COND_INITIALIZER,
           .has_news = PTHREAD_COND_INITIALIZER};
@@ -35,6 +36,11 @@ size_t pf_threads(void)
 size_t pf_jobs_in_flight(void)
 {
     return JOBS_PER_THREAD * thread_limit + 1;
+}
+
+bool pf_workers_can_help(void)
+{
+    return thread_limit > 1 && !pool.waiting_long_jobs;
 }
 
 /* The rest are called with the lock held. */
@@ -136,7 +142,7 @@ static void finish_first(struct pf_queue *queue)
 static bool first_is_due(const struct pf_queue *queue)
 {
     /* While long jobs wait, no worker is free, and a short job is best run on data that is warm. */
-    bool is_alone = thread_limit == 1 || (pool.waiting_long_jobs && !queue->has_long_jobs);
+    bool is_alone = queue->has_long_jobs ? thread_limit == 1 : !pf_workers_can_help();
     return queue->first &&
            (queue->first->state == PF_JOB_DONE || is_alone || queue->count == pf_jobs_in_flight());
 }

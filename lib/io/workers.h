@@ -16,6 +16,9 @@ size_t pf_threads(void);
 /* The most that a queue holds at a time. */
 size_t pf_jobs_in_flight(void);
 
+/* False if a job would only run on the thread that submits it, as no other is free. */
+bool pf_workers_can_help(void);
+
 /* Make this the first member of a struct that holds the job's input and result. */
 struct pf_job {
     void (*run)(struct pf_job *self);

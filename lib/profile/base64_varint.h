@@ -4,11 +4,11 @@
 
 #include "base/varint.h"
 
-enum { PF_DIGIT_BITS = 6, PF_MORE_DIGITS = 0x40, PF_MOST_DIGITS = 22 };
+enum { PF_DIGIT_BITS = 6, PF_MORE_DIGITS = 0x40, PF_MOST_BASE64_DIGITS = 22 };
 
 PF_INLINE void pf_append_digits(struct pf_buffer *buffer, pf_int number)
 {
-    char *start = pf_buffer_room(buffer, PF_MOST_DIGITS), *at = start;
+    char *start = pf_buffer_room(buffer, PF_MOST_BASE64_DIGITS), *at = start;
     pf_uint folded = pf_wide_zigzag(number);
     for (; folded >= PF_MORE_DIGITS; folded >>= PF_DIGIT_BITS)
         *at++ = (char)(folded % PF_MORE_DIGITS | PF_MORE_DIGITS);
@@ -20,7 +20,7 @@ PF_INLINE void pf_append_digits(struct pf_buffer *buffer, pf_int number)
 PF_INLINE pf_int pf_take_digits(struct pf_slice *text)
 {
     pf_uint folded = 0;
-    for (size_t i = 0; i < text->size && i < PF_MOST_DIGITS; i++) {
+    for (size_t i = 0; i < text->size && i < PF_MOST_BASE64_DIGITS; i++) {
         unsigned digit = (unsigned char)text->bytes[i];
         folded |= (pf_uint)(digit % PF_MORE_DIGITS) << PF_DIGIT_BITS * i;
         if (digit < PF_MORE_DIGITS) {

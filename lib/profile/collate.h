@@ -3,7 +3,7 @@
 #pragma once
 
 #include "record/value.h"
-#include "table/old_spool.h"
+#include "table/spill.h"
 
 /* `members` are `count` runs of values, end to end. All is borrowed until the visitor returns. */
 typedef void pf_members_visitor(void *context, const struct pf_value *key,

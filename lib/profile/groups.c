@@ -1,6 +1,6 @@
 #include "profile/groups.h"
 
-#include "profile/overflow.h"
+#include "table/table.h"
 
 enum { TABLE_SHARE = 4 };
 /* While spilled groups are merged, the table holds about this much, and so stays in the cache. */
@@ -23,8 +23,11 @@ struct pf_groups *pf_groups_new(size_t key_count, struct pf_spill spill)
 
 void pf_groups_free(struct pf_groups *groups)
 {
-    if (groups->overflow)
-        pf_overflow_free(groups->overflow);
+    if (groups->spilled) {
+        pf_table_free(groups->spilled);
+        pf_store_free(groups->store);
+    }
+    free(groups->digits.bytes);
     pf_arena_release(&groups->arena);
     pf_pool_free(groups->pool);
     free(groups->list.items);
@@ -83,16 +86,33 @@ static void clear(struct pf_groups *groups)
     pf_pool_clear(groups->pool);
 }
 
+/* A spilled group is a row of its keys, whose fields need no names, with its figures as the
+ * payload. It is sorted by the hash of its keys. */
 static void store_all(struct pf_groups *groups)
 {
-    struct pf_spill rest = groups->spill;
-    rest.memory -= rest.memory / TABLE_SHARE;
-    if (!groups->overflow)
-        groups->overflow = pf_overflow_new(groups->key_count, rest);
+    if (!groups->spilled) {
+        struct pf_spill rest = groups->spill;
+        rest.memory -= rest.memory / TABLE_SHARE;
+        groups->store = pf_store_new(rest);
+        groups->spilled = pf_table_new(groups->store);
+    }
+    groups->digits.size = 0;
+    pf_append_repeated(&groups->digits, ',', groups->key_count - 1);
+    const struct pf_schema *schema =
+        pf_pool_columns(groups->pool, pf_buffer_string(&groups->digits));
     for (size_t i = 0; i < groups->list.count; i++) {
         const struct pf_group *group = groups->list.items[i];
-        pf_overflow_add(groups->overflow, hash_keys(groups, group->keys), group->keys,
-                        &group->figures);
+        struct pf_record row = pf_row(schema, group->keys);
+        struct pf_table_key key = {.major = (int32_t)hash_keys(groups, group->keys) & INT32_MAX};
+        /* Siblings come back together, so that their ancestors are decoded once. */
+        for (const struct pf_value *value = row.values; value < row.values + schema->count; value++)
+            if (value->type == PF_PATH && value->path->parent && !key.middle)
+                key = (struct pf_table_key){.major =
+                                                (int32_t)value->path->parent->atom.hash & INT32_MAX,
+                                            .middle = key.major};
+        groups->digits.size = 0;
+        pf_append_figures(&groups->digits, &group->figures);
+        pf_table_add(groups->spilled, key, pf_buffer_slice(&groups->digits), &row);
     }
 }
 
@@ -140,24 +160,42 @@ static void visit_all(struct pf_groups *groups, pf_group_visitor *visit, void *c
 
 static void merge_stored(struct pf_groups *groups, pf_group_visitor *visit, void *context)
 {
-    size_t deepest = 0;
-    for (bool may_repeat; pf_overflow_next(groups->overflow, &may_repeat);) {
+    size_t deepest = 0, keys_size = groups->key_count * sizeof(struct pf_value);
+    struct pf_group *single = pf_allocate(1, sizeof *single + keys_size);
+    struct pf_arena details = {0};
+    pf_table_rewind(groups->spilled, PF_TABLE_READ_ONCE);
+    for (const struct pf_table_row *row; (row = pf_table_next(groups->spilled));) {
+        struct pf_record keys;
+        bool is_first = row->shared < PF_KEY_MIDDLE;
+        pf_table_record(groups->spilled, &keys);
+        groups->digits.size = 0;
+        pf_append(&groups->digits, row->payload);
+        struct pf_slice digits = pf_buffer_slice(&groups->digits);
+        if (is_first && !((row = pf_table_peek(groups->spilled)) && row->shared >= PF_KEY_MIDDLE)) {
+            memcpy(single->keys, keys.values, keys_size);
+            single->figures = PF_NO_FIGURES;
+            pf_stats_merge_saved(&single->figures, digits, true, &details);
+            visit(context, single);
+            pf_arena_clear(&details);
+            continue;
+        }
         /* A deep path is costly to rebuild, so it stays until enough groups have shared it. */
-        if (!may_repeat && pf_groups_size(groups) > MERGING_SIZE &&
+        if (is_first && pf_groups_size(groups) > MERGING_SIZE &&
             groups->list.count >= deepest / LEVELS_PER_GROUP)
             visit_all(groups, visit, context);
-        struct pf_slice saved = pf_overflow_read(groups->overflow, groups->pool, groups->values);
-        pf_stats_merge_saved(&pf_groups_find(groups, groups->values)->figures, saved, true,
+        pf_stats_merge_saved(&pf_groups_find(groups, keys.values)->figures, digits, true,
                              &groups->arena);
         for (size_t i = 0; i < groups->key_count; i++)
-            if (groups->values[i].type == PF_PATH)
-                deepest = PF_MAX(deepest, groups->values[i].path->depth);
+            if (keys.values[i].type == PF_PATH)
+                deepest = PF_MAX(deepest, keys.values[i].path->depth);
     }
+    pf_arena_release(&details);
+    free(single);
 }
 
 void pf_groups_drain(struct pf_groups *groups, pf_group_visitor *visit, void *context)
 {
-    if (groups->overflow) {
+    if (groups->spilled) {
         store_all(groups);
         clear(groups);
         merge_stored(groups, visit, context);

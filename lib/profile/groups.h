@@ -1,8 +1,8 @@
-/* Figures by key, for any number of keys: a hash table that empties into the sorter when full. */
+/* Figures by key, for any number of keys: a hash table that empties into a table when full. */
 #pragma once
 
 #include "profile/stats.h"
-#include "table/old_spool.h"
+#include "table/spill.h"
 
 struct pf_group {
     /* The track on which the group last had a span, and the end of the time that it covers. */
@@ -25,9 +25,21 @@ struct pf_groups {
     size_t limit, spills;
     bool has_just_spilled;
     struct pf_spill spill;
-    struct pf_overflow *overflow;
+    struct pf_store *store;
+    struct pf_table *spilled;
+    struct pf_buffer digits;
     struct pf_value *values;
 };
+
+/* Adds to the total the part of an interval that the group does not cover yet. On one track, the
+ * intervals come in order of their starts. */
+PF_INLINE void pf_group_cover(struct pf_group *group, uint64_t track, int64_t start, int64_t end)
+{
+    int64_t covered = group->track == track ? group->covered_until : INT64_MIN;
+    group->track = track;
+    group->covered_until = PF_MAX(end, covered);
+    group->figures.total += group->covered_until - PF_MAX(start, covered);
+}
 
 struct pf_groups *pf_groups_new(size_t key_count, struct pf_spill spill);
 void pf_groups_free(struct pf_groups *groups);

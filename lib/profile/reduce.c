@@ -384,6 +384,17 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         pf_put(&profile->reducers.items[i]->consumer, record);
 }
 
+static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)
+{
+    struct pf_consumer *reducer = &((struct profile *)consumer)->reducers.items[0]->consumer;
+    reducer->put_batch(reducer, batch);
+}
+
+static void prepare(const struct pf_consumer *consumer, struct pf_batch *batch)
+{
+    pf_prepare_batch(&((const struct profile *)consumer)->reducers.items[0]->consumer, batch);
+}
+
 /* Keeps the reducers that had something to measure. */
 static void finish_reducers(struct profile *profile)
 {
@@ -439,12 +450,16 @@ struct pf_consumer *pf_profile_open(const struct pf_profile_options *options, st
     struct pf_grouping grouping = options->grouping;
     grouping.separates_devices = !grouping.by;
     grouping.counts_waits = profile->options.is_saved; /* for pf-imbalance */
+    grouping.wants_spread = needs_spread(&profile->options);
     for (size_t i = 0; i < count; i++) {
         grouping.value = options->value_count ? options->values[i] : grouping.value;
         if (count > 1 && strchr(grouping.value, ','))
             pf_misuse("--value takes one field each time, not '%s'", grouping.value);
         PF_PUSH(profile->reducers) = pf_reducer_new(grouping, pf_spill_share(spill, 2 * count));
-        PF_LAST(profile->reducers)->wants_spread = needs_spread(&profile->options);
+    }
+    if (count == 1 && profile->reducers.items[0]->consumer.put_batch) {
+        profile->consumer.put_batch = put_batch;
+        profile->consumer.prepare = prepare;
     }
     return &profile->consumer;
 }

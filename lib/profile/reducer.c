@@ -148,9 +148,8 @@ PF_INLINE unsigned place_of(struct pf_reducer *reducer, const struct pf_record *
     if (device.type == PF_NONE)
         return PF_ON_HOST;
     struct pf_value class = pf_field_search(&reducer->class, record);
-    bool is_comm = class.type == PF_TEXT && pf_text_is(class.text, "comm");
-    return pf_device_flags(device.type == PF_INTEGER ? device.integer : -1) |
-           (is_comm ? PF_DEVICE_COMM : 0U);
+    return pf_device_flags(device,
+                           class.type == PF_TEXT ? pf_text_slice(class.text) : pf_slice_of(""));
 }
 
 static struct pf_group *find_group(struct pf_reducer *reducer, const struct pf_record *record,
@@ -218,15 +217,10 @@ PF_INLINE void add_to_spread(struct pf_reducer *reducer, struct pf_group *group,
         memset(reducer->memos, 0, sizeof reducer->memos);
 }
 
-/* Adds to the group's total the part of the span that it does not cover yet. */
 PF_INLINE void cover(const struct pf_reducer *reducer, struct pf_group *group,
                      const struct pf_record *span)
 {
-    int64_t covered = group->track == reducer->track_number ? group->covered_until : INT64_MIN;
-    int64_t from = PF_MAX(span->ts, covered), until = PF_MAX(span->ts + span->dur, covered);
-    group->track = reducer->track_number;
-    group->covered_until = until;
-    group->figures.total += until - from;
+    pf_group_cover(group, reducer->track_number, span->ts, span->ts + span->dur);
 }
 
 /* A caller that was dropped ran at least while `span` did. */
@@ -265,24 +259,80 @@ static void count_wait(struct pf_reducer *reducer, const struct pf_record *span)
     reducer->is_charging = false;
 }
 
-PF_INLINE void add_span(struct pf_reducer *reducer, const struct pf_record *span)
+PF_INLINE void advance_to(struct pf_reducer *reducer, const struct pf_record *span)
 {
     if (PF_UNLIKELY(span->track->atom.serial != reducer->track_serial))
         enter_track(reducer, span->track);
     if (PF_UNLIKELY(!reducer->total_flaw && span->ts < reducer->now))
         lose_total(reducer, "the records were ", "out of order");
     reducer->now = span->ts;
+}
+
+PF_INLINE void add_span(struct pf_reducer *reducer, const struct pf_record *span)
+{
+    advance_to(reducer, span);
     if (reducer->asked.fills_callers && !reducer->total_flaw && span->path)
         fill_callers(reducer, span);
 
     struct pf_group *group = group_of_event(reducer, span);
     cover(reducer, group, span);
-    group->figures.self += span->self;
-    pf_stats_add_whole(&group->figures, span->dur);
+    pf_stats_add_span(&group->figures, span->dur, span->self);
     if (reducer->wants_spread)
         add_to_spread(reducer, group, &(struct pf_value){.type = PF_TIME, .integer = span->dur});
     if (reducer->asked.counts_waits)
         count_wait(reducer, span);
+}
+
+static void add_partial(struct pf_reducer *reducer, const struct pf_batch *batch,
+                        const struct pf_partial *partial, const struct pf_record *first_span)
+{
+    advance_to(reducer, first_span);
+    struct pf_group *group = find_group(reducer, first_span, partial->group.figures.flags);
+    pf_add_partial(group, reducer->track_number, batch, partial);
+}
+
+static void prepare(const struct pf_consumer *consumer, struct pf_batch *batch)
+{
+    pf_make_partials(batch, ((const struct pf_reducer *)consumer)->partial_keys);
+}
+
+static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)
+{
+    struct pf_reducer *reducer = (struct pf_reducer *)consumer;
+    /* A saved profile in the input may have chosen other keys, another value, or the spread. */
+    bool is_as_asked = reducer->measures_spans && !reducer->wants_spread &&
+                       (reducer->asked.by || !reducer->by || strcmp(reducer->by, "name") == 0);
+    if (is_as_asked && !batch->prepared.size)
+        prepare(consumer, batch);
+    struct pf_partials partials = pf_partials_of(batch);
+    batch->prepared.size = 0; /* in case it goes on to another consumer */
+    if (!is_as_asked || !partials.count) {
+        pf_put_rows(&reducer->rows, batch, consumer);
+        return;
+    }
+    reducer->has_ranges |= pf_batch_kinds(batch) & 1U << PF_RANGE;
+    for (const struct pf_partial *partial = partials.items; partials.count--; partial++) {
+        struct pf_record span;
+        pf_rows_read(&reducer->first_spans, batch, partial->first_row, &span);
+        add_partial(reducer, batch, partial, &span);
+        reducer->now = PF_MAX(reducer->now, partial->track_now);
+    }
+}
+
+/* Lets workers sum up batches, where a span's label and track decide its keys. */
+static void offer_partials(struct pf_reducer *reducer)
+{
+    const struct pf_grouping *asked = &reducer->asked;
+    struct pf_fields keys = pf_fields_parse(asked->by ? asked->by : "name");
+    bool may = reducer->measures_spans && !asked->wants_spread && !asked->merges_numbered &&
+               !asked->fills_callers && !asked->counts_waits;
+    for (const struct pf_field *key = keys.items; key < keys.items + keys.count; key++)
+        may &= pf_is_of_track(key) || key->builtin == PF_FIELD_NAME || key->builtin == PF_FIELD_CAT;
+    reducer->partial_keys = (struct pf_partial_keys){
+        pf_has_key(&keys, "name"), pf_has_key(&keys, "cat"), asked->separates_devices};
+    reducer->consumer.put_batch = may ? put_batch : NULL;
+    reducer->consumer.prepare = may ? prepare : NULL;
+    pf_fields_release(&keys);
 }
 
 static void add_tally(struct pf_reducer *reducer, const struct pf_record *tally)
@@ -475,6 +525,8 @@ static void close_reducer(struct pf_consumer *consumer)
     pf_field_release(&reducer->class);
     pf_stack_release(&reducer->stack);
     pf_waits_release(&reducer->waits);
+    pf_rows_release(&reducer->rows);
+    pf_rows_release(&reducer->first_spans);
     pf_pool_free(reducer->tracks);
     pf_pool_free(reducer->names);
     free(reducer->name.bytes);
@@ -491,6 +543,7 @@ struct pf_reducer *pf_reducer_new(struct pf_grouping grouping, struct pf_spill s
     struct pf_reducer *reducer = PF_NEW(struct pf_reducer);
     reducer->consumer = (struct pf_consumer){.put = put, .close = close_reducer};
     reducer->asked = grouping;
+    reducer->first_spans.skips_paths = true;
     reducer->spill = spill;
     reducer->tracks = pf_pool_new();
     reducer->names = pf_pool_new();
@@ -504,6 +557,8 @@ struct pf_reducer *pf_reducer_new(struct pf_grouping grouping, struct pf_spill s
     reducer->adds_self = grouping.only_adds && reducer->measured.builtin == PF_FIELD_SELF;
     if (reducer->adds_self)
         measure(reducer, "dur");
+    reducer->wants_spread = grouping.wants_spread;
+    offer_partials(reducer);
     return reducer;
 }
 

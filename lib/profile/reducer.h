@@ -3,10 +3,11 @@
 #pragma once
 
 #include "calls/stack.h"
-#include "profile/groups.h"
+#include "profile/partial.h"
 #include "profile/saved.h"
 #include "profile/waits.h"
 #include "record/field.h"
+#include "record/rows.h"
 
 /* Where one is NULL, it is that of the saved profile in the input, or else the default. */
 struct pf_grouping {
@@ -19,6 +20,7 @@ struct pf_grouping {
     bool merges_numbered;   /* the names step#1 and step#2 are both the key step#N */
     bool fills_callers;     /* by path: a span adds to the total of callers that a filter dropped */
     bool counts_waits;      /* fill in `waiting` of the figures */
+    bool wants_spread;      /* for deviations and percentiles */
 };
 
 /* The column that tells device work from host calls. */
@@ -38,7 +40,6 @@ enum { PF_REDUCER_MEMOS = 4096 };
 
 struct pf_reducer {
     struct pf_consumer consumer; /* closing it frees the reducer, without a result */
-    bool wants_spread;           /* set before the first record, for deviations and percentiles */
 
     /* Known once there is something to measure. */
     struct pf_groups *groups; /* NULL until then */
@@ -60,7 +61,9 @@ struct pf_reducer {
     struct pf_grouping asked;
     struct pf_spill spill;
     struct pf_field measured, device, class;
-    bool has_tallies, has_ranges;
+    bool has_tallies, has_ranges, wants_spread;
+    struct pf_partial_keys partial_keys;
+    struct pf_rows rows, first_spans;
     struct pf_value *key_values; /* and then one that separates device work */
     struct pf_pool *names;       /* those with #N */
     struct pf_buffer name;

@@ -20,12 +20,13 @@ enum pf_stats_flag {
  * flags have some bit in both places once they are of several devices. */
 enum { PF_DEVICE_SHIFT = 10, PF_DEVICE_BITS = 10, PF_DEVICE_MASK = (1 << PF_DEVICE_BITS) - 1 };
 
-static inline unsigned pf_device_flags(pf_int device)
+static inline unsigned pf_device_flags(struct pf_value device, struct pf_slice class)
 {
-    unsigned ones = (unsigned)device, zeros = PF_DEVICE_MASK - ones;
-    if (device < 0 || device > PF_DEVICE_MASK)
+    unsigned ones = (unsigned)device.integer, zeros = PF_DEVICE_MASK - ones;
+    if (device.type != PF_INTEGER || device.integer < 0 || device.integer > PF_DEVICE_MASK)
         ones = zeros = PF_DEVICE_MASK;
-    return PF_ON_DEVICE | (zeros << PF_DEVICE_BITS | ones) << PF_DEVICE_SHIFT;
+    return PF_ON_DEVICE | (zeros << PF_DEVICE_BITS | ones) << PF_DEVICE_SHIFT |
+           (pf_slice_is(class, "comm") ? PF_DEVICE_COMM : 0U);
 }
 
 /* The one device that the flags are of, or else -1. */
@@ -66,6 +67,13 @@ static inline void pf_stats_add_whole(struct pf_stats *figures, pf_int number)
     figures->sum += number;
     figures->min = PF_MIN(figures->min, number);
     figures->max = PF_MAX(figures->max, number);
+}
+
+/* All but its total. */
+static inline void pf_stats_add_span(struct pf_stats *figures, int64_t dur, int64_t self)
+{
+    pf_stats_add_whole(figures, dur);
+    figures->self += self;
 }
 
 void pf_stats_add(struct pf_stats *figures, struct pf_value number, struct pf_arena *arena);

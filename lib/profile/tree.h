@@ -10,7 +10,7 @@
 
 #include "profile/amount.h"
 #include "record/record.h"
-#include "table/old_spool.h"
+#include "table/spill.h"
 
 struct pf_node {
     const struct pf_path *path; /* has the node's name and depth; NULL on the tree's root */

@@ -30,6 +30,12 @@ void pf_fail_too_deep(void)
     pf_fail("calls nest deeper than the limit of %d", PF_DEPTH_LIMIT);
 }
 
+void pf_limit_fields(size_t count)
+{
+    if (count > PF_FIELD_LIMIT)
+        pf_fail("a record has more fields than the limit of %d", PF_FIELD_LIMIT);
+}
+
 ptrdiff_t pf_schema_find(const struct pf_schema *schema, struct pf_slice name)
 {
     for (size_t i = 0; i < schema->count; i++)

@@ -15,13 +15,12 @@ enum {
 
 enum pf_atom_kind { PF_ATOM_TEXT, PF_ATOM_PATH, PF_ATOM_SCHEMA, PF_ATOM_TRACK, PF_ATOM_KINDS };
 
-/* Every pool and every block of a stream numbers its atoms from a base of its own, which is never
+/* Every pool numbers its atoms from a base of its own, which is never
  * used again. So one subtraction tells whether a number is current, and none is ever erased. */
 struct pf_atom {
     uint64_t hash;   /* of the content */
     uint64_t serial; /* its number in its pool: unique among atoms of its kind, so fit for a memo */
     uint64_t twin;   /* the serial of its copy in the pool that last adopted it */
-    uint64_t wire;   /* its number in the block that last spelled it out */
 };
 
 enum { PF_ATOMS_PER_BASE = 1 << 28 };
@@ -41,10 +40,6 @@ struct pf_path {
     const struct pf_text *name;
     size_t depth; /* 0 at a root */
 };
-
-/* Whatever holds paths keeps those of about this depth, past its budget if need be: to spell out
- * every path of a stack takes the square of its depth. */
-enum { PF_KEPT_PATH_DEPTH = 256 };
 
 /* The names of a record's own fields. */
 struct pf_schema {
@@ -105,6 +100,9 @@ static inline bool pf_text_equal(const struct pf_text *a, const struct pf_text *
 void pf_append_path(struct pf_buffer *buffer, const struct pf_path *path);
 
 _Noreturn void pf_fail_too_deep(void);
+
+/* Fails if a record may not have so many. */
+void pf_limit_fields(size_t count);
 
 /* The place of a field, or -1. */
 ptrdiff_t pf_schema_find(const struct pf_schema *schema, struct pf_slice name);

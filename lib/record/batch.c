@@ -30,15 +30,6 @@ void pf_fail_corrupt_record(void)
     pf_fail("a record is broken: a stage before this one failed, or the stream was cut or altered");
 }
 
-uint64_t pf_batch_value(const struct pf_batch *batch, size_t row, size_t place,
-                        struct pf_value *value)
-{
-    struct pf_cursor cursor = pf_values_of(batch, row);
-    while (place--)
-        pf_read_value(&cursor, value);
-    return pf_read_value(&cursor, value);
-}
-
 /* Sets all but where the cells lie, and returns the size of a row. */
 static size_t open_columns(struct pf_batch *batch, struct pf_cursor *cursor, size_t *offsets)
 {

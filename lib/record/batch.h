@@ -119,10 +119,6 @@ PF_INLINE uint64_t pf_track_ids(const struct pf_batch *batch, size_t row)
                       pf_batch_cell(batch, PF_COLUMN_THREAD, row));
 }
 
-/* The value at a place that the row's schema has. For a text or a path, this returns the id. */
-uint64_t pf_batch_value(const struct pf_batch *batch, size_t row, size_t place,
-                        struct pf_value *value);
-
 /* Fails if the id, which came from a value or an entry, is not in the dictionary. */
 PF_INLINE struct pf_slice pf_batch_checked_entry(const struct pf_batch *batch, enum pf_column dict,
                                                  uint64_t id)

@@ -163,6 +163,13 @@ static char *put_buffer(char *to, const struct pf_buffer *buffer)
     return mempcpy(to, pf_buffer_slice(buffer).bytes, buffer->size);
 }
 
+/* The rows start at an even offset. */
+static char *pad(char *to, const char *start)
+{
+    *to = 0;
+    return to + (to - start) % 2;
+}
+
 /* Writes all that precedes the rows, and returns its end. */
 static char *put_heap(char *to, const struct pf_builder *builder, const struct frame *frames)
 {
@@ -170,18 +177,15 @@ static char *put_heap(char *to, const struct pf_builder *builder, const struct f
     unsigned present = 0;
     for (unsigned column = 0; column < PF_COLUMNS; column++)
         present |= (unsigned)(frames[column].base || frames[column].width) << column;
-    to = pf_put_private_varint(to, present);
+    to = pf_put_varint(to, present);
     for (unsigned column = 0; column < PF_COLUMNS; column++)
         if (present >> column & 1)
-            to = pf_put_private_varint(pf_put_private_varint(to, frames[column].width),
-                                       frames[column].base);
+            to = pf_put_varint(pf_put_varint(to, frames[column].width), frames[column].base);
     for (const struct pf_dict *dict = builder->dicts; dict < builder->dicts + PF_DICTS; dict++) {
-        to = pf_put_private_varint(to, dict->ends.size / PF_ENTRY_END_SIZE);
+        to = pf_put_varint(to, dict->ends.size / PF_ENTRY_END_SIZE);
         to = put_buffer(put_buffer(to, &dict->ends), &dict->bytes);
     }
-    to = put_buffer(pf_put_private_varint(to, builder->values.size), &builder->values);
-    *to = 0;
-    return to + (to - start) % 2;
+    return pad(put_buffer(pf_put_varint(to, builder->values.size), &builder->values), start);
 }
 
 struct pf_batch *pf_builder_seal_rows(struct pf_builder *builder, const uint32_t *rows,
@@ -213,6 +217,25 @@ struct pf_batch *pf_builder_seal(struct pf_builder *builder)
     struct pf_batch *batch = pf_builder_seal_rows(builder, NULL, builder->count);
     pf_builder_clear(builder);
     return batch;
+}
+
+struct pf_batch *pf_batch_with_dict(struct pf_batch *batch, enum pf_column column,
+                                    const struct pf_dict *dict)
+{
+    const struct pf_entries *old = &batch->dicts[column];
+    struct pf_slice last = pf_entry(old, old->count - 1);
+    const char *rest = last.bytes + last.size;
+    size_t rows_size = batch->count * batch->columns->stride;
+    struct pf_batch *copy = pf_batch_new(batch->size + dict->bytes.size + 1);
+    char *to = mempcpy(copy->bytes, batch->bytes, (size_t)(old->ends - batch->bytes));
+    to = put_buffer(put_buffer(to, &dict->ends), &dict->bytes);
+    to = pad(mempcpy(to, rest, (size_t)(batch->values.bytes + batch->values.size - rest)),
+             copy->bytes);
+    memcpy(to, batch->bytes + batch->size - rows_size, rows_size + PF_SLACK);
+    copy->size = (size_t)(to - copy->bytes) + rows_size;
+    pf_batch_open(copy, batch->count);
+    pf_batch_release(batch);
+    return copy;
 }
 
 void pf_batch_patch(struct pf_batch *batch, enum pf_column column, size_t row, int64_t number)

@@ -81,6 +81,10 @@ static inline void pf_builder_leave_room(struct pf_builder *builder, enum pf_col
 /* Only for whoever holds the one reference. */
 void pf_batch_patch(struct pf_batch *batch, enum pf_column column, size_t row, int64_t number);
 
+/* A copy with other entries in one dictionary, and as many. It takes over the reference. */
+struct pf_batch *pf_batch_with_dict(struct pf_batch *batch, enum pf_column column,
+                                    const struct pf_dict *dict);
+
 /* Makes an empty builder hold the rows of a batch. */
 void pf_builder_load(struct pf_builder *builder, const struct pf_batch *batch);
 

@@ -141,16 +141,6 @@ const struct pf_schema *pf_decode_schema(struct pf_slice entry, struct pf_pool *
     return schema;
 }
 
-ptrdiff_t pf_schema_entry_find(struct pf_slice entry, const char *name)
-{
-    struct pf_cursor cursor = pf_cursor_on(entry);
-    pf_read_number(&cursor);
-    for (size_t place = 0, count = pf_schema_entry_count(entry); place < count; place++)
-        if (pf_slice_is(pf_read_sized(&cursor), name))
-            return (ptrdiff_t)place;
-    return -1;
-}
-
 char *pf_put_any_number(char *to, const struct pf_value *value)
 {
     if (value->type == PF_REAL) /* reversed, as round numbers end in zeros */

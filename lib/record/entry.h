@@ -119,8 +119,6 @@ const struct pf_track *pf_track_of(struct pf_pool *pool, struct pf_part part,
 /* A schema is the count of a record's own fields, and then the name of each, with its size. */
 struct pf_slice pf_encode_schema(struct pf_buffer *out, const struct pf_schema *schema);
 const struct pf_schema *pf_decode_schema(struct pf_slice entry, struct pf_pool *pool);
-/* The place of a field, or -1. */
-ptrdiff_t pf_schema_entry_find(struct pf_slice entry, const char *name);
 
 PF_INLINE size_t pf_schema_entry_count(struct pf_slice entry)
 {
@@ -136,7 +134,7 @@ enum { PF_TYPE_BITS = 3, PF_TYPE_MASK = 7 };
 PF_INLINE char *pf_put_value(char *to, enum pf_type type, uint64_t payload)
 {
     return PF_LIKELY(payload >> 61 == 0)
-               ? pf_put_private_varint(to, payload << PF_TYPE_BITS | type)
+               ? pf_put_varint(to, payload << PF_TYPE_BITS | type)
                : pf_put_wide_varint(to, (pf_uint)payload << PF_TYPE_BITS | type);
 }
 

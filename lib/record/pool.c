@@ -152,8 +152,7 @@ const struct pf_schema *pf_pool_schema(struct pf_pool *pool, const struct pf_tex
 {
     if (!count)
         return &pf_no_fields;
-    if (count > PF_FIELD_LIMIT)
-        pf_fail("a record has more fields than the limit of %d", PF_FIELD_LIMIT);
+    pf_limit_fields(count);
     uint64_t hash = 0;
     for (size_t i = 0; i < count; i++)
         hash = pf_hash_mix(hash, names[i]->atom.hash);

@@ -2,7 +2,8 @@
  * spills to a scratch file, and each points back to the one before it in its bucket. */
 #pragma once
 
-#include "table/old_spool.h"
+#include "base/buffer.h"
+#include "table/spill.h"
 
 struct pf_disk_map;
 

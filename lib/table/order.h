@@ -2,11 +2,11 @@
 #pragma once
 
 #include "record/field.h"
-#include "table/old_spool.h"
+#include "table/spill.h"
 
 /* Deeper paths come after all texts, by their depth: to spell each path of one stack takes the
  * square of its depth. */
-enum { PF_SPELLED_DEPTH = 1000 };
+enum { PF_SORTED_PATH_DEPTH = 1000 };
 
 struct pf_order_key {
     struct pf_field field;

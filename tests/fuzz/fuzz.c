@@ -50,7 +50,6 @@ void fuzz_import(const struct pf_format *format, struct pf_import_options option
                  struct pf_slice input, struct pf_consumer *out)
 {
     char path[] = "input";
-    options.single_thread = true;
     options.device = -1;
     options.spill = (struct pf_spill){16 << 20, "/var/tmp"};
     struct pf_import import = {.options = &options,

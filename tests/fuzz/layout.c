@@ -3,24 +3,32 @@
 #include "inputs/formats.h"
 #include "stream/writer.h"
 
+/* It passes records on one by one, as the batches do follow the size of a read. */
 struct reading {
+    struct pf_consumer consumer, *writer;
     struct pf_slice input;
     struct pf_import_options options;
-    struct pf_consumer *writer;
 };
+
+static void put(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    pf_put(((struct reading *)consumer)->writer, record);
+}
 
 static void import(void *context)
 {
     struct reading *reading = context;
-    fuzz_import(&pf_trace_format, reading->options, reading->input, reading->writer);
+    fuzz_import(&pf_trace_format, reading->options, reading->input, &reading->consumer);
 }
 
 static struct pf_sink *stream_of(struct pf_slice input, struct pf_import_options options)
 {
     struct pf_sink *sink = pf_sink_open_memory();
-    struct reading reading = {input, options, pf_writer_open(sink, false)};
-    fuzz_survives(import, &reading);
+    struct reading reading = {{.put = put}, pf_writer_open(sink, false), input, options};
+    bool is_read = fuzz_survives(import, &reading);
     pf_close(reading.writer);
+    if (!is_read) /* then it must fail either way, but may have come to another record */
+        sink->buffer.size = 0;
     return sink;
 }
 

@@ -83,14 +83,6 @@ static void check_varint(uint64_t number)
 {
     char bytes[PF_VARINT_MAX + PF_SLACK] = {0};
     const char *at = bytes, *end = pf_put_varint(bytes, number);
-    CHECK(pf_get_varint(&at) == number && at == end && !memchr(bytes, '\n', (size_t)(end - bytes)));
-    at = bytes, end = pf_put_small_varint(bytes, number);
-    CHECK(pf_get_small_varint(&at) == number && at == end &&
-          !memchr(bytes, '\n', (size_t)(end - bytes)));
-    at = bytes, end = pf_put_short_varint(bytes, number);
-    CHECK(pf_get_short_varint(&at) == number && at == end &&
-          !memchr(bytes, '\n', (size_t)(end - bytes)));
-    at = bytes, end = pf_put_private_varint(bytes, number);
     CHECK(pf_get_varint(&at) == number && at == end);
 
     pf_uint wide = (pf_uint)number << 64 | number, again;

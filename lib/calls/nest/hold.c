@@ -1,6 +1,7 @@
 #include "calls/nest/held.h"
 
 #include "calls/nest/nest.h"
+#include "record/batch_field.h"
 #include "record/entry.h"
 
 /* Further tracks, and async ones, which come by the million, go by their hash. */
@@ -126,20 +127,12 @@ static void continue_order(struct pf_end_order *order, const struct batch_track 
 static void flag_field(struct pf_builder *builder, const struct pf_batch *batch, const char *name,
                        int64_t flag)
 {
-    const struct pf_entries *schemas = &batch->dicts[PF_COLUMN_SCHEMA];
-    ptrdiff_t *places = pf_allocate(schemas->count, sizeof *places);
-    bool is_anywhere = false;
-    for (size_t id = 0; id < schemas->count; id++)
-        is_anywhere |= (places[id] = pf_schema_entry_find(pf_entry(schemas, id), name)) >= 0;
-    for (size_t row = 0; is_anywhere && row < batch->count; row++) {
-        struct pf_value value = pf_none();
-        ptrdiff_t place = places[pf_batch_cell(batch, PF_COLUMN_SCHEMA, row)];
-        if (place >= 0)
-            pf_batch_value(batch, row, (size_t)place, &value);
-        if (value.type != PF_NONE)
+    struct pf_batch_field field = pf_batch_field(batch, name);
+    struct pf_slice text;
+    for (size_t row = 0; field.places && row < batch->count; row++)
+        if (pf_batch_field_get(&field, row, &text).type != PF_NONE)
             pf_builder_column(builder, PF_COLUMN_KIND)[row] |= flag;
-    }
-    free(places);
+    free(field.places);
 }
 
 static int64_t id_of_path(const struct pf_path *path)

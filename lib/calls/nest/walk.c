@@ -2,6 +2,7 @@
 #include "calls/nest/late_unit.h"
 #include "calls/nest/nest.h"
 #include "calls/nest/stretch.h"
+#include "record/batch_field.h"
 #include "record/entry.h"
 
 /* A span on the stack. Each is the parent of the one above it. */
@@ -148,19 +149,13 @@ static void extend_path(struct walk *walk, struct pf_slice name)
 /* Makes the path that of the callers which a root names in its arg, as PF_CALLERS specifies. */
 PF_NOINLINE void start_path(struct walk *walk, struct visit root)
 {
-    struct pf_value value = pf_none();
+    struct pf_batch_field field = {0};
+    struct pf_slice names;
     struct pf_buffer name = {0};
-    uint64_t id = 0;
     pf_dict_clear(&walk->path);
-    ptrdiff_t place =
-        root.kind & PF_NAMES_CALLERS
-            ? pf_schema_entry_find(pf_batch_entry(root.batch, PF_COLUMN_SCHEMA, root.row),
-                                   PF_ARGS PF_CALLERS)
-            : -1;
-    if (place >= 0)
-        id = pf_batch_value(root.batch, root.row, (size_t)place, &value);
-    if (value.type == PF_TEXT) {
-        struct pf_slice names = pf_batch_checked_entry(root.batch, PF_COLUMN_TEXT, id);
+    if (root.kind & PF_NAMES_CALLERS)
+        field = pf_batch_field(root.batch, PF_ARGS PF_CALLERS);
+    if (pf_batch_field_get(&field, root.row, &names).type == PF_TEXT) {
         for (const char *at = names.bytes, *end = at + names.size; at <= end; at++) {
             for (name.size = 0; at < end && *at != ';'; at++) {
                 at += *at == '\\' && at + 1 < end;
@@ -170,6 +165,7 @@ PF_NOINLINE void start_path(struct walk *walk, struct visit root)
         }
     }
     walk->root_depth = pf_dict_entries(&walk->path).count - 1;
+    free(field.places);
     free(name.bytes);
 }
 

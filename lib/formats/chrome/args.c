@@ -1,6 +1,7 @@
 #include "formats/chrome/args.h"
 
 #include "record/dialect_fields.h"
+#include "record/entry.h"
 
 static const char *const own_names[PF_OWN_FIELDS] = {
     [PF_OWN_PHASE] = "phase",
@@ -28,130 +29,121 @@ static const char *const own_names[PF_OWN_FIELDS] = {
 
 enum { BEFORE_ARGS = (1 << PF_OWN_AFTER_ARGS) - 1 };
 
-struct planned_arg {
-    const struct pf_arg *arg;
-    const struct pf_hashed_arg *hashed;
-    bool is_resolved;
-};
-
-/* The args of one key_list that are kept, and the schema that they had last. */
+/* The args of a key list that are kept. */
 struct pf_arg_plan {
+    uint64_t document;
     bool is_for_meta;
-    uint32_t own_fields;
-    uint64_t pool_base; /* of the schema */
-    const struct pf_schema *schema;
     size_t count;
-    struct planned_arg args[];
+    struct planned_arg {
+        const struct pf_arg *arg;
+        size_t place;
+        const struct pf_hashed_arg *hashed;
+    } args[];
 };
 
-void pf_args_release(struct pf_args *args)
+PF_NOINLINE void make_plan(const struct pf_args *args, const struct pf_event *event,
+                           bool is_for_meta)
 {
-    pf_hashes_release(&args->hashes);
-    free(args->values.items);
-    free(args->names.items);
-    free(args->name.bytes);
-}
-
-PF_INLINE void read_value(struct pf_labels *labels, const struct pf_token *token,
-                          struct pf_value *value)
-{
-    if (token->whole == token->size && token->size - 1 < 19) {
-        value->type = PF_INTEGER;
-        value->integer = pf_digits(token->bytes, token->whole);
-    } else if (token->type != PF_TOKEN_NUMBER || !pf_parse_number(pf_token_slice(token), value)) {
-        value->type = token->type == PF_TOKEN_JSON ? PF_JSON : PF_TEXT;
-        value->text = pf_label_text(labels, pf_token_slice(token));
-    }
-}
-
-struct pf_value pf_token_value(struct pf_labels *labels, const struct pf_token *token)
-{
-    struct pf_value value;
-    read_value(labels, token, &value);
-    return value;
-}
-
-static void make_plan(const struct pf_args *args, const struct pf_event *event, bool is_for_meta)
-{
-    struct pf_key_list *key_list = event->key_list;
-    if (!key_list->plan)
-        key_list->plan =
-            pf_arena_take(key_list->arena, sizeof *key_list->plan +
-                                               key_list->arg_count * sizeof(struct planned_arg));
-    struct pf_arg_plan *plan = key_list->plan;
-    *plan = (struct pf_arg_plan){.is_for_meta = is_for_meta};
-    for (const struct pf_arg *arg = key_list->args; arg < key_list->args + key_list->arg_count;
-         arg++) {
+    struct pf_key_list *keys = event->key_list;
+    if (!keys->plan)
+        keys->plan = pf_arena_take(keys->arena,
+                                   sizeof *keys->plan + keys->arg_count * sizeof *keys->plan->args);
+    struct pf_arg_plan *plan = keys->plan;
+    *plan = (struct pf_arg_plan){args->document, is_for_meta, 0};
+    for (const struct pf_arg *arg = keys->args; arg < keys->args + keys->arg_count; arg++) {
         const struct pf_hashed_arg *hashed = pf_hashed_arg(arg->key);
         if (hashed && pf_event_arg(event, hashed->resolved_key) != &pf_null_token)
             hashed = NULL;
         if (is_for_meta || pf_import_keeps_arg(args->options, arg->key) ||
             (hashed && pf_import_keeps_arg(args->options, pf_slice_of(hashed->resolved_key))))
-            plan->args[plan->count++] = (struct planned_arg){arg, hashed, false};
+            plan->args[plan->count++] = (struct planned_arg){arg, arg->place, hashed};
     }
 }
 
-static void name_own_fields(struct pf_args *args, uint32_t fields)
+static void name_own_fields(struct pf_buffer *entry, uint32_t fields)
 {
     for (; fields; fields &= fields - 1)
-        PF_PUSH(args->names) = pf_pool_string(args->labels->pool, own_names[__builtin_ctz(fields)]);
+        pf_append_sized(entry, pf_slice_of(own_names[__builtin_ctz(fields)]));
 }
 
-PF_INLINE struct pf_value *copy_own_fields(struct pf_value *to, const struct pf_own_fields *own,
-                                           uint32_t fields)
+/* `resolved` has a bit for each hashed arg in turn, set if it became a name. */
+PF_NOINLINE uint32_t add_schema(const struct pf_arg_plan *plan, uint32_t own_fields,
+                                unsigned resolved, struct pf_builder *builder)
 {
-    for (; fields; fields &= fields - 1)
-        *to++ = own->values[__builtin_ctz(fields)];
+    struct pf_buffer *entry = &builder->entry;
+    size_t count = plan->count + (size_t)__builtin_popcount(own_fields);
+    pf_limit_fields(count);
+    entry->size = 0;
+    pf_append_varint(entry, count);
+    name_own_fields(entry, own_fields & BEFORE_ARGS);
+    for (const struct planned_arg *arg = plan->args; arg < plan->args + plan->count; arg++) {
+        struct pf_slice key =
+            arg->hashed && resolved & 1 ? pf_slice_of(arg->hashed->resolved_key) : arg->arg->key;
+        resolved >>= arg->hashed != NULL;
+        pf_append_varint(entry, strlen(PF_ARGS) + key.size);
+        pf_append_string(entry, PF_ARGS);
+        pf_append(entry, key);
+    }
+    name_own_fields(entry, own_fields & ~(uint32_t)BEFORE_ARGS);
+    return pf_dict_intern(&builder->dicts[PF_COLUMN_SCHEMA], pf_buffer_slice(entry));
+}
+
+PF_INLINE char *put_token(char *to, const struct pf_token *token, struct pf_dict *texts)
+{
+    struct pf_value number;
+    if (token->whole == token->size && token->size - 1 < PF_MOST_DIGITS - 1)
+        return pf_put_value(to, PF_INTEGER, pf_zigzag(pf_digits(token->bytes, token->whole)));
+    if (token->type == PF_TOKEN_NUMBER && pf_parse_number(pf_token_slice(token), &number))
+        return pf_put_number(to, &number);
+    return pf_put_value(to, token->type == PF_TOKEN_JSON ? PF_JSON : PF_TEXT,
+                        pf_dict_intern(texts, pf_token_slice(token)));
+}
+
+static char *put_own_fields(char *to, const struct pf_own_fields *own, uint32_t fields,
+                            struct pf_dict *texts)
+{
+    for (; fields; fields &= fields - 1) {
+        size_t field = (unsigned)__builtin_ctz(fields);
+        to = own->values[field].type == PF_TEXT ? put_token(to, &own->tokens[field], texts)
+                                                : pf_put_number(to, &own->values[field]);
+    }
     return to;
 }
 
-static void make_schema(struct pf_args *args, struct pf_arg_plan *plan, uint32_t own_fields)
+void pf_write_fields(struct pf_args *args, const struct pf_event *event,
+                     const struct pf_own_fields *own, bool is_meta, struct pf_builder *builder)
 {
-    args->names.count = 0;
-    name_own_fields(args, own_fields & BEFORE_ARGS);
-    for (const struct planned_arg *arg = plan->args; arg < plan->args + plan->count; arg++) {
-        args->name.size = 0;
-        pf_append_string(&args->name, PF_ARGS);
-        bool is_renamed = arg->hashed && arg->is_resolved;
-        pf_append(&args->name, is_renamed ? pf_slice_of(arg->hashed->resolved_key) : arg->arg->key);
-        PF_PUSH(args->names) = pf_pool_text(args->labels->pool, pf_buffer_slice(&args->name));
-    }
-    name_own_fields(args, own_fields & ~(uint32_t)BEFORE_ARGS);
-    plan->schema = pf_pool_schema(args->labels->pool, args->names.items, args->names.count);
-    plan->own_fields = own_fields;
-    plan->pool_base = args->labels->pool->base;
-}
-
-void pf_args_fill(struct pf_args *args, const struct pf_event *event,
-                  const struct pf_own_fields *own, struct pf_record *record)
-{
-    bool is_meta = record->kind == PF_META;
-    if (PF_UNLIKELY(!event->key_list->plan || event->key_list->plan->is_for_meta != is_meta))
+    const struct pf_arg_plan *plan = event->key_list->plan;
+    if (PF_UNLIKELY(!plan || plan->is_for_meta != is_meta || plan->document != args->document))
         make_plan(args, event, is_meta);
-    struct pf_arg_plan *plan = event->key_list->plan;
-    bool schema_is_stale =
-        plan->own_fields != own->present || plan->pool_base != args->labels->pool->base;
+    plan = event->key_list->plan;
+    if (!plan->count && !own->present)
+        return;
 
-    PF_RESERVE(args->values, PF_OWN_FIELDS + plan->count);
-    struct pf_value *value = copy_own_fields(args->values.items, own, own->present & BEFORE_ARGS);
-    for (struct planned_arg *arg = plan->args, *end = arg + plan->count; arg < end;
-         arg++, value++) {
-        const struct pf_token *token = &event->tokens[arg->arg->place];
+    struct pf_dict *texts = &builder->dicts[PF_COLUMN_TEXT];
+    char *to = pf_buffer_room(&builder->values, (PF_OWN_FIELDS + plan->count) * PF_VARINT_MAX);
+    unsigned resolved = 0, hashed = 0;
+    if (own->present & BEFORE_ARGS)
+        to = put_own_fields(to, own, own->present & BEFORE_ARGS, texts);
+    for (const struct planned_arg *arg = plan->args, *end = arg + plan->count; arg < end; arg++) {
+        const struct pf_token *token = &event->tokens[arg->place];
+        uint32_t name = 0;
         if (arg->hashed) {
-            const struct pf_text *name =
-                pf_hashes_resolve(&args->hashes, args->labels->pool, arg->hashed->table, token);
-            schema_is_stale |= arg->is_resolved != (name != NULL);
-            arg->is_resolved = name;
-            if (name) {
-                *value = pf_text(name);
-                continue;
-            }
+            name = pf_resolve_hash(args->hash_uses, args->earlier_hashes, texts, arg->hashed->table,
+                                   token);
+            resolved |= (unsigned)(name != 0) << hashed++;
         }
-        read_value(args->labels, token, value);
+        to = name ? pf_put_value(to, PF_TEXT, name) : put_token(to, token, texts);
     }
-    copy_own_fields(value, own, own->present & ~(uint32_t)BEFORE_ARGS);
-    if (PF_UNLIKELY(schema_is_stale))
-        make_schema(args, plan, own->present);
-    record->schema = plan->schema;
-    record->values = args->values.items;
+    if (own->present & ~(uint32_t)BEFORE_ARGS)
+        to = put_own_fields(to, own, own->present & ~(uint32_t)BEFORE_ARGS, texts);
+
+    uint32_t schema;
+    uint64_t variant = (uint64_t)own->present << 8 | resolved << 1 | is_meta;
+    if (PF_UNLIKELY(!pf_memo_get(&args->schemas, (uintptr_t)plan, variant, &schema)))
+        schema = pf_memo_set(&args->schemas, (uintptr_t)plan, variant,
+                             add_schema(plan, own->present, resolved, builder));
+    pf_builder_column(builder, PF_COLUMN_SCHEMA)[builder->count] = schema;
+    pf_builder_column(builder, PF_COLUMN_VALUES)[builder->count] = (int64_t)builder->values.size;
+    builder->values.size = (size_t)(to - builder->values.bytes);
 }

@@ -1,25 +1,19 @@
-/* An event's args as a record's own fields. */
+/* Writes an event's args, and the fields beside them, as the values of a row. */
 #pragma once
 
-#include "formats/chrome/fields.h"
-#include "formats/chrome/hashes.h"
-#include "formats/chrome/labels.h"
+#include "formats/chrome/dialects/hashes.h"
+#include "formats/chrome/own_fields.h"
 #include "formats/import.h"
 
+/* Set all but the last for each batch, and clear that. */
 struct pf_args {
     const struct pf_import_options *options;
-    struct pf_labels *labels;
-    struct pf_hashes hashes;
-    /* private */
-    PF_LIST(struct pf_value) values;
-    PF_LIST(const struct pf_text *) names;
-    struct pf_buffer name;
+    uint64_t document; /* its version */
+    struct pf_hash_uses *hash_uses;
+    struct pf_hashes *earlier_hashes; /* see pf_resolve_hash() */
+    struct pf_memo schemas;
 };
 
-void pf_args_release(struct pf_args *args);
-
-struct pf_value pf_token_value(struct pf_labels *labels, const struct pf_token *token);
-
-/* Sets the record's schema and values, which last until the next call. --args spares metadata. */
-void pf_args_fill(struct pf_args *args, const struct pf_event *event,
-                  const struct pf_own_fields *own, struct pf_record *record);
+/* Sets the fields of the row after the last, for which there is room. --args spares metadata. */
+void pf_write_fields(struct pf_args *args, const struct pf_event *event,
+                     const struct pf_own_fields *own, bool is_meta, struct pf_builder *builder);

@@ -38,9 +38,9 @@ struct pf_key_list {
     uint32_t places[PF_ROLES]; /* among the tokens */
     struct pf_arg *args;
     size_t arg_count;
-    struct pf_arena *arena;   /* where it lives */
-    struct pf_arg_plan *plan; /* what args.c has worked out from it */
-    uint64_t epoch;           /* in which interpreter.c last tried to tell a dialect by it */
+    struct pf_arena *arena;           /* where it lives */
+    struct pf_arg_plan *plan;         /* what args.c has worked out from it */
+    const struct pf_dialect *dialect; /* one that these keys are known not to change */
 };
 
 struct pf_event {
@@ -60,6 +60,13 @@ static inline const struct pf_token *pf_event_member(const struct pf_event *even
                                                      enum pf_role role)
 {
     return &event->tokens[event->key_list->places[role]];
+}
+
+/* Empty for null. */
+PF_INLINE struct pf_slice pf_member_text(const struct pf_event *event, enum pf_role role)
+{
+    const struct pf_token *token = pf_event_member(event, role);
+    return (struct pf_slice){token->bytes, PF_UNLIKELY(pf_token_is_null(token)) ? 0 : token->size};
 }
 
 const struct pf_token *pf_event_arg(const struct pf_event *event, const char *key);

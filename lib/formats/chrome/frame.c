@@ -40,7 +40,8 @@ static unsigned long long offset_of(const struct pf_framer *framer, struct pf_sl
 static size_t lose_track(struct pf_framer *framer, struct pf_slice rest, const char *what)
 {
     if (!framer->is_lost)
-        pf_import_skip(framer->import, "byte %llu: skipped %s", offset_of(framer, rest), what);
+        pf_import_skip(framer->trace.import, "byte %llu: skipped %s", offset_of(framer, rest),
+                       what);
     framer->is_lost = true;
     framer->state = PF_AMONG_EVENTS;
     return 1;
@@ -56,7 +57,8 @@ static size_t enter_header(struct pf_framer *framer)
 
 static enum pf_verdict scan_rewritten(struct pf_framer *framer, struct pf_event *event)
 {
-    return pf_scan(framer->scanner, pf_buffer_padded(&framer->rewritten), event);
+    return pf_scan(pf_transcriber_scanner(framer->transcriber),
+                   pf_buffer_padded(&framer->rewritten), event);
 }
 
 static bool mend(struct pf_framer *framer, struct pf_mending *mending, struct pf_event *event)
@@ -66,14 +68,16 @@ static bool mend(struct pf_framer *framer, struct pf_mending *mending, struct pf
     return pf_mend(mending) && scan_rewritten(framer, event) == PF_SOUND;
 }
 
-static void build(struct pf_framer *framer, const struct pf_event *events, size_t count,
-                  uint64_t offset)
+static void next_document(struct pf_framer *framer)
 {
-    if (framer->document_has_ended)
-        pf_build_document(framer->builder);
-    framer->document_has_ended = framer->is_lost = false;
-    framer->is_trace = true;
-    pf_build(framer->builder, events, count, offset);
+    pf_transcriber_flush(framer->transcriber);
+    pf_trace_next_document(&framer->trace);
+}
+
+static bool awaits_plain_event(const struct pf_framer *framer)
+{
+    return framer->state == PF_AMONG_EVENTS && framer->is_trace && !framer->is_lost &&
+           !framer->document_has_ended;
 }
 
 static size_t take_event(struct pf_framer *framer, struct pf_slice rest,
@@ -81,13 +85,17 @@ static size_t take_event(struct pf_framer *framer, struct pf_slice rest,
 {
     bool is_empty = !event->key_list->keys.size;
     if (pf_event_has(event, PF_ROLE_PH)) {
-        build(framer, event, 1, offset_of(framer, rest));
+        if (framer->document_has_ended)
+            next_document(framer);
+        framer->document_has_ended = framer->is_lost = false;
+        framer->is_trace = true;
+        pf_transcribe_event(framer->transcriber, event, offset_of(framer, rest));
     } else if (framer->is_lost) {
         return 1; /* a part of the damaged event */
     } else if (!is_empty && !framer->in_array) {
         return enter_header(framer);
     } else if (!is_empty) {
-        pf_import_skip(framer->import, "byte %llu: skipped an event that has no ph",
+        pf_import_skip(framer->trace.import, "byte %llu: skipped an event that has no ph",
                        offset_of(framer, rest));
     }
     return size;
@@ -103,7 +111,7 @@ static bool has_swallowed_an_event(struct pf_framer *framer, struct pf_slice unf
         struct pf_mending inner = {.text = {at, (size_t)(end - at)}};
         if (!pf_looks_like_event(&inner))
             continue;
-        if (pf_scan(framer->scanner, inner.text, &event) == PF_SOUND &&
+        if (pf_scan(pf_transcriber_scanner(framer->transcriber), inner.text, &event) == PF_SOUND &&
             pf_event_has(&event, PF_ROLE_PH))
             return true;
         tries++;
@@ -114,7 +122,12 @@ static bool has_swallowed_an_event(struct pf_framer *framer, struct pf_slice unf
 static size_t read_object(struct pf_framer *framer, struct pf_slice rest)
 {
     struct pf_event event;
-    enum pf_verdict verdict = pf_scan(framer->scanner, rest, &event);
+    size_t size = awaits_plain_event(framer)
+                      ? pf_transcribe_series(framer->transcriber, rest, offset_of(framer, rest))
+                      : 0;
+    if (size)
+        return size;
+    enum pf_verdict verdict = pf_scan(pf_transcriber_scanner(framer->transcriber), rest, &event);
     if (verdict == PF_SOUND)
         return take_event(framer, rest, &event, event.text.size);
     if (verdict == PF_HEADER)
@@ -134,7 +147,7 @@ static size_t read_object(struct pf_framer *framer, struct pf_slice rest)
         return enter_header(framer);
     if (verdict == PF_TOO_DEEP)
         pf_fail("%s: byte %llu: an event nests deeper than the limit of %d",
-                framer->import->facts.file, offset_of(framer, rest), PF_JSON_DEPTH_LIMIT);
+                framer->trace.import->facts.file, offset_of(framer, rest), PF_JSON_DEPTH_LIMIT);
     if (framer->is_lost && !is_event)
         return 1;
 
@@ -142,11 +155,12 @@ static size_t read_object(struct pf_framer *framer, struct pf_slice rest)
     if (waits && mending.needs_more)
         return NEEDS_MORE;
     if (is_mended) {
-        framer->import->facts.mended += mending.was_broken && pf_event_has(&event, PF_ROLE_PH);
+        framer->trace.import->facts.mended +=
+            mending.was_broken && pf_event_has(&event, PF_ROLE_PH);
         return take_event(framer, rest, &event, mending.size);
     }
     if (verdict == PF_UNFINISHED) {
-        pf_import_cut(framer->import, "byte %llu: the file ends inside this event",
+        pf_import_cut(framer->trace.import, "byte %llu: the file ends inside this event",
                       offset_of(framer, rest));
         framer->is_lost = true;
     } else if (framer->last_byte != ':') { /* else it is a value of the last damaged event */
@@ -163,8 +177,8 @@ static size_t among_events(struct pf_framer *framer, struct pf_slice rest)
     case '[':
         /* DFTracer's files are arrays, and may each state a rank. */
         framer->document_has_ended |= framer->is_trace && !framer->is_lost &&
-                                      framer->builder->has_own_facts &&
-                                      !framer->builder->is_in_object;
+                                      framer->trace.document.has_own_facts &&
+                                      !framer->trace.document.is_in_object;
         framer->in_array = true;
         return 1;
     case ']':
@@ -200,12 +214,12 @@ static void keep_member(struct pf_framer *framer, struct pf_slice rest, struct p
     pf_append(&text, value);
     pf_append_byte(&text, '}');
     struct pf_mending mending = {.text = pf_buffer_padded(&text)};
-    if (pf_scan(framer->scanner, mending.text, &event) == PF_SOUND ||
+    if (pf_scan(pf_transcriber_scanner(framer->transcriber), mending.text, &event) == PF_SOUND ||
         mend(framer, &mending, &event)) {
         pf_append(&framer->members, event.text);
         framer->members_are_new |= !pf_slice_is(key, "otherData");
     } else {
-        pf_import_skip(framer->import, "byte %llu: skipped %.*s, which is not valid JSON",
+        pf_import_skip(framer->trace.import, "byte %llu: skipped %.*s, which is not valid JSON",
                        offset_of(framer, rest), PF_SHOW(key));
     }
     free(text.bytes);
@@ -213,7 +227,8 @@ static void keep_member(struct pf_framer *framer, struct pf_slice rest, struct p
 
 static bool next_member(struct pf_framer *framer, struct pf_slice *members, struct pf_event *member)
 {
-    if (!members->size || pf_scan(framer->scanner, *members, member) != PF_SOUND)
+    if (!members->size ||
+        pf_scan(pf_transcriber_scanner(framer->transcriber), *members, member) != PF_SOUND)
         return false;
     *members = pf_slice_from(*members, member->text.size);
     return true;
@@ -223,22 +238,30 @@ static void build_members(struct pf_framer *framer)
 {
     struct pf_slice members = pf_buffer_padded(&framer->members);
     struct pf_event member;
+    if (!members.size)
+        return;
+    pf_transcriber_flush(framer->transcriber);
+    pf_document_revise(&framer->trace.document);
     for (struct pf_slice rest = members; next_member(framer, &rest, &member);)
-        pf_build_fact(framer->builder, &member);
+        pf_document_read_member(&framer->trace.document, framer->trace.import, &member);
     for (struct pf_slice rest = members; next_member(framer, &rest, &member);)
         if (member.key_list->arg_count &&
             !pf_slice_is(pf_member_text(&member, PF_ROLE_NAME), "baseTimeNanoseconds"))
-            pf_build(framer->builder, &member, 1, framer->offset);
+            pf_transcribe_event(framer->transcriber, &member, framer->offset);
     framer->members.size = 0;
     framer->members_are_new = false;
 }
 
 static void enter_events(struct pf_framer *framer)
 {
-    if (!framer->in_array || framer->members_are_new ||
-        !pf_build_may_repeat_header(framer->builder))
-        pf_build_document(framer->builder);
-    framer->is_trace = framer->builder->is_in_object = true;
+    /* Each forked worker of PerfFlowAspect writes the header again, among the events. */
+    const struct pf_document *document = &framer->trace.document;
+    bool is_repeated = framer->in_array && !framer->members_are_new && document->is_in_object &&
+                       !document->has_own_facts &&
+                       (document->dialect == &pf_perfflow || !document->clock.has_run);
+    if (!is_repeated)
+        next_document(framer);
+    framer->is_trace = framer->trace.document.is_in_object = true;
     framer->lacks_events = framer->document_has_ended = false;
     framer->state = PF_AMONG_EVENTS;
 }
@@ -289,7 +312,7 @@ static size_t read_member(struct pf_framer *framer, struct pf_slice rest)
         keep_member(framer, rest, key, values);
     else if (is_kept(key))
         pf_note("%s: left out %.*s, which is longer than the limit of %d MiB",
-                framer->import->facts.file, PF_SHOW(key), MEMBER_LIMIT >> 20);
+                framer->trace.import->facts.file, PF_SHOW(key), MEMBER_LIMIT >> 20);
     if (!value_end)
         framer->state = PF_SKIPPING_MEMBER;
     size_t size = (size_t)(value - rest.bytes) + values.size;
@@ -304,10 +327,10 @@ static size_t among_members(struct pf_framer *framer, struct pf_slice rest)
         framer->wrappers--;
         return 1;
     }
-    framer->document_has_ended |= rest.bytes[0] == '}' && framer->builder->is_in_object &&
+    framer->document_has_ended |= rest.bytes[0] == '}' && framer->trace.document.is_in_object &&
                                   !framer->in_array && !framer->is_lost;
     if (rest.bytes[0] == '}' && framer->lacks_events && framer->is_trace)
-        pf_import_skip(framer->import,
+        pf_import_skip(framer->trace.import,
                        "byte %llu: skipped an object that has neither ph nor traceEvents",
                        offset_of(framer, rest));
     else if (framer->lacks_events && !framer->is_trace)
@@ -329,7 +352,7 @@ static size_t step(struct pf_framer *framer, struct pf_slice rest)
     size_t taken;
     if (framer->state == PF_SKIPPING_MEMBER)
         taken = skip_member(framer, rest);
-    else if (pf_parts_events(rest.bytes[0]))
+    else if (pf_separates_events(rest.bytes[0]))
         return 1;
     else if (framer->state == PF_AMONG_EVENTS)
         taken = among_events(framer, rest);
@@ -349,42 +372,47 @@ static void read_pending(struct pf_framer *framer)
         rest = pf_slice_from(rest, taken);
     if (rest.size > PF_EVENT_LIMIT)
         pf_fail("%s: byte %llu: an event is longer than the limit of %d MiB",
-                framer->import->facts.file, offset_of(framer, rest), PF_EVENT_LIMIT >> 20);
+                framer->trace.import->facts.file, offset_of(framer, rest), PF_EVENT_LIMIT >> 20);
     framer->offset = offset_of(framer, rest);
     pf_buffer_drop(&framer->pending, framer->pending.size - rest.size);
     /* A long event is read anew at each try, so the tries must grow rarer. */
     framer->size_to_retry = rest.size < ALWAYS_RETRIED ? 0 : PF_MIN(2 * rest.size, PF_EVENT_LIMIT);
 }
 
-static void add_text(struct pf_framer *framer, const char *start, const char *end)
+bool pf_framer_is_between_events(const struct pf_framer *framer)
 {
-    pf_append(&framer->pending, (struct pf_slice){start, (size_t)(end - start)});
-    if (framer->pending.size > framer->size_to_retry)
-        read_pending(framer);
+    return awaits_plain_event(framer) && !framer->pending.size;
 }
 
-void pf_frame(struct pf_framer *framer, struct pf_slice text, const struct pf_series *series)
+void pf_framer_pass_events(struct pf_framer *framer, size_t size)
 {
-    const char *at = series->text.bytes;
-    add_text(framer, text.bytes, at);
-    if (series->events.count && !framer->pending.size && framer->state == PF_AMONG_EVENTS) {
-        build(framer, series->events.items, series->events.count, framer->offset);
+    framer->offset += size;
+    if (size)
         framer->last_byte = '}';
-        framer->offset += series->text.size;
-        /* What is left is nearly always the start of an event, which can wait for its end. */
-        pf_append(&framer->pending,
-                  pf_slice_from(text, (size_t)(at - text.bytes) + series->text.size));
-    } else {
-        add_text(framer, at, text.bytes + text.size);
+}
+
+void pf_frame(struct pf_framer *framer, struct pf_slice text)
+{
+    framer->transcriber = pf_transcriber_begin(&framer->trace);
+    if (pf_framer_is_between_events(framer)) { /* spares a copy of nearly all the text */
+        size_t size = pf_transcribe_series(framer->transcriber, text, framer->offset);
+        pf_framer_pass_events(framer, size);
+        text = pf_slice_from(text, size);
     }
+    pf_append(&framer->pending, text);
+    if (framer->pending.size > framer->size_to_retry)
+        read_pending(framer);
+    pf_transcriber_flush(framer->transcriber);
 }
 
 void pf_frame_finish(struct pf_framer *framer)
 {
-    struct pf_import *import = framer->import;
+    struct pf_import *import = framer->trace.import;
     framer->is_at_end = true;
+    framer->transcriber = pf_transcriber_begin(&framer->trace);
     read_pending(framer);
     build_members(framer);
+    pf_transcriber_flush(framer->transcriber);
     if (framer->has_other_json && !framer->is_trace)
         pf_import_cut(import, "it is JSON, but not a trace: it has no traceEvents");
     else if (framer->has_other_json)

@@ -2,17 +2,15 @@
  * or any of these end to end. After damage it finds the next event. */
 #pragma once
 
-#include "formats/chrome/build.h"
-#include "formats/chrome/scan.h"
 #include "formats/chrome/skip.h"
+#include "formats/chrome/transcribe.h"
 
 enum { PF_EVENT_LIMIT = 64 << 20 };
 
-/* Set `import` and `builder`; the rest starts zeroed. */
+/* Initialise `trace`; the rest starts zeroed. */
 struct pf_framer {
-    struct pf_import *import;
-    struct pf_builder *builder;
-    struct pf_scanner *scanner; /* that of the thread whose turn it is */
+    struct pf_trace trace;
+    struct pf_transcriber *transcriber; /* during a call */
 
     enum { PF_AMONG_EVENTS, PF_AMONG_MEMBERS, PF_SKIPPING_MEMBER } state;
     bool is_trace; /* an event or a traceEvents has come */
@@ -36,8 +34,13 @@ struct pf_framer {
     struct pf_buffer rewritten;
 };
 
-/* Takes the next part of the file. `series` is what the scanner made of it. */
-void pf_frame(struct pf_framer *framer, struct pf_slice text, const struct pf_series *series);
+/* Takes the next part of the file, which has a buffer's slack, zeroed. */
+void pf_frame(struct pf_framer *framer, struct pf_slice text);
+
+/* Whether more events of the current document may follow as they are. */
+bool pf_framer_is_between_events(const struct pf_framer *framer);
+/* Goes past so many bytes of those, which were transcribed elsewhere. */
+void pf_framer_pass_events(struct pf_framer *framer, size_t size);
 
 /* Call at the end of the file. Releases the framer. */
 void pf_frame_finish(struct pf_framer *framer);

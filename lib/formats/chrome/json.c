@@ -27,10 +27,10 @@ static int stop(struct reading *reading, enum pf_verdict verdict)
     return false;
 }
 
-static struct pf_token copy_token(const struct reading *reading, struct pf_slice text,
+static struct pf_token copy_token(const struct pf_json *json, struct pf_slice text,
                                   enum pf_token_type type)
 {
-    return (struct pf_token){pf_arena_copy(reading->json->arena, text).bytes, (uint32_t)text.size,
+    return (struct pf_token){pf_arena_copy(json->arena, text).bytes, (uint32_t)text.size,
                              (uint16_t)type, 0};
 }
 
@@ -79,11 +79,14 @@ static struct pf_slice compacted(struct pf_buffer *compact, struct pf_slice raw)
     return pf_buffer_slice(compact);
 }
 
-/* An array, an object, true, false or null. */
+struct pf_token pf_json_token(struct pf_json *json, struct pf_slice text)
+{
+    return copy_token(json, compacted(&json->compact, text), PF_TOKEN_JSON);
+}
+
 static int add_json(struct reading *reading)
 {
-    struct pf_slice text = compacted(&reading->json->compact, raw_value(reading));
-    return add_member(reading, copy_token(reading, text, PF_TOKEN_JSON));
+    return add_member(reading, pf_json_token(reading->json, raw_value(reading)));
 }
 
 static int on_null(void *context)
@@ -111,14 +114,15 @@ static int on_number(void *reading, const char *bytes, size_t size)
     return token.size == size ? add_member(reading, token) : stop(reading, PF_REFUSED);
 }
 
-static int on_string(void *reading, const unsigned char *bytes, size_t size)
+static int on_string(void *context, const unsigned char *bytes, size_t size)
 {
+    struct reading *reading = context;
     struct pf_slice string = {(const char *)bytes, size};
     if (is_nested(reading))
         return true;
     if (string.bytes + size + 1 !=
         position(reading)) /* yajl has undone escapes, in its own buffer */
-        return add_member(reading, copy_token(reading, string, PF_TOKEN_STRING));
+        return add_member(reading, copy_token(reading->json, string, PF_TOKEN_STRING));
     return add_member(reading, (struct pf_token){string.bytes, (uint32_t)size, PF_TOKEN_STRING, 0});
 }
 
@@ -181,7 +185,6 @@ static bool parse(struct reading *reading)
     yajl_status status =
         yajl_parse(reading->yajl, (const unsigned char *)reading->text.bytes, reading->text.size);
     json->size = yajl_get_bytes_consumed(reading->yajl);
-    json->bytes_read += json->size;
     yajl_free(reading->yajl);
     return status == yajl_status_ok;
 }
@@ -205,11 +208,4 @@ bool pf_json_value(struct pf_json *json, struct pf_slice text, struct pf_token *
         return false;
     *token = json->members.items[0].token;
     return true;
-}
-
-void pf_json_release(struct pf_json *json)
-{
-    free(json->members.items);
-    free(json->keys.bytes);
-    free(json->compact.bytes);
 }

@@ -24,7 +24,6 @@ struct pf_json {
     PF_LIST(struct pf_member) members;
     struct pf_buffer keys;
     size_t size;
-    uint64_t bytes_read; /* by all calls */
     /* private */
     struct pf_buffer compact;
 };
@@ -35,7 +34,8 @@ enum pf_verdict pf_json_event(struct pf_json *json, struct pf_slice text);
 /* Whether `text` is just one string, array or object. */
 bool pf_json_value(struct pf_json *json, struct pf_slice text, struct pf_token *token);
 
-void pf_json_release(struct pf_json *json);
+/* The token of a value that is known to be sound, and is neither a string nor a number. */
+struct pf_token pf_json_token(struct pf_json *json, struct pf_slice text);
 
 static inline bool pf_is_json_space(char byte)
 {

@@ -1,80 +1,102 @@
-/* The texts and tracks of a file's events. Nearly every one has come shortly before, so each is
- * first sought in a small table by the bytes of its token. */
+/* Gives an event's label and thread their ids in a batch. Nearly every one has come shortly before,
+ * and is found by the bytes of its tokens. */
 #pragma once
 
-#include "formats/chrome/event.h"
-#include "record/pool.h"
+#include "formats/chrome/dialects/dialect.h"
+#include "record/builder.h"
 
-enum { PF_RECENT_TEXT_BITS = 11, PF_RECENT_TRACK_BITS = 8 };
-
-struct pf_labels {
-    struct pf_pool *pool;
-    struct pf_track file_track;
-    struct pf_buffer word;
-    struct pf_recent_text {
-        uint64_t ends;
-        const struct pf_text *text;
-    } texts[1 << PF_RECENT_TEXT_BITS];
-    struct pf_recent_track {
-        uint64_t pid, tid; /* as spelled */
-        const struct pf_track *track;
-    } tracks[1 << PF_RECENT_TRACK_BITS];
+/* A name and category as the file has them. It outlasts the batch, as its meaning is costly. */
+struct pf_known_label {
+    uint64_t batch; /* the number of the one in which it has this id */
+    uint32_t id;
+    bool is_plain;                    /* its meaning changes nothing */
+    enum pf_lane lane;                /* that meaning holds for this lane, */
+    const struct pf_dialect *dialect; /* and this dialect; NULL until it has one */
+    struct pf_label label;
+    struct pf_meaning meaning;
 };
 
-void pf_labels_release(struct pf_labels *labels);
+/* Zeroed is empty. */
+struct pf_labels {
+    uint64_t batch;
+    struct pf_arena arena;
+    PF_LIST(struct pf_known_label *) known;
+    struct pf_index index;
+    struct pf_memo threads;
+    struct pf_buffer word;
+};
 
-/* Empties the pool, which ends the life of every label. */
-void pf_labels_clear(struct pf_labels *labels);
+/* May end the life of every known label. */
+void pf_labels_start_batch(struct pf_labels *labels);
 
-/* Later tracks will be copies of this one, which is of the labels' pool, with ids of their own. */
-void pf_labels_set_file(struct pf_labels *labels, struct pf_track file_track);
+struct pf_known_label *pf_labels_add(struct pf_labels *labels, struct pf_label label,
+                                     uint64_t hash);
 
-const struct pf_track *pf_async_track(struct pf_labels *labels, const struct pf_event *event);
-const struct pf_track *pf_find_thread_track(struct pf_labels *labels, const struct pf_event *event);
+/* Gives it a meaning, and so perhaps another name. */
+void pf_label_interpret(struct pf_known_label *known, const struct pf_dialect *dialect,
+                        enum pf_lane lane, bool is_raw);
 
-/* Both have a buffer's slack. */
-PF_INLINE bool pf_same_bytes(const char *a, const char *b, size_t size)
+uint32_t pf_label_add_to_batch(struct pf_labels *labels, struct pf_known_label *known,
+                               struct pf_builder *builder);
+uint32_t pf_async_thread_id(struct pf_labels *labels, const struct pf_event *event,
+                            struct pf_builder *builder);
+uint32_t pf_find_thread_id(const struct pf_event *event, struct pf_builder *builder);
+
+/* The rest is for texts with a buffer's slack, and has no branch that hangs on a usual size. */
+
+enum { PF_USUAL_TEXT = 2 * PF_VECTOR_SIZE };
+
+PF_INLINE bool pf_is_same_text(struct pf_slice a, struct pf_slice b)
 {
-    if (PF_UNLIKELY(size > 2 * PF_VECTOR_SIZE))
-        return memcmp(a, b, size) == 0;
-    uint64_t same =
-        pf_mask_of_two(pf_load_vector(a) == pf_load_vector(b),
-                       pf_load_vector(a + PF_VECTOR_SIZE) == pf_load_vector(b + PF_VECTOR_SIZE));
-    return (unsigned)__builtin_ctzll(~same) >= size;
+    if (PF_UNLIKELY(a.size > PF_USUAL_TEXT))
+        return pf_slice_equal(a, b);
+    uint64_t same = pf_mask_of_two(pf_load_vector(a.bytes) == pf_load_vector(b.bytes),
+                                   pf_load_vector(a.bytes + PF_VECTOR_SIZE) ==
+                                       pf_load_vector(b.bytes + PF_VECTOR_SIZE));
+    return (a.size == b.size) & ((unsigned)__builtin_ctzll(~same) >= a.size);
 }
 
-PF_INLINE const struct pf_text *pf_label_text(struct pf_labels *labels, struct pf_slice bytes)
+PF_INLINE uint64_t pf_quick_hash(struct pf_slice text)
 {
-    /* What follows a short text gets into the hash, which only costs it a second slot. */
-    uint64_t ends = pf_load64(bytes.bytes) * 5 +
-                    pf_load64(bytes.bytes + PF_MAX(bytes.size, 8) - 8) + bytes.size;
-    struct pf_recent_text *recent = &labels->texts[ends * PF_GOLDEN >> (64 - PF_RECENT_TEXT_BITS)];
-    if (PF_UNLIKELY(recent->ends != ends || !recent->text || recent->text->size != bytes.size ||
-                    !pf_same_bytes(recent->text->bytes, bytes.bytes, bytes.size)))
-        *recent = (struct pf_recent_text){ends, pf_pool_text(labels->pool, bytes)};
-    return recent->text;
+    if (PF_UNLIKELY(text.size - 1 >= PF_USUAL_TEXT))
+        return pf_hash(text);
+    size_t size = PF_MAX(text.size, 8), last = size - 8, step = PF_MIN(last, 8);
+    uint64_t words = pf_load64(text.bytes) + 3 * pf_load64(text.bytes + step) +
+                     5 * pf_load64(text.bytes + last - step) + 9 * pf_load64(text.bytes + last);
+    return words << 8 * (size - text.size) ^ text.size;
 }
 
-/* Empty for null. */
-PF_INLINE struct pf_slice pf_member_text(const struct pf_event *event, enum pf_role role)
+PF_INLINE struct pf_known_label *pf_label_of(struct pf_labels *labels, const struct pf_event *event)
 {
-    const struct pf_token *token = pf_event_member(event, role);
-    return (struct pf_slice){token->bytes, PF_UNLIKELY(pf_token_is_null(token)) ? 0 : token->size};
+    struct pf_label label = {pf_member_text(event, PF_ROLE_NAME),
+                             pf_member_text(event, PF_ROLE_CAT)};
+    uint64_t hash = pf_hash_mix(pf_quick_hash(label.name), pf_quick_hash(label.cat));
+    for (struct pf_probe probe = pf_probe(&labels->index, hash); pf_probe_next(&probe);) {
+        struct pf_known_label *known = labels->known.items[probe.item];
+        if (PF_LIKELY(pf_is_same_text(label.name, known->label.name) &&
+                      pf_is_same_text(label.cat, known->label.cat)))
+            return known;
+    }
+    return pf_labels_add(labels, label, hash);
 }
 
-PF_INLINE const struct pf_track *pf_thread_track(struct pf_labels *labels,
-                                                 const struct pf_event *event)
+/* A number that only equal tokens share; 0 for a long word. */
+PF_INLINE uint64_t pf_id_key(const struct pf_token *id)
 {
-    const struct pf_token *pid = pf_event_member(event, PF_ROLE_PID),
-                          *tid = pf_event_member(event, PF_ROLE_TID);
-    if (PF_UNLIKELY(((pid->size - 1) | (tid->size - 1)) >= 8))
-        return pf_find_thread_track(labels, event);
-    uint64_t pid_bytes = pf_load64(pid->bytes) << (64 - 8 * pid->size),
-             tid_bytes = pf_load64(tid->bytes) << (64 - 8 * tid->size);
-    struct pf_recent_track *recent =
-        &labels->tracks[(2 * pid_bytes + tid_bytes) * PF_GOLDEN >> (64 - PF_RECENT_TRACK_BITS)];
-    if (PF_UNLIKELY(recent->pid != pid_bytes || recent->tid != tid_bytes || !recent->track))
-        *recent =
-            (struct pf_recent_track){pid_bytes, tid_bytes, pf_find_thread_track(labels, event)};
-    return recent->track;
+    uint64_t count;
+    if (PF_LIKELY(id->size - 1 < 8))
+        return (pf_load64(id->bytes) & pf_varint_masks[id->size - 1]) | UINT64_C(1) << 63;
+    return pf_token_count(id, &count) && count <= INT64_MAX ? count : 0;
+}
+
+PF_INLINE uint32_t pf_thread_id(struct pf_labels *labels, const struct pf_event *event,
+                                struct pf_builder *builder)
+{
+    uint32_t id;
+    uint64_t pid = pf_id_key(pf_event_member(event, PF_ROLE_PID)),
+             tid = pf_id_key(pf_event_member(event, PF_ROLE_TID));
+    if (PF_LIKELY(pf_memo_get(&labels->threads, pid, tid, &id)))
+        return id;
+    id = pf_find_thread_id(event, builder);
+    return pid && tid ? pf_memo_set(&labels->threads, pid, tid, id) : id;
 }

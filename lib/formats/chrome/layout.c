@@ -1,10 +1,7 @@
 #include "formats/chrome/layout.h"
 
-#include "formats/chrome/skip.h"
-
 enum {
     BRANCH_LIMIT = 48, /* past it, the keys are data, and trying them all costs more than yajl */
-    LIFT_LIMIT = 16 * 1024,
 };
 
 enum slot { STRING, NUMBER, NESTED, END };
@@ -22,12 +19,12 @@ struct ending {
 };
 
 /* Fixed bytes, and then a value. The bytes include the value's opening quote or bracket. */
-struct pf_step {
+struct pf_layout_step {
     union {
-        struct pf_step *next;
+        struct pf_layout_step *next;
         struct ending *ending; /* at the END */
     };
-    struct pf_step *alternative;
+    struct pf_layout_step *alternative;
     uint32_t size;
     uint32_t last_vector;  /* the offset of the last */
     uint32_t unused_bytes; /* of that vector, as bits */
@@ -35,13 +32,8 @@ struct pf_step {
     char bytes[];
 };
 
-struct pf_lifted {
-    struct pf_slice raw;
-    struct pf_token token;
-};
-
-static struct pf_step *step_for(struct pf_step **link, struct pf_arena *arena,
-                                struct pf_slice bytes, enum slot slot)
+static struct pf_layout_step *step_for(struct pf_layout_step **link, struct pf_arena *arena,
+                                       struct pf_slice bytes, enum slot slot)
 {
     size_t branches = 0;
     for (; *link; link = &(*link)->alternative, branches++)
@@ -51,11 +43,11 @@ static struct pf_step *step_for(struct pf_step **link, struct pf_arena *arena,
     if (branches == BRANCH_LIMIT)
         return NULL;
     size_t last_vector = (bytes.size - 1) / PF_VECTOR_SIZE * PF_VECTOR_SIZE;
-    struct pf_step *step = pf_arena_take(arena, sizeof *step + last_vector + PF_VECTOR_SIZE);
-    *step = (struct pf_step){.size = (uint32_t)bytes.size,
-                             .last_vector = (uint32_t)last_vector,
-                             .unused_bytes = (uint16_t)(~0U << (bytes.size - last_vector)),
-                             .slot = (uint16_t)slot};
+    struct pf_layout_step *step = pf_arena_take(arena, sizeof *step + last_vector + PF_VECTOR_SIZE);
+    *step = (struct pf_layout_step){.size = (uint32_t)bytes.size,
+                                    .last_vector = (uint32_t)last_vector,
+                                    .unused_bytes = (uint16_t)(~0U << (bytes.size - last_vector)),
+                                    .slot = (uint16_t)slot};
     memcpy(step->bytes, bytes.bytes, last_vector + PF_VECTOR_SIZE);
     return *link = step;
 }
@@ -91,7 +83,7 @@ static void watch_threads(struct pf_layouts *layouts, const struct pf_event *eve
 
 static struct ending *ending_of(const struct pf_layouts *layouts, const struct pf_event *event)
 {
-    struct pf_arena *arena = layouts->json->arena;
+    struct pf_arena *arena = layouts->arena;
     size_t count = event->key_list->count;
     struct ending *ending = pf_arena_take(arena, sizeof *ending + count * sizeof(struct constant));
     *ending = (struct ending){.key_list = event->key_list};
@@ -112,13 +104,13 @@ void pf_layouts_learn(struct pf_layouts *layouts, const struct pf_event *event)
     if (event->key_list->count > PF_LAYOUT_VALUES || !pf_event_has(event, PF_ROLE_PH))
         return;
     watch_threads(layouts, event);
-    struct pf_step **link = &layouts->first_steps, *step;
+    struct pf_layout_step **link = &layouts->first_steps, *step;
     for (size_t place = 1; place < event->key_list->count; place++) {
         if (is_constant(layouts, event, place))
             continue;
         struct pf_slice raw = json->members.items[place - 1].raw;
         enum slot slot = slot_of(&event->tokens[place]);
-        step = step_for(link, json->arena,
+        step = step_for(link, layouts->arena,
                         (struct pf_slice){at, (size_t)(raw.bytes - at) + (slot != NUMBER)}, slot);
         if (!step)
             return;
@@ -126,34 +118,12 @@ void pf_layouts_learn(struct pf_layouts *layouts, const struct pf_event *event)
         at = raw.bytes + raw.size;
         link = &step->next;
     }
-    step = step_for(link, json->arena, (struct pf_slice){at, (size_t)(end - at)}, END);
+    step = step_for(link, layouts->arena, (struct pf_slice){at, (size_t)(end - at)}, END);
     if (step && !step->ending)
         step->ending = ending_of(layouts, event);
 }
 
 /* Each of these returns the end of the value, or NULL. */
-
-PF_NOINLINE const char *lift(struct pf_layouts *layouts, const char *start, const char *limit,
-                             struct pf_token *token)
-{
-    struct pf_json *json = layouts->json;
-    const char *end =
-        pf_skip(&(struct pf_skipper){0},
-                (struct pf_slice){start, PF_MIN((size_t)(limit - start), LIFT_LIMIT)});
-    if (!end)
-        return NULL;
-    struct pf_slice raw = {start, (size_t)(end - start)};
-    struct pf_lifted **known = &layouts->lifted[pf_hash(raw) % PF_LIFTED_VALUES];
-    if (!*known || !pf_slice_equal((*known)->raw, raw)) {
-        raw = pf_arena_copy(json->arena, raw);
-        if (!pf_json_value(json, raw, token))
-            return NULL;
-        *known = pf_arena_take(json->arena, sizeof **known);
-        **known = (struct pf_lifted){raw, *token};
-    }
-    *token = (*known)->token;
-    return end;
-}
 
 PF_INLINE pf_comparison string_stops(const char *at)
 {
@@ -185,7 +155,7 @@ PF_INLINE unsigned equal_bytes(const char *a, const char *b)
     return pf_mask(pf_load_vector(a) == pf_load_vector(b));
 }
 
-PF_INLINE bool follows(const struct pf_step *step, const char *at)
+PF_INLINE bool follows(const struct pf_layout_step *step, const char *at)
 {
     size_t i = 0;
     for (; PF_UNLIKELY(i < step->last_vector); i += PF_VECTOR_SIZE)
@@ -195,11 +165,11 @@ PF_INLINE bool follows(const struct pf_step *step, const char *at)
 }
 
 /* Returns the END step that was reached, or NULL. */
-PF_INLINE const struct pf_step *match(struct pf_layouts *layouts, const char **cursor,
-                                      const char *limit, struct pf_token *tokens)
+PF_INLINE const struct pf_layout_step *match(struct pf_layouts *layouts, const char **cursor,
+                                             const char *limit, struct pf_token *tokens)
 {
     const char *at = *cursor;
-    for (const struct pf_step *step = layouts->first_steps; PF_LIKELY(step);) {
+    for (const struct pf_layout_step *step = layouts->first_steps; PF_LIKELY(step);) {
         const char *value = at + step->size, *end = NULL;
         struct pf_token *token = &tokens[step->place];
         if (PF_LIKELY(follows(step, at))) {
@@ -210,7 +180,9 @@ PF_INLINE const struct pf_step *match(struct pf_layouts *layouts, const char **c
             if (step->slot == NUMBER)
                 end = number(value, token);
             else if (step->slot == NESTED || PF_UNLIKELY(!(end = plain_string(value, token))))
-                end = lift(layouts, value - 1, limit, token);
+                end = pf_read_nested(&layouts->nested, layouts->json,
+                                     (struct pf_slice){value - 1, (size_t)(limit - value) + 1},
+                                     token);
         }
         if (PF_UNLIKELY(!end)) {
             step = step->alternative;
@@ -222,21 +194,20 @@ PF_INLINE const struct pf_step *match(struct pf_layouts *layouts, const char **c
     return NULL;
 }
 
-void pf_layouts_match(struct pf_layouts *layouts, struct pf_scan_cursor *cursor, size_t most)
+size_t pf_layouts_match(struct pf_layouts *layouts, struct pf_slice text, struct pf_event *events,
+                        size_t most, struct pf_token *tokens)
 {
-    struct pf_scan_cursor now = *cursor;
-    const char *at = now.at;
-    for (const struct pf_step *last; most-- && (last = match(layouts, &at, now.end, now.token));
-         now.at = at) {
+    struct pf_event *event = events;
+    const char *at = text.bytes, *start = at;
+    for (const struct pf_layout_step *last;
+         event < events + most && (last = match(layouts, &at, text.bytes + text.size, tokens));) {
         const struct ending *ending = last->ending;
         for (const struct constant *constant = ending->constants, *end = constant + ending->count;
              constant < end; constant++)
-            now.token[constant->place] = constant->token;
-        *now.event++ =
-            (struct pf_event){ending->key_list, now.token, {now.at, (size_t)(at - now.at)}};
-        now.token += ending->key_list->count;
-        while (pf_parts_events(*at))
-            at++;
+            tokens[constant->place] = constant->token;
+        *event++ = (struct pf_event){ending->key_list, tokens, {start, (size_t)(at - start)}};
+        tokens += ending->key_list->count;
+        start = at = pf_skip_separators(at);
     }
-    *cursor = now;
+    return (size_t)(event - events);
 }

@@ -3,35 +3,37 @@
  * a tree; a later event that follows a path through the tree is sound too. */
 #pragma once
 
-#include "formats/chrome/json.h"
+#include "formats/chrome/nested.h"
 
-enum { PF_LAYOUT_VALUES = 256, PF_LIFTED_VALUES = 2048 };
+enum { PF_LAYOUT_VALUES = 256 };
 
-/* Set `json`, in whose arena all else lives; the rest starts zeroed. */
+/* Set the first two; the rest starts zeroed. */
 struct pf_layouts {
     struct pf_json *json;
-    struct pf_step *first_steps;
+    struct pf_arena *arena; /* for the tree */
+    struct pf_layout_step *first_steps;
     /* While a file shows just one thread, its ids count among the fixed bytes. */
     uint64_t thread;
     bool threads_vary;
-    /* Values with brackets or escapes, which yajl has read before. */
-    struct pf_lifted *lifted[PF_LIFTED_VALUES];
+    struct pf_nested_values nested;
 };
 
 /* Learns from the event that `json` has just read. */
 void pf_layouts_learn(struct pf_layouts *layouts, const struct pf_event *event);
 
-/* Where to read, and where to put what is read. */
-struct pf_scan_cursor {
-    const char *at, *end; /* zeros follow the end */
-    struct pf_event *event;
-    struct pf_token *token; /* there is room for PF_LAYOUT_VALUES more than the text can hold */
-};
+/* Reads up to `most` events from the start of `text`, for as long as they match, and returns their
+ * count. There is room for PF_LAYOUT_VALUES tokens for each. */
+size_t pf_layouts_match(struct pf_layouts *layouts, struct pf_slice text, struct pf_event *events,
+                        size_t most, struct pf_token *tokens);
 
-/* Reads up to `most` events, with the commas and space after each, for as long as they match. */
-void pf_layouts_match(struct pf_layouts *layouts, struct pf_scan_cursor *cursor, size_t most);
-
-static inline bool pf_parts_events(char byte)
+static inline bool pf_separates_events(char byte)
 {
     return byte == ',' || pf_is_json_space(byte);
+}
+
+static inline const char *pf_skip_separators(const char *at)
+{
+    while (pf_separates_events(*at))
+        at++;
+    return at;
 }

@@ -1,17 +1,33 @@
-/* Trace Event JSON. Threads scan chunks of the file at once, and take turns to frame and build
- * them, so the records do not depend on where the chunks end. */
+/* Trace Event JSON. The file is cut into chunks, between events where it can be. Workers read and
+ * transcribe chunks ahead of their turn. When its turn comes, a chunk's transcript is used if the
+ * framer is indeed between events, and the document is as the worker took it to be. Otherwise the
+ * framer reads the chunk itself. So the result does not depend on the workers. */
 #include "formats/chrome/frame.h"
-#include "formats/import.h"
-#include "io/relay.h"
+#include "io/workers.h"
 
-/* With smaller chunks, passing the turn costs more than the cache saves. */
-enum { CHUNK_SIZE = 768 * 1024 };
+enum {
+    FIRST_CHUNK_SIZE = 64 * 1024, /* it shows what the workers need to know */
+    CHUNK_SIZE = 2 << 20,
+    CUT_WINDOW = 32 * 1024, /* how far past a chunk's end the next event is sought */
+    CUT_TRIES = 32,
+};
 
-struct worker {
+struct chunk {
+    struct pf_job job;
     struct pf_framer *framer;
-    struct pf_scanner *scanner;
-    struct pf_buffer chunk;
-    struct pf_series series;
+    struct pf_consumer *out;
+    const struct pf_import_options *options;
+
+    struct pf_extent extent; /* what is left for the job to read */
+    struct pf_buffer bytes;  /* `size` of them, and the window that follows */
+    size_t size, window;
+    bool is_first;
+    struct pf_slice text; /* from one cut to the next */
+
+    bool is_ahead; /* it is to be transcribed ahead of its turn; afterwards, it was */
+    struct pf_document document;
+    int64_t last;
+    struct pf_transcript transcript;
 };
 
 static bool holds(struct pf_slice text, const char *part)
@@ -36,59 +52,102 @@ static bool recognises(const char *path, struct pf_slice start)
            (!is_whole_file && (is_object || (is_array && holds(start, "\"args\":"))));
 }
 
-static bool fetch(void *context)
+/* Where an event seems to start, at `offset` or soon after. The chunks on both sides work this out
+ * from the same bytes, and so agree. */
+static size_t cut_near(const struct chunk *chunk, size_t offset)
 {
-    struct worker *worker = context;
-    const struct pf_import *import = worker->framer->import;
-    size_t size = import->options->chunk_size ? import->options->chunk_size : CHUNK_SIZE;
-    worker->chunk.size = 0;
-    return pf_source_append(import->source, &worker->chunk, size) == size;
-}
-
-static void scan(void *context)
-{
-    struct worker *worker = context;
-    if (!worker->scanner)
-        worker->scanner = pf_scanner_new(!worker->framer->import->options->no_cache);
-    pf_scanner_tidy(worker->scanner);
-    pf_scan_series(worker->scanner, pf_buffer_padded(&worker->chunk), &worker->series);
-}
-
-static void frame(void *context)
-{
-    struct worker *worker = context;
-    worker->framer->scanner = worker->scanner;
-    pf_frame(worker->framer, pf_buffer_slice(&worker->chunk), &worker->series);
-}
-
-static void release(struct worker *worker, struct pf_cache_tally *tally)
-{
-    if (!worker->scanner)
-        return;
-    if (tally) {
-        tally->hits += worker->scanner->hits;
-        tally->misses += worker->scanner->misses;
-        tally->bytes_through_yajl += worker->scanner->json.bytes_read;
+    const char *start = chunk->bytes.bytes + offset, *at = start,
+               *end = start + PF_MIN(chunk->window, chunk->bytes.size - offset);
+    for (int tries = 0; tries < CUT_TRIES && (at = memchr(at, '}', (size_t)(end - at))); tries++) {
+        while (++at < end && pf_separates_events(*at))
+            continue;
+        const char *event_end =
+            at < end && *at == '{'
+                ? pf_skip(&(struct pf_skipper){0}, (struct pf_slice){at, (size_t)(end - at)})
+                : NULL;
+        if (event_end && holds((struct pf_slice){at, (size_t)(event_end - at)}, "\"ph\""))
+            return offset + (size_t)(at - start);
     }
-    pf_scanner_free(worker->scanner);
-    free(worker->chunk.bytes);
-    free(worker->series.events.items);
-    free(worker->series.tokens.items);
+    return offset;
+}
+
+static void prepare_chunk(struct pf_job *job)
+{
+    struct chunk *chunk = (struct chunk *)job;
+    pf_extent_read(&chunk->extent, &chunk->bytes);
+    pf_buffer_padded(&chunk->bytes);
+    size_t start = chunk->is_first ? 0 : cut_near(chunk, 0);
+    chunk->bytes.size = cut_near(chunk, PF_MIN(chunk->size, chunk->bytes.size));
+    chunk->text = pf_slice_from(pf_buffer_padded(&chunk->bytes), start);
+    chunk->is_ahead =
+        chunk->is_ahead && pf_transcribe_ahead(chunk->options, &chunk->document, chunk->last,
+                                               chunk->text, &chunk->transcript);
+    if (chunk->transcript.batch && !chunk->transcript.hashes.blanks)
+        pf_prepare_batch(chunk->out, chunk->transcript.batch);
+}
+
+static void frame_chunk(struct pf_job *job)
+{
+    struct chunk *chunk = (struct chunk *)job;
+    struct pf_framer *framer = chunk->framer;
+    struct pf_document *document = &framer->trace.document;
+    pf_source_check_extent(framer->trace.import->source, &chunk->extent);
+    if (chunk->is_ahead && pf_framer_is_between_events(framer) &&
+        document->version == chunk->document.version &&
+        pf_trace_put(&framer->trace, &chunk->transcript)) {
+        document->clock.has_run |= chunk->document.clock.has_run;
+        document->clock.has_rounded |= chunk->document.clock.has_rounded;
+        pf_framer_pass_events(framer, chunk->text.size);
+    } else {
+        pf_frame(framer, chunk->text);
+    }
+    pf_transcript_release(&chunk->transcript);
+    free(chunk->bytes.bytes);
+    free(chunk);
+}
+
+/* False if the file ends with this chunk. */
+static bool fetch(struct chunk *chunk, struct pf_source *source)
+{
+    if (pf_source_set_aside(source, chunk->size, chunk->window, &chunk->extent))
+        return true;
+    pf_buffer_room(&chunk->bytes, chunk->size + chunk->window);
+    pf_source_append(source, &chunk->bytes, chunk->size);
+    struct pf_slice next = pf_source_peek(source, chunk->window);
+    pf_append(&chunk->bytes, (struct pf_slice){next.bytes, PF_MIN(next.size, chunk->window)});
+    return next.size;
 }
 
 static void read_file(struct pf_import *import)
 {
-    struct pf_framer framer = {.import = import, .builder = pf_builder_new(import)};
-    struct worker workers[PF_RELAY_WORKERS];
-    size_t count = import->options->single_thread ? 1 : pf_relay_width();
-    for (size_t i = 0; i < count; i++)
-        workers[i] = (struct worker){.framer = &framer};
-    pf_relay_run(&(struct pf_relay){fetch, scan, frame, workers, sizeof *workers, count});
+    struct pf_framer framer = {0};
+    struct pf_queue queue = {0};
+    size_t size = import->options->chunk_size ? import->options->chunk_size : CHUNK_SIZE;
+    pf_trace_init(&framer.trace, import);
+    for (bool is_first = true, goes_on = true; goes_on; is_first = false) {
+        struct chunk *chunk = PF_NEW(struct chunk);
+        *chunk = (struct chunk){.job = {.run = prepare_chunk, .finish = frame_chunk},
+                                .framer = &framer,
+                                .out = import->out,
+                                .options = import->options,
+                                .size = is_first ? PF_MIN(size, FIRST_CHUNK_SIZE) : size,
+                                .window = PF_MIN(size, CUT_WINDOW),
+                                .is_first = is_first,
+                                .document = framer.trace.document,
+                                .last = import->facts.last};
+        goes_on = fetch(chunk, import->source);
+        bool is_ahead = chunk->is_ahead =
+            goes_on && pf_framer_is_between_events(&framer) && pf_workers_can_help();
+        pf_queue_submit(&queue, &chunk->job);
+        if (!is_ahead)
+            pf_queue_drain(&queue);
+    }
     pf_frame_finish(&framer);
-    for (size_t i = 0; i < count; i++)
-        release(&workers[i], import->options->cache_tally);
-    pf_builder_free(framer.builder);
+    pf_trace_release(&framer.trace);
 }
 
-const struct pf_format pf_trace_format = {
-    .name = "trace", .holds = PF_HOLDS_CALLS, .recognises = recognises, .read = read_file};
+const struct pf_format pf_trace_format = {.name = "trace",
+                                          .holds = PF_HOLDS_CALLS,
+                                          .recognises = recognises,
+                                          .read = read_file,
+                                          .is_reentrant = true};

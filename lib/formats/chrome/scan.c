@@ -1,38 +1,24 @@
 #include "formats/chrome/scan.h"
 
-enum {
-    ARENA_BUDGET = 1 << 20,
-    GUESSES = 32,
-    BYTES_PER_TOKEN = 4, /* at the least: {"ph":1} has two */
-    BYTES_PER_EVENT = 8,
-};
+enum { ARENA_BUDGET = 1 << 20 };
 
-struct pf_scanner *pf_scanner_new(bool uses_cache)
+void pf_scanner_start(struct pf_scanner *scanner, bool uses_cache)
 {
-    struct pf_scanner *scanner = PF_NEW(struct pf_scanner);
+    struct pf_layouts *layouts = &scanner->layouts;
+    if (scanner->arena.size > ARENA_BUDGET || uses_cache != scanner->uses_cache) {
+        pf_arena_clear(&scanner->arena);
+        pf_key_lists_release(&scanner->key_lists);
+        layouts->first_steps = NULL;
+    }
+    if (scanner->values.size > ARENA_BUDGET) {
+        pf_arena_clear(&scanner->values);
+        pf_nested_values_forget(&layouts->nested);
+    }
     scanner->uses_cache = uses_cache;
-    scanner->json.arena = &scanner->arena;
-    scanner->layouts.json = &scanner->json;
-    return scanner;
-}
-
-void pf_scanner_free(struct pf_scanner *scanner)
-{
-    pf_json_release(&scanner->json);
-    pf_arena_release(&scanner->arena);
-    pf_key_lists_release(&scanner->key_lists);
-    free(scanner->tokens.items);
-    free(scanner);
-}
-
-void pf_scanner_tidy(struct pf_scanner *scanner)
-{
-    if (scanner->arena.size < ARENA_BUDGET)
-        return;
-    pf_arena_clear(&scanner->arena);
-    pf_key_lists_release(&scanner->key_lists);
-    scanner->layouts =
-        (struct pf_layouts){.json = &scanner->json, .threads_vary = scanner->layouts.threads_vary};
+    scanner->json.arena = &scanner->values;
+    layouts->json = &scanner->json;
+    layouts->arena = &scanner->arena;
+    PF_RESERVE(scanner->tokens, PF_SCANNED_EVENTS * PF_LAYOUT_VALUES);
 }
 
 static enum pf_verdict ask_yajl(struct pf_scanner *scanner, struct pf_slice text,
@@ -52,68 +38,28 @@ static enum pf_verdict ask_yajl(struct pf_scanner *scanner, struct pf_slice text
         {text.bytes, json->size}};
     if (scanner->uses_cache)
         pf_layouts_learn(&scanner->layouts, event);
-    scanner->misses++;
     return PF_SOUND;
 }
 
 enum pf_verdict pf_scan(struct pf_scanner *scanner, struct pf_slice text, struct pf_event *event)
 {
-    PF_RESERVE(scanner->tokens, PF_LAYOUT_VALUES);
-    struct pf_scan_cursor cursor = {text.bytes, text.bytes + text.size, event,
-                                    scanner->tokens.items};
-    pf_layouts_match(&scanner->layouts, &cursor, 1);
-    if (cursor.event == event)
-        return ask_yajl(scanner, text, event);
-    scanner->hits++;
-    return PF_SOUND;
+    return pf_layouts_match(&scanner->layouts, text, event, 1, scanner->tokens.items)
+               ? PF_SOUND
+               : ask_yajl(scanner, text, event);
 }
 
-static bool add_by_yajl(struct pf_scanner *scanner, struct pf_scan_cursor *cursor)
+size_t pf_scan_series(struct pf_scanner *scanner, struct pf_slice *text,
+                      struct pf_event events[PF_SCANNED_EVENTS])
 {
-    struct pf_event event;
-    struct pf_slice rest = {cursor->at, (size_t)(cursor->end - cursor->at)};
-    if (*rest.bytes != '{' || ask_yajl(scanner, rest, &event) != PF_SOUND ||
-        !pf_event_has(&event, PF_ROLE_PH))
-        return false;
-    event.tokens =
-        memcpy(cursor->token, event.tokens, event.key_list->count * sizeof *event.tokens);
-    cursor->token += event.key_list->count;
-    *cursor->event++ = event;
-    for (cursor->at += event.text.size; pf_parts_events(*cursor->at);)
-        cursor->at++;
-    return true;
-}
-
-static void read_series(struct pf_scanner *scanner, const char *start, const char *end,
-                        struct pf_series *series)
-{
-    struct pf_scan_cursor cursor = {start, end, series->events.items, series->tokens.items};
-    do {
-        const struct pf_event *first = cursor.event;
-        pf_layouts_match(&scanner->layouts, &cursor, SIZE_MAX);
-        scanner->hits += (size_t)(cursor.event - first);
-    } while (add_by_yajl(scanner, &cursor));
-    series->events.count = (size_t)(cursor.event - series->events.items);
-    series->text = (struct pf_slice){start, (size_t)(cursor.at - start)};
-}
-
-void pf_scan_series(struct pf_scanner *scanner, struct pf_slice text, struct pf_series *series)
-{
-    const char *at = text.bytes, *end = at + text.size;
-    series->events.count = 0;
-    PF_RESERVE(series->events, text.size / BYTES_PER_EVENT + 1);
-    PF_RESERVE(series->tokens, text.size / BYTES_PER_TOKEN + PF_LAYOUT_VALUES);
-    for (int guesses = 0;
-         guesses < GUESSES && !series->events.count && (at = memchr(at, '{', (size_t)(end - at)));
-         at++) {
-        const char *before = at;
-        while (before > text.bytes && pf_parts_events(before[-1]))
-            before--;
-        if (before > text.bytes && before[-1] == '}') {
-            read_series(scanner, at, end, series);
-            guesses++;
-        }
+    size_t count = pf_layouts_match(&scanner->layouts, *text, events, PF_SCANNED_EVENTS,
+                                    scanner->tokens.items);
+    if (!count)
+        count = *text->bytes == '{' && ask_yajl(scanner, *text, events) == PF_SOUND &&
+                pf_event_has(events, PF_ROLE_PH);
+    if (count) {
+        const char *end =
+            pf_skip_separators(events[count - 1].text.bytes + events[count - 1].text.size);
+        *text = pf_slice_from(*text, (size_t)(end - text->bytes));
     }
-    if (!series->events.count)
-        series->text = (struct pf_slice){end, 0};
+    return count;
 }

@@ -4,32 +4,26 @@
 
 #include "formats/chrome/layout.h"
 
+/* So few at a time that their tokens stay in the processor's first cache. */
+enum { PF_SCANNED_EVENTS = 32 };
+
+/* Zeroed is empty. */
 struct pf_scanner {
     bool uses_cache;
-    uint64_t hits, misses;
     struct pf_json json;
-    /* private */
-    struct pf_arena arena;
+    struct pf_arena arena, values; /* for what is learnt, and for the tokens that are copies */
     struct pf_key_lists key_lists;
     struct pf_layouts layouts;
     PF_LIST(struct pf_token) tokens;
 };
 
-/* Events that follow each other with only commas and space between. */
-struct pf_series {
-    PF_LIST(struct pf_event) events;
-    PF_LIST(struct pf_token) tokens;
-    struct pf_slice text;
-};
-
-struct pf_scanner *pf_scanner_new(bool uses_cache);
-void pf_scanner_free(struct pf_scanner *scanner);
-/* Bounds the memory, and may end the life of every event that was scanned. */
-void pf_scanner_tidy(struct pf_scanner *scanner);
+/* Call before each chunk. To bound the memory, it may end the life of every event and key list. */
+void pf_scanner_start(struct pf_scanner *scanner, bool uses_cache);
 
 /* Reads the event at the start of `text`. It lasts until the next call. */
 enum pf_verdict pf_scan(struct pf_scanner *scanner, struct pf_slice text, struct pf_event *event);
 
-/* Guesses where an event starts in text from the middle of a file, and reads on from there. The
- * series may be empty. Only the text before it can tell whether the guess was right. */
-void pf_scan_series(struct pf_scanner *scanner, struct pf_slice text, struct pf_series *series);
+/* Takes a few sound events that have a ph off `text`, with the commas and space after each. Returns
+ * their count. */
+size_t pf_scan_series(struct pf_scanner *scanner, struct pf_slice *text,
+                      struct pf_event events[PF_SCANNED_EVENTS]);

@@ -51,9 +51,9 @@ static struct pf_meaning device_work(struct pf_slice name)
     return (struct pf_meaning){.class = copies ? "memory" : "compute"};
 }
 
-static struct pf_meaning interpret(struct pf_label label)
+static struct pf_meaning interpret(struct pf_label label, enum pf_lane lane)
 {
-    if (label.lane == PF_LANE_DEVICE)
+    if (lane == PF_LANE_DEVICE)
         return device_work(label.name);
     /* The process Overlap Analysis sums up the device's work under these names. */
     if (!label.cat.size && pf_is_any(label.name, PF_WORDS("Computing", "Communication", "Free",
@@ -61,7 +61,7 @@ static struct pf_meaning interpret(struct pf_label label)
         return (struct pf_meaning){.is_range = true};
     if (pf_is_any(label.cat, PF_WORDS("async_npu", "async_task_queue", "HostToDevice")))
         return (struct pf_meaning){.has_file_ids = true};
-    return pf_kineto.interpret(label);
+    return pf_kineto.interpret(label, lane);
 }
 
 const struct pf_dialect pf_ascend = {.extends = &pf_kineto,

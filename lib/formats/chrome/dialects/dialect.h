@@ -4,8 +4,9 @@
  * worked out once for each label, and from the args that this meaning names. */
 #pragma once
 
-#include "formats/chrome/fields.h"
-#include "formats/chrome/labels.h"
+#include "formats/chrome/event.h"
+#include "formats/chrome/own_fields.h"
+#include "record/entry.h"
 
 /* Where an event lies, for producers whose categories do not tell. */
 enum pf_lane {
@@ -17,11 +18,6 @@ enum pf_lane {
 struct pf_site {
     enum pf_lane lane;
     int64_t device;
-};
-
-struct pf_label {
-    struct pf_slice cat, name;
-    enum pf_lane lane;
 };
 
 /* The arg `key` gives `field`. An array of these ends with an empty one. */
@@ -49,7 +45,7 @@ struct pf_dialect {
      * or at all of a metadata event: it is asked only when one of those is new. */
     bool (*recognises)(const struct pf_event *event);
     /* Optional. */
-    struct pf_meaning (*interpret)(struct pf_label label);
+    struct pf_meaning (*interpret)(struct pf_label label, enum pf_lane lane);
     /* Optional. Where the events of a process lie, by the name that metadata gives it. */
     struct pf_site (*locate_process)(struct pf_slice name);
     /* Optional. Where one event lies. */
@@ -64,7 +60,13 @@ const struct pf_dialect *pf_dialect_after(const struct pf_dialect *current,
                                           const struct pf_event *event);
 
 /* The dialect's meaning, or else one that holds for every producer. */
-struct pf_meaning pf_interpret(const struct pf_dialect *dialect, struct pf_label label);
+struct pf_meaning pf_interpret(const struct pf_dialect *dialect, struct pf_label label,
+                               enum pf_lane lane);
+
+/* Sets the fields that the meaning gives an event of this kind, and returns its kind after that. */
+enum pf_kind pf_apply_meaning(const struct pf_meaning *meaning, struct pf_site site,
+                              const struct pf_event *event, enum pf_kind kind, bool is_untimed,
+                              struct pf_own_fields *own);
 
 /* The operation that a name holds in any spelling, as PF_COLLECTIVE has it; or NULL. */
 const char *pf_collective_in(struct pf_slice name);

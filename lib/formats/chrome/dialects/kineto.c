@@ -47,10 +47,10 @@ static unsigned element_size(struct pf_slice type)
 static void derive_kernel(const struct pf_event *event, struct pf_own_fields *own)
 {
     derive_device(event, own);
-    struct pf_value collective = pf_own_get(own, PF_OWN_COLLECTIVE);
-    if (collective.type == PF_NONE)
+    if (pf_own_get(own, PF_OWN_COLLECTIVE).type == PF_NONE)
         return;
-    const char *key = pf_text_is(collective.text, "allgather") ? "Out msg nelems" : "In msg nelems";
+    bool gathers = pf_slice_is(pf_token_slice(&own->tokens[PF_OWN_COLLECTIVE]), "allgather");
+    const char *key = gathers ? "Out msg nelems" : "In msg nelems";
     unsigned size = element_size(pf_token_slice(pf_event_arg(event, "dtype")));
     uint64_t count;
     if (size && pf_token_count(pf_event_arg(event, key), &count))
@@ -133,8 +133,9 @@ static struct pf_meaning runtime_call(struct pf_slice name)
         .may_be_untimed = true, .class = may_block ? "sync" : NULL, .feeds = feeds};
 }
 
-static struct pf_meaning interpret(struct pf_label label)
+static struct pf_meaning interpret(struct pf_label label, enum pf_lane lane)
 {
+    (void)lane;
     struct pf_slice cat = label.cat;
     /* A cuda_profiler_range has a kernel's name and counters, but not its times. */
     if (pf_is_any(cat, PF_WORDS("gpu_user_annotation", "cuda_sync", "Trace", "overhead",

@@ -2,7 +2,7 @@
 
 #include "formats/chrome/dialects/dialect.h"
 
-enum { PENDING_LIMIT = 1024, HELD_FIELDS = 2 };
+enum { PENDING_LIMIT = 1024, HELD_FIELDS = 2, POOL_BUDGET = 4 << 20 };
 
 static bool has_usage_args(const struct pf_event *event)
 {
@@ -31,17 +31,14 @@ struct pf_pending_call {
     } parts[PARTS];
 };
 
-/* PARTS for a record that is none. A call may use no processor time, but it always uses memory. */
-static enum part part_of(const struct pf_event *event, const struct pf_record *record)
+/* A call may use no processor time, but it always uses memory. */
+void pf_note_usage_counter(struct pf_usage_counters *counters, const struct pf_event *event,
+                           size_t row)
 {
     struct pf_value memory;
-    if (record->kind == PF_SPAN || record->kind == PF_END)
-        return END;
-    if (record->kind != PF_COUNTER || record->schema->count > HELD_FIELDS ||
-        !has_usage_args(event) ||
-        !pf_parse_number(pf_token_slice(pf_event_arg(event, "memory_usage")), &memory))
-        return PARTS;
-    return pf_to_real(memory) == 0 ? ZEROS : SAMPLE;
+    if (has_usage_args(event) &&
+        pf_parse_number(pf_token_slice(pf_event_arg(event, "memory_usage")), &memory))
+        PF_PUSH(*counters) = (struct pf_usage_counter){(uint32_t)row, pf_to_real(memory) == 0};
 }
 
 static const struct pf_record *record_of(struct held *held)
@@ -50,11 +47,13 @@ static const struct pf_record *record_of(struct held *held)
     return &held->record;
 }
 
-static void hold(struct held *held, const struct pf_record *record)
+static void hold(struct pf_pool *pool, struct held *held, const struct pf_record *record)
 {
     *held = (struct held){.is_there = true, .record = *record};
+    held->record.cat = pf_adopt_text(pool, record->cat);
+    held->record.schema = pf_pool_schema(pool, record->schema->names, record->schema->count);
     for (size_t i = 0; i < record->schema->count; i++)
-        held->values[i] = record->values[i];
+        held->values[i] = pf_adopt_value(pool, record->values[i]);
 }
 
 static void forget(struct pf_usage_joiner *joiner, struct pf_pending_call *call)
@@ -97,7 +96,7 @@ static bool continues(struct pf_usage_joiner *joiner, struct pf_pending_call *ca
         return false;
     if (part == END)
         return put_joined(joiner, call, *record);
-    hold(&parts[part], record);
+    hold(joiner->pool, &parts[part], record);
     if (parts[END].is_there && part == ZEROS &&
         !put_joined(joiner, call, *record_of(&parts[END]))) {
         pf_import_put(joiner->import, record_of(&parts[END])); /* the sample is the next call's */
@@ -106,10 +105,9 @@ static bool continues(struct pf_usage_joiner *joiner, struct pf_pending_call *ca
     return true;
 }
 
-void pf_usage_join(struct pf_usage_joiner *joiner, const struct pf_event *event,
-                   const struct pf_record *record)
+/* The record's track and name are of the joiner's pool. `part` is PARTS if it is none. */
+static void join(struct pf_usage_joiner *joiner, enum part part, const struct pf_record *record)
 {
-    enum part part = part_of(event, record);
     joiner->is_off &= part != SAMPLE;
     for (size_t i = 0; i < joiner->calls.count; i++) {
         struct pf_pending_call *call = &joiner->calls.items[i];
@@ -118,6 +116,8 @@ void pf_usage_join(struct pf_usage_joiner *joiner, const struct pf_event *event,
         if (continues(joiner, call, part, record))
             return;
         put_apart(joiner, call);
+        if (joiner->is_off) /* then no other thread's end waits for a sample either */
+            pf_usage_flush(joiner);
         break;
     }
     bool may_get_sample = record->kind == PF_END && !record->track->is_async && !joiner->is_off &&
@@ -129,7 +129,35 @@ void pf_usage_join(struct pf_usage_joiner *joiner, const struct pf_event *event,
     if (joiner->calls.count == PENDING_LIMIT)
         put_apart(joiner, joiner->calls.items);
     PF_PUSH(joiner->calls) = (struct pf_pending_call){.track = record->track, .name = record->name};
-    hold(&PF_LAST(joiner->calls).parts[part], record);
+    hold(joiner->pool, &PF_LAST(joiner->calls).parts[part], record);
+}
+
+bool pf_usage_may_join(const struct pf_usage_joiner *joiner, const struct pf_batch *batch,
+                       const struct pf_usage_counters *counters)
+{
+    return counters->count || joiner->calls.count ||
+           (!joiner->is_off && pf_batch_kinds(batch) & 1U << PF_END);
+}
+
+void pf_usage_join(struct pf_usage_joiner *joiner, struct pf_batch *batch,
+                   const struct pf_usage_counters *counters)
+{
+    if (!joiner->pool)
+        joiner->pool = pf_pool_new();
+    for (size_t row = 0, next = 0; row < batch->count; row++) {
+        struct pf_record record;
+        if (pf_pool_size(joiner->pool) > (joiner->calls.count ? 2 : 1) * POOL_BUDGET) {
+            pf_usage_flush(joiner);
+            pf_pool_clear(joiner->pool);
+        }
+        pf_rows_read(&joiner->rows, batch, row, &record);
+        record.track = pf_adopt_track(joiner->pool, record.track);
+        record.name = pf_adopt_text(joiner->pool, record.name);
+        enum part part = record.kind == PF_SPAN || record.kind == PF_END ? END : PARTS;
+        if (next < counters->count && counters->items[next].row == row)
+            part = counters->items[next++].is_zeros ? ZEROS : SAMPLE;
+        join(joiner, part != END && record.schema->count > HELD_FIELDS ? PARTS : part, &record);
+    }
 }
 
 void pf_usage_flush(struct pf_usage_joiner *joiner)
@@ -140,6 +168,9 @@ void pf_usage_flush(struct pf_usage_joiner *joiner)
 
 void pf_usage_release(struct pf_usage_joiner *joiner)
 {
+    if (joiner->pool)
+        pf_pool_free(joiner->pool);
+    pf_rows_release(&joiner->rows);
     free(joiner->calls.items);
     pf_row_builder_release(&joiner->row_builder);
 }

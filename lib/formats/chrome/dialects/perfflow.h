@@ -6,19 +6,38 @@
 
 #include "formats/chrome/event.h"
 #include "formats/import.h"
-#include "record/row_builder.h"
+#include "record/rows.h"
+
+/* The rows of a batch that are such counters. */
+struct pf_usage_counters {
+    struct pf_usage_counter {
+        uint32_t row;
+        bool is_zeros;
+    } * items;
+    size_t count, capacity;
+};
+
+/* Adds the row if the counter is one of those. */
+void pf_note_usage_counter(struct pf_usage_counters *counters, const struct pf_event *event,
+                           size_t row);
 
 /* Set `import`; the rest starts zeroed. */
 struct pf_usage_joiner {
     struct pf_import *import;
     bool is_off; /* a call has ended with no sample, and none has come since */
     PF_LIST(struct pf_pending_call) calls; /* at most one for each track */
+    struct pf_pool *pool;                  /* for those */
+    struct pf_rows rows;
     struct pf_row_builder row_builder;
 };
 
-/* Puts the record, now or later. Its atoms must last until nothing is pending. */
-void pf_usage_join(struct pf_usage_joiner *joiner, const struct pf_event *event,
-                   const struct pf_record *record);
+/* False if the batch can be put as it is. */
+bool pf_usage_may_join(const struct pf_usage_joiner *joiner, const struct pf_batch *batch,
+                       const struct pf_usage_counters *counters);
+
+/* Puts the records, now or later. */
+void pf_usage_join(struct pf_usage_joiner *joiner, struct pf_batch *batch,
+                   const struct pf_usage_counters *counters);
 
 /* Puts what is pending, as it was written. */
 void pf_usage_flush(struct pf_usage_joiner *joiner);

@@ -25,10 +25,10 @@ static bool recognises(const struct pf_event *event)
     return locate_process(pf_stated_process_name(event)).lane != PF_LANE_HOST;
 }
 
-static struct pf_meaning interpret(struct pf_label label)
+static struct pf_meaning interpret(struct pf_label label, enum pf_lane lane)
 {
-    if (label.lane != PF_LANE_DEVICE)
-        return (struct pf_meaning){.is_range = label.lane == PF_LANE_DERIVED};
+    if (lane != PF_LANE_DEVICE)
+        return (struct pf_meaning){.is_range = lane == PF_LANE_DERIVED};
     if (pf_holds_any(label.name, PF_WORDS("MEMCPY", "Memcpy", "MEMSET", "Memset")))
         return (struct pf_meaning){.class = "memory"};
     if (pf_starts_with_any(label.name, PF_WORDS("Nccl", "nccl")))

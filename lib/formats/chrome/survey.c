@@ -1,4 +1,4 @@
-#include "formats/chrome/head.h"
+#include "formats/chrome/survey.h"
 
 #include "base/number.h"
 

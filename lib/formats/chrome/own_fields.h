@@ -1,6 +1,7 @@
 /* The fields that a record may have beside its args. */
 #pragma once
 
+#include "formats/chrome/token.h"
 #include "record/value.h"
 
 /* In the order that they take in a record. */
@@ -33,6 +34,7 @@ enum pf_own_field {
 struct pf_own_fields {
     uint32_t present; /* a bit for each field; the values of the others mean nothing */
     struct pf_value values[PF_OWN_FIELDS];
+    struct pf_token tokens[PF_OWN_FIELDS]; /* in place of each value whose type is PF_TEXT */
 };
 
 static inline void pf_own_set(struct pf_own_fields *own, enum pf_own_field field,
@@ -40,6 +42,31 @@ static inline void pf_own_set(struct pf_own_fields *own, enum pf_own_field field
 {
     own->present |= 1U << field;
     own->values[field] = value;
+}
+
+/* Sets nothing for a null. */
+static inline void pf_own_set_token(struct pf_own_fields *own, enum pf_own_field field,
+                                    const struct pf_token *token)
+{
+    if (pf_token_is_null(token))
+        return;
+    pf_own_set(own, field, pf_text(NULL));
+    own->tokens[field] = *token;
+}
+
+static inline void pf_own_set_text(struct pf_own_fields *own, enum pf_own_field field,
+                                   struct pf_slice text)
+{
+    pf_own_set_token(own, field,
+                     &(struct pf_token){text.bytes, (uint32_t)text.size, PF_TOKEN_STRING, 0});
+}
+
+/* Sets nothing for NULL. */
+static inline void pf_own_set_string(struct pf_own_fields *own, enum pf_own_field field,
+                                     const char *string)
+{
+    if (string)
+        pf_own_set_text(own, field, pf_slice_of(string));
 }
 
 static inline struct pf_value pf_own_get(const struct pf_own_fields *own, enum pf_own_field field)
