@@ -25,12 +25,18 @@ HAS_ISAL := $(call has_header,isa-l/igzip_lib.h)
 HAS_PCRE2 := $(call has_header,pcre2.h -DPCRE2_CODE_UNIT_WIDTH=8)
 HAS_CAIRO := $(shell $(PKG_CONFIG) --exists cairo 2>/dev/null && echo yes)
 
+# These are compiled a second time, for processors that have AVX2: see lib/base/vector.h. The threads
+# variant goes without, so that the first copy is tested too.
+AVX2_SOURCES := $(if $(filter-out portable threads,$(VARIANT)), \
+	$(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),lib/formats/chrome/match.c))
+
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla -Wundef $(if $(WERROR),-Werror)
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Ilib -DPF_VERSION='"$(VERSION)"' \
+	$(if $(strip $(AVX2_SOURCES)),-DPF_HAVE_AVX2_COPIES) \
 	$(if $(HAS_ISAL),-DPF_HAVE_ISAL) $(if $(HAS_PCRE2),-DPF_HAVE_PCRE2) \
 	$(if $(HAS_CAIRO),$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags cairo)))
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread -ftree-vectorize $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
 LIBRARIES := -Wl,--as-needed -lyajl -lcsv -lzstd $(if $(HAS_ISAL),-lisal) $(if $(HAS_PCRE2),-lpcre2-8) \
 	$(if $(HAS_CAIRO),$(shell $(PKG_CONFIG) --libs cairo)) -lm
 LINK = $(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
@@ -67,7 +73,11 @@ $(OUT)/%.o: %.c $(OUT)/configuration
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
-$(OUT)/libpf.a: $(SOURCES:%.c=$(OUT)/%.o)
+$(OUT)/%.avx2.o: %.c $(OUT)/configuration
+	@mkdir -p $(@D)
+	$(COMPILE) -mavx2 -mbmi -mbmi2 -DPF_AVX2_COPY -MMD -MP -c -o $@ $<
+
+$(OUT)/libpf.a: $(SOURCES:%.c=$(OUT)/%.o) $(AVX2_SOURCES:%.c=$(OUT)/%.avx2.o)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 

@@ -20,6 +20,7 @@
 #define PF_OWNER(type, member, pointer) ((type *)((char *)(pointer)-offsetof(type, member)))
 #define PF_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define PF_UNROLL _Pragma("GCC unroll 4") /* the loop that follows */
 #define PF_INLINE static inline __attribute__((always_inline))
 /* Keeps the seldom-run part of a hot function out of it, so that the rest needs few registers. */
 #define PF_NOINLINE static __attribute__((noinline))

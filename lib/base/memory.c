@@ -1,11 +1,13 @@
 #include "base/memory.h"
 
 #include <malloc.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/error.h"
 
-enum { ARENA_BLOCK_SIZE = 64 * 1024 };
+enum { ARENA_BLOCK_SIZE = 64 * 1024, HUGE_PAGE = 2 << 20, HEAP_STEP = 32 << 20 };
 
 struct pf_arena_block {
     struct pf_arena_block *older;
@@ -17,7 +19,16 @@ void pf_reuse_freed_memory(void)
 {
     mallopt(M_MMAP_THRESHOLD, 8 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_TOP_PAD, HEAP_STEP);
     mallopt(M_ARENA_MAX, 1); /* or what one thread has freed would be lost to the others */
+}
+
+void pf_prefer_huge_pages(void)
+{
+    static _Atomic uintptr_t advised_end;
+    uintptr_t end = (uintptr_t)sbrk(0) & -(uintptr_t)HUGE_PAGE;
+    if (atomic_exchange(&advised_end, end) != end)
+        (void)madvise((void *)(end - HEAP_STEP), HEAP_STEP, MADV_HUGEPAGE); /* NOLINT */
 }
 
 static void *checked(void *memory)

@@ -13,6 +13,10 @@ enum { PF_SLACK = 64 };
  * the system costs more than the work on it. Call before any thread starts. */
 void pf_reuse_freed_memory(void);
 
+/* Asks for huge pages for what the heap has grown by, as each takes one fault in place of 512. Call
+ * it now and then while much is being held. */
+void pf_prefer_huge_pages(void);
+
 /* Zeroed. Release with free(). */
 __attribute__((returns_nonnull)) void *pf_allocate(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *pf_reallocate(void *memory, size_t count, size_t size);

@@ -31,14 +31,21 @@ struct pf_groups {
     struct pf_value *values;
 };
 
-/* Adds to the total the part of an interval that the group does not cover yet. On one track, the
- * intervals come in order of their starts. */
+/* Returns how much of an interval was not covered yet. They come in order of their starts. */
+PF_INLINE int64_t pf_cover(int64_t *covered_until, int64_t start, int64_t end)
+{
+    int64_t from = PF_MAX(start, *covered_until);
+    *covered_until = PF_MAX(end, *covered_until);
+    return *covered_until - from;
+}
+
+/* Adds that to the group's total. */
 PF_INLINE void pf_group_cover(struct pf_group *group, uint64_t track, int64_t start, int64_t end)
 {
-    int64_t covered = group->track == track ? group->covered_until : INT64_MIN;
+    if (group->track != track)
+        group->covered_until = INT64_MIN;
     group->track = track;
-    group->covered_until = PF_MAX(end, covered);
-    group->figures.total += group->covered_until - PF_MAX(start, covered);
+    group->figures.total += pf_cover(&group->covered_until, start, end);
 }
 
 struct pf_groups *pf_groups_new(size_t key_count, struct pf_spill spill);

@@ -12,9 +12,11 @@ struct pf_partial_keys {
 
 /* The spans of one group within a stretch of one track. */
 struct pf_partial {
-    uint32_t first_row, last_row;
+    uint32_t first_row, count;
+    unsigned flags;    /* of its figures */
     int64_t track_now; /* on the last partial of the stretch, the start of its last span */
-    struct pf_group group;
+    int64_t min, max, total, covered_until;
+    pf_uint sum, self;
 };
 
 /* Leaves them in `batch->prepared`, in the order of their first rows. It makes none of a batch with

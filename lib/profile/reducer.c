@@ -276,7 +276,8 @@ PF_INLINE void add_span(struct pf_reducer *reducer, const struct pf_record *span
 
     struct pf_group *group = group_of_event(reducer, span);
     cover(reducer, group, span);
-    pf_stats_add_span(&group->figures, span->dur, span->self);
+    group->figures.self += span->self;
+    pf_stats_add_whole(&group->figures, span->dur);
     if (reducer->wants_spread)
         add_to_spread(reducer, group, &(struct pf_value){.type = PF_TIME, .integer = span->dur});
     if (reducer->asked.counts_waits)
@@ -287,7 +288,7 @@ static void add_partial(struct pf_reducer *reducer, const struct pf_batch *batch
                         const struct pf_partial *partial, const struct pf_record *first_span)
 {
     advance_to(reducer, first_span);
-    struct pf_group *group = find_group(reducer, first_span, partial->group.figures.flags);
+    struct pf_group *group = find_group(reducer, first_span, partial->flags);
     pf_add_partial(group, reducer->track_number, batch, partial);
 }
 

@@ -69,13 +69,6 @@ static inline void pf_stats_add_whole(struct pf_stats *figures, pf_int number)
     figures->max = PF_MAX(figures->max, number);
 }
 
-/* All but its total. */
-static inline void pf_stats_add_span(struct pf_stats *figures, int64_t dur, int64_t self)
-{
-    pf_stats_add_whole(figures, dur);
-    figures->self += self;
-}
-
 void pf_stats_add(struct pf_stats *figures, struct pf_value number, struct pf_arena *arena);
 /* Call with every number too, if the deviation or a percentile will be asked for. */
 void pf_stats_add_to_spread(struct pf_stats *figures, const struct pf_value *number,

@@ -87,10 +87,11 @@ static bool is_below(const struct pf_batch *batch, enum pf_column column, uint64
     struct pf_cells cells = batch->columns[column];
     if ((cells.base | cells.mask) < limit)
         return true;
-    uint64_t most = 0;
-    for (size_t row = 0; row < batch->count; row++)
-        most = PF_MAX(most, (uint64_t)pf_cell(&cells, row));
-    return most < limit;
+    PF_UNROLL
+    for (size_t row = 0, count = batch->count; row < count; row++)
+        if (PF_UNLIKELY((uint64_t)pf_cell(&cells, row) >= limit))
+            return false;
+    return true;
 }
 
 static bool kind_is_sound(uint64_t cell)
@@ -101,22 +102,29 @@ static bool kind_is_sound(uint64_t cell)
 }
 
 /* A bit for each cell, with its flags, in the column of kinds. */
-static uint64_t kind_cells(const struct pf_batch *batch)
+static uint64_t kind_cells(struct pf_batch *batch)
 {
     struct pf_cells kinds = batch->columns[PF_COLUMN_KIND];
-    uint64_t seen = 0;
-    for (size_t row = 0; row < (kinds.mask ? batch->count : 1); row++)
-        seen |= UINT64_C(1) << pf_cell(&kinds, row) % 64;
-    return seen;
+    uint64_t seen = batch->kind_cells;
+    size_t count = seen ? 0 : kinds.mask ? batch->count : 1;
+    PF_UNROLL
+    for (size_t row = 0; row < count; row++)
+        seen |= UINT64_C(1) << (pf_cell(&kinds, row) & 63);
+    return batch->kind_cells = seen;
 }
 
-unsigned pf_batch_kinds(const struct pf_batch *batch)
+unsigned pf_batch_kinds(struct pf_batch *batch)
 {
     uint64_t seen = kind_cells(batch);
     return (uint16_t)(seen | seen >> 16 | seen >> 32 | seen >> 48);
 }
 
-static bool kinds_are_sound(const struct pf_batch *batch)
+bool pf_batch_has_paths(struct pf_batch *batch)
+{
+    return kind_cells(batch) >> PF_HAS_PATH;
+}
+
+static bool kinds_are_sound(struct pf_batch *batch)
 {
     for (uint64_t seen = kind_cells(batch); seen; seen &= seen - 1)
         if (!kind_is_sound((unsigned)__builtin_ctzll(seen)))
@@ -130,15 +138,17 @@ static bool times_are_sound(const struct pf_batch *batch)
                     self = batch->columns[PF_COLUMN_SELF];
     bool all_fit = ts.mask != UINT64_MAX && pf_span_fits((int64_t)ts.base, 0) &&
                    pf_span_fits((int64_t)(ts.base | ts.mask), dur.base | dur.mask);
-    bool is_broken = false;
     for (size_t row = 0; !all_fit && row < batch->count; row++)
-        is_broken |= !pf_span_fits(pf_cell(&ts, row), (uint64_t)pf_cell(&dur, row));
-    for (size_t row = 0; !pf_cells_are(&self, 0) && row < batch->count; row++)
-        is_broken |= (uint64_t)pf_cell(&self, row) > (uint64_t)pf_cell(&dur, row);
-    return !is_broken;
+        if (!pf_span_fits(pf_cell(&ts, row), (uint64_t)pf_cell(&dur, row)))
+            return false;
+    PF_UNROLL
+    for (size_t row = 0, count = pf_cells_are(&self, 0) ? 0 : batch->count; row < count; row++)
+        if (PF_UNLIKELY((uint64_t)pf_cell(&self, row) > (uint64_t)pf_cell(&dur, row)))
+            return false;
+    return true;
 }
 
-bool pf_batch_is_sound(const struct pf_batch *batch)
+bool pf_batch_is_sound(struct pf_batch *batch)
 {
     for (enum pf_column dict = 0; dict < PF_DICTS; dict++)
         if (!ends_rise(&batch->dicts[dict]) || !is_below(batch, dict, batch->dicts[dict].count))

@@ -42,9 +42,15 @@ struct pf_cells {
     uint64_t mask, base;
 };
 
+/* `offset` is the row times the stride, which all columns of a batch share. */
+PF_INLINE int64_t pf_cell_at(const struct pf_cells *cells, size_t offset)
+{
+    return (int64_t)((pf_load64(cells->first + offset) & cells->mask) | cells->base);
+}
+
 PF_INLINE int64_t pf_cell(const struct pf_cells *cells, size_t row)
 {
-    return (int64_t)((pf_load64(cells->first + row * cells->stride) & cells->mask) | cells->base);
+    return pf_cell_at(cells, row * cells->stride);
 }
 
 /* Whether every row has this number. */
@@ -73,6 +79,7 @@ struct pf_batch {
 
     /* Only one thread at a time holds references, and only that thread uses these. */
     size_t references;
+    uint64_t kind_cells;         /* 0 until they are asked for */
     uint64_t *decoded[PF_DICTS]; /* by id, the serial of the atom that rows.c last made of it */
 
     size_t size;
@@ -87,7 +94,7 @@ bool pf_batch_open(struct pf_batch *batch, size_t count);
 
 /* For bytes from outside: whether every id, kind and time is possible. Entries and values are
  * checked when they are decoded. */
-bool pf_batch_is_sound(const struct pf_batch *batch);
+bool pf_batch_is_sound(struct pf_batch *batch);
 
 _Noreturn void pf_fail_corrupt_record(void);
 
@@ -129,7 +136,16 @@ PF_INLINE struct pf_slice pf_batch_checked_entry(const struct pf_batch *batch, e
 }
 
 /* A bit for each pf_kind that a row has. */
-unsigned pf_batch_kinds(const struct pf_batch *batch);
+unsigned pf_batch_kinds(struct pf_batch *batch);
+
+bool pf_batch_has_paths(struct pf_batch *batch);
+
+/* Whether all rows are nested spans of one track, and none is open. */
+static inline bool pf_batch_is_plain(const struct pf_batch *batch)
+{
+    return pf_cells_are(&batch->columns[PF_COLUMN_KIND], PF_SPAN | PF_HAS_PATH) &&
+           !batch->columns[PF_COLUMN_PART].mask && !batch->columns[PF_COLUMN_THREAD].mask;
+}
 
 /* Marks never share a batch with other records. */
 static inline bool pf_batch_is_marks(const struct pf_batch *batch)

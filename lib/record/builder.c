@@ -62,6 +62,7 @@ void pf_builder_drop(struct pf_builder *builder, enum pf_column column)
 void pf_builder_fill(struct pf_builder *builder, enum pf_column column, int64_t cell)
 {
     int64_t *cells = pf_builder_column(builder, column);
+    PF_UNROLL
     for (size_t row = 0, count = builder->count; row < count; row++)
         cells[row] = cell;
 }
@@ -83,6 +84,11 @@ void pf_builder_load(struct pf_builder *builder, const struct pf_batch *batch)
         if (pf_cells_are(&from, 0))
             continue;
         int64_t *to = pf_builder_column(builder, column);
+        if (!from.mask) {
+            pf_builder_fill(builder, column, (int64_t)from.base);
+            continue;
+        }
+        PF_UNROLL
         for (size_t row = 0; row < count; row++)
             to[row] = pf_cell(&from, row);
     }
@@ -119,6 +125,7 @@ static struct frame frame_of(const struct pf_builder *builder, enum pf_column co
     const int64_t *cells = builder->columns[column];
     uint64_t first = (uint64_t)cells[0], room = builder->room_in[column];
     uint64_t varying = room ? room | first : 0;
+    PF_UNROLL
     for (size_t row = 0, count = builder->count; row < count; row++)
         varying |= (uint64_t)cells[row] ^ first;
     if (!varying)
@@ -130,19 +137,22 @@ static struct frame frame_of(const struct pf_builder *builder, enum pf_column co
 PF_INLINE void pack_as(size_t width, char *to, size_t stride, const int64_t *cells,
                        const uint32_t *rows, size_t count)
 {
-    for (size_t i = 0; i < count; i++, to += stride) {
-        uint64_t bytes = PF_LITTLE_ENDIAN((uint64_t)cells[rows ? rows[i] : i]);
-        memcpy(to, &bytes, width);
-    }
+    PF_UNROLL
+    for (size_t i = 0; i < count; i++)
+        memcpy(to + i * stride, &(uint64_t){PF_LITTLE_ENDIAN((uint64_t)cells[rows ? rows[i] : i])},
+               width);
 }
 
-/* With a constant width, each copy is a store or two. */
-static void pack(unsigned width, char *to, size_t stride, const int64_t *cells,
-                 const uint32_t *rows, size_t count)
+/* With a constant width, each copy is one store, or for an odd width two or three. */
+static void pack(size_t width, char *to, size_t stride, const int64_t *cells, const uint32_t *rows,
+                 size_t count)
 {
-#define PACK_AS(width)                                  \
-    case width:                                         \
-        pack_as(width, to, stride, cells, rows, count); \
+#define PACK_AS(width)                                      \
+    case width:                                             \
+        if (rows)                                           \
+            pack_as(width, to, stride, cells, rows, count); \
+        else                                                \
+            pack_as(width, to, stride, cells, NULL, count); \
         break
     switch (width) {
         PACK_AS(1);
@@ -155,6 +165,23 @@ static void pack(unsigned width, char *to, size_t stride, const int64_t *cells,
         PACK_AS(8);
     default:
         break;
+    }
+}
+
+static void pack_rows(const struct pf_builder *builder, const struct frame *frames, char *to,
+                      size_t stride, const uint32_t *rows, size_t count)
+{
+    size_t left = 0;
+    for (enum pf_column column = 0; column < PF_COLUMNS; column++)
+        left += frames[column].width;
+    memset(to, 0, count * stride + PF_SLACK);
+    to += PF_ROW_LEAD;
+    for (enum pf_column column = 0; column < PF_COLUMNS; column++) {
+        size_t width = frames[column].width, even = width > 4 ? 8 : width + (width == 3);
+        /* Later columns overwrite what is too much. */
+        pack(even <= left ? even : width, to, stride, builder->columns[column], rows, count);
+        to += width;
+        left -= width;
     }
 }
 
@@ -204,10 +231,7 @@ struct pf_batch *pf_builder_seal_rows(struct pf_builder *builder, const uint32_t
     struct pf_batch *batch = pf_batch_new(most + count * stride);
     char *to = put_heap(batch->bytes, builder, frames);
     batch->size = (size_t)(to - batch->bytes) + count * stride;
-    memset(to, 0, count * stride + PF_SLACK);
-    to += PF_ROW_LEAD;
-    for (enum pf_column column = 0; column < PF_COLUMNS; to += frames[column++].width)
-        pack(frames[column].width, to, stride, builder->columns[column], rows, count);
+    pack_rows(builder, frames, to, stride, rows, count);
     pf_batch_open(batch, count);
     return batch;
 }

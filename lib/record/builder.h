@@ -12,9 +12,9 @@ struct pf_builder {
     struct pf_memo memo;    /* from what was copied in to its id here; cleared with the rows */
     struct pf_buffer entry; /* for the caller to encode one in */
     size_t deepest;         /* the depth of any path */
+    int64_t *columns[PF_COLUMNS]; /* set cells only in those that pf_builder_use() was given */
 
     /* private */
-    int64_t *columns[PF_COLUMNS]; /* NULL until first used */
     unsigned used;                /* a bit for each column that may hold other than zeros */
     uint64_t room_in[PF_COLUMNS]; /* see pf_builder_leave_room() */
     size_t capacity;

@@ -115,8 +115,8 @@ const struct pf_text *pf_pool_find(struct pf_pool *pool, const struct pf_text *t
     return find_text(pool, pf_text_slice(text), text->atom.hash);
 }
 
-static const struct pf_path *own_path(struct pf_pool *pool, const struct pf_path *parent,
-                                      const struct pf_text *name)
+const struct pf_path *pf_pool_own_path(struct pf_pool *pool, const struct pf_path *parent,
+                                       const struct pf_text *name)
 {
     uint64_t hash = pf_hash_mix(parent ? parent->atom.hash : 0, name->atom.hash);
     struct pf_probe probe = pf_probe(&pool->index[PF_ATOM_PATH], hash);
@@ -133,7 +133,8 @@ static const struct pf_path *own_path(struct pf_pool *pool, const struct pf_path
 const struct pf_path *pf_pool_path(struct pf_pool *pool, const struct pf_path *parent,
                                    const struct pf_text *name)
 {
-    return own_path(pool, parent ? pf_adopt_path(pool, parent) : NULL, pf_adopt_text(pool, name));
+    return pf_pool_own_path(pool, parent ? pf_adopt_path(pool, parent) : NULL,
+                            pf_adopt_text(pool, name));
 }
 
 static bool has_names(const struct pf_schema *schema, const struct pf_text *const *names,

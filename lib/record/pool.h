@@ -27,6 +27,10 @@ static inline size_t pf_pool_size(const struct pf_pool *pool)
     return 2 * pool->arena.size;
 }
 
+/* For a parent and a name that are of this pool. */
+const struct pf_path *pf_pool_own_path(struct pf_pool *pool, const struct pf_path *parent,
+                                       const struct pf_text *name);
+
 /* Each of these adopts the atoms that it is given. */
 const struct pf_text *pf_pool_text(struct pf_pool *pool, struct pf_slice bytes);
 const struct pf_path *pf_pool_path(struct pf_pool *pool, const struct pf_path *parent,

@@ -122,7 +122,7 @@ PF_INLINE void read_path(struct pf_rows *rows, struct pf_batch *batch, size_t ro
                                              : NULL;
     while (caller && caller->depth >= depth)
         caller = caller->parent;
-    record->path = pf_pool_path(rows->pool, caller, record->name);
+    record->path = pf_pool_own_path(rows->pool, caller, record->name);
     if (PF_UNLIKELY(record->path->depth != depth))
         pf_fail_corrupt_record();
     if (record->kind == PF_SPAN)
@@ -152,13 +152,20 @@ PF_INLINE void read_fields(struct pf_rows *rows, struct pf_batch *batch, size_t 
         pf_fail_corrupt_record();
 }
 
-PF_INLINE void read_row(struct pf_rows *rows, struct pf_batch *batch, size_t row,
-                        struct pf_record *record)
+/* True if the atoms of earlier rows have ended. */
+PF_INLINE bool tidy(struct pf_rows *rows)
 {
-    if (PF_UNLIKELY(!rows->pool || pf_pool_size(rows->pool) >= rows->pool_limit ||
-                    rows->labels.count >= LABEL_BUDGET))
+    bool is_full = PF_UNLIKELY(!rows->pool || pf_pool_size(rows->pool) >= rows->pool_limit ||
+                               rows->labels.count >= LABEL_BUDGET);
+    if (is_full)
         renew_pool(rows);
-    uint64_t kind = (uint64_t)pf_batch_cell(batch, PF_COLUMN_KIND, row);
+    return is_full;
+}
+
+/* `track` is NULL unless the caller knows it. */
+PF_INLINE void read_row(struct pf_rows *rows, struct pf_batch *batch, size_t row, uint64_t kind,
+                        const struct pf_track *track, struct pf_record *record)
+{
     uint64_t schema = (uint64_t)pf_batch_cell(batch, PF_COLUMN_SCHEMA, row);
     *record = (struct pf_record){
         .kind = kind & PF_KIND_BITS, .is_open = kind & PF_IS_OPEN, .schema = &pf_no_fields};
@@ -166,7 +173,7 @@ PF_INLINE void read_row(struct pf_rows *rows, struct pf_batch *batch, size_t row
         struct pf_row_label label = label_of(rows, batch, row);
         record->name = label.name;
         record->cat = label.cat;
-        record->track = track_of(rows, batch, row);
+        record->track = track ? track : track_of(rows, batch, row);
         record->ts = pf_is_timed(record) ? pf_batch_cell(batch, PF_COLUMN_TS, row) : 0;
         if (pf_has_dur(record->kind)) {
             record->dur = pf_batch_cell(batch, PF_COLUMN_DUR, row);
@@ -182,15 +189,21 @@ PF_INLINE void read_row(struct pf_rows *rows, struct pf_batch *batch, size_t row
 void pf_rows_read(struct pf_rows *rows, struct pf_batch *batch, size_t row,
                   struct pf_record *record)
 {
-    read_row(rows, batch, row, record);
+    tidy(rows);
+    read_row(rows, batch, row, (uint64_t)pf_batch_cell(batch, PF_COLUMN_KIND, row), NULL, record);
 }
 
 void pf_put_rows(struct pf_rows *rows, struct pf_batch *batch, struct pf_consumer *out)
 {
     rows->last_path = NULL;
+    /* Most batches are nested spans of one track, which the compiler makes a shorter way for. */
+    bool is_plain = pf_batch_is_plain(batch);
+    struct pf_record record = {0};
     for (size_t row = 0; row < batch->count; row++) {
-        struct pf_record record;
-        read_row(rows, batch, row, &record);
+        if (tidy(rows) || !is_plain || !row)
+            pf_rows_read(rows, batch, row, &record);
+        else
+            read_row(rows, batch, row, PF_SPAN | PF_HAS_PATH, record.track, &record);
         pf_put(out, &record);
     }
 }

@@ -1,5 +1,7 @@
 #include "stream/block.h"
 
+#include <endian.h>
+
 #include "base/vector.h"
 
 /* An escape is the distance from the newline before, as a byte above 0x0a. The byte 0xff marks no
@@ -55,6 +57,7 @@ bool pf_read_block_header(const char *bytes, struct pf_block_header *header)
 PF_INLINE uint64_t newlines_in_64(const char *at)
 {
     uint64_t found = 0;
+    PF_UNROLL
     for (size_t i = 0; i < 64; i += PF_VECTOR_SIZE)
         found |= (uint64_t)pf_mask(pf_load_vector(at + i) == '\n') << i;
     return found;
@@ -89,9 +92,10 @@ PF_INLINE bool replace(char *bytes, size_t size, struct pf_slice escapes, char o
     return fits;
 }
 
-static char row_label(size_t row)
+/* A newline, and the low bits of the row's number. */
+PF_INLINE uint16_t lead_of(size_t row)
 {
-    return (char)(row | TOP_BIT);
+    return htole16((uint16_t)(row << 8 | TOP_BIT << 8 | '\n'));
 }
 
 void pf_encode_block(struct pf_buffer *out, const struct pf_batch *batch)
@@ -109,21 +113,23 @@ void pf_encode_block(struct pf_buffer *out, const struct pf_batch *batch)
     replace(bytes, batch->size, (struct pf_slice){out->bytes + start, escapes_size}, '\n',
             ESCAPED_NEWLINE);
     char *rows = bytes + batch->size - batch->count * stride;
-    for (size_t row = 0, count = pf_batch_is_marks(batch) ? 0 : batch->count; row < count; row++) {
-        rows[row * stride] = row ? '\n' : FIRST_ROW;
-        rows[row * stride + 1] = row_label(row);
-    }
+    size_t count = pf_batch_is_marks(batch) ? 0 : batch->count;
+    PF_UNROLL
+    for (size_t row = 0; row < count; row++)
+        memcpy(rows + row * stride, &(uint16_t){lead_of(row)}, PF_ROW_LEAD);
+    if (count)
+        *rows = FIRST_ROW;
 }
 
 size_t pf_take_block_rows(char *rows, size_t stride, size_t most)
 {
     size_t row = 0;
-    for (char lead = FIRST_ROW; row < most && rows[0] == lead && rows[1] == row_label(row);
-         lead = '\n') {
-        rows[0] = rows[1] = 0;
-        rows += stride;
-        row++;
-    }
+    if (!most || *rows != FIRST_ROW)
+        return 0;
+    *rows = '\n';
+    for (; row < most && memcmp(rows, &(uint16_t){lead_of(row)}, PF_ROW_LEAD) == 0;
+         row++, rows += stride)
+        memset(rows, 0, PF_ROW_LEAD);
     return row;
 }
 

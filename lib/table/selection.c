@@ -106,60 +106,94 @@ PF_INLINE uint32_t new_id(struct pf_builder *builder, const struct source *sourc
                : copy_entry(builder, source, dict, id);
 }
 
+PF_INLINE int64_t new_cell(struct pf_builder *builder, const struct source *source,
+                           enum pf_column column, const uint32_t *known, int64_t cell)
+{
+    return column >= PF_DICTS || !cell       ? cell
+           : PF_LIKELY(known && known[cell]) ? known[cell]
+                                             : copy_entry(builder, source, column, (uint64_t)cell);
+}
+
 static void gather_column(struct pf_builder *builder, const struct pf_selection *selection,
                           const struct source *sources, enum pf_column column)
 {
     int64_t *to = pf_builder_column(builder, column);
-    const struct pf_selected *piece = selection->pieces.items;
-    for (const struct pf_selected *end = piece + selection->pieces.count; piece < end; piece++) {
+    size_t dict = column < PF_DICTS ? column : 0;
+    const struct pf_selected *piece = selection->pieces.items,
+                             *end = piece + selection->pieces.count;
+    for (; piece < end; piece++) {
         const struct source *source = &sources[piece->source];
+        const uint32_t *known = source->new_ids[dict];
+        *to++ = new_cell(builder, source, column, known,
+                         pf_batch_cell(source->batch, column, piece->first));
+        if (piece->count == 1)
+            continue;
         struct pf_cells from = source->batch->columns[column];
-        size_t row = piece->first, last = row + piece->count;
-        if (column >= PF_DICTS)
-            while (row < last)
-                *to++ = pf_cell(&from, row++);
-        else
-            while (row < last)
-                *to++ = new_id(builder, source, column, (uint64_t)pf_cell(&from, row++));
+        int64_t first = to[-1], *last = to + piece->count - 1;
+        for (size_t row = piece->first + 1; from.mask && to < last; row++)
+            *to++ = new_cell(builder, source, column, known, pf_cell(&from, row));
+        while (to < last)
+            *to++ = first;
     }
 }
 
 /* Numbers are copied as they are encoded; only ids change. */
-static void copy_values(struct pf_builder *builder, const struct source *source, size_t row)
+PF_INLINE char *copy_values(char *to, struct pf_builder *builder, const struct source *source,
+                            struct pf_cursor from, size_t count)
 {
-    size_t count = pf_schema_entry_count(pf_batch_entry(source->batch, PF_COLUMN_SCHEMA, row));
-    struct pf_cursor cursor = pf_values_of(source->batch, row);
-    char *to = pf_buffer_room(&builder->values, count * PF_VARINT_MAX);
     while (count--) {
-        struct pf_value value;
-        const char *start = cursor.at;
-        uint64_t id = pf_read_value(&cursor, &value);
-        if (value.type < PF_TEXT) {
+        const char *start = from.at;
+        uint64_t item = pf_read_number(&from);
+        enum pf_type type = item & PF_TYPE_MASK;
+        if (type < PF_TEXT) {
             memcpy(to, start, PF_VARINT_MAX);
-            to += PF_MIN(cursor.at - start, PF_VARINT_MAX);
+            to += from.at - start;
         } else {
-            to =
-                pf_put_value(to, value.type,
-                             new_id(builder, source,
-                                    value.type == PF_PATH ? PF_COLUMN_CALLER : PF_COLUMN_TEXT, id));
+            enum pf_column dict = type == PF_PATH ? PF_COLUMN_CALLER : PF_COLUMN_TEXT;
+            to = pf_put_value(to, type, new_id(builder, source, dict, item >> PF_TYPE_BITS));
         }
     }
-    if (PF_UNLIKELY(cursor.is_broken))
+    if (PF_UNLIKELY(from.is_broken))
         pf_fail_corrupt_record();
-    builder->values.size = (size_t)(to - builder->values.bytes);
+    return to;
 }
 
 static void gather_values(struct pf_builder *builder, const struct pf_selection *selection,
                           const struct source *sources)
 {
-    if (!pf_builder_uses(builder, PF_COLUMN_SCHEMA) || !builder->dicts[PF_COLUMN_SCHEMA].bytes.size)
+    struct pf_entries schemas = pf_dict_entries(&builder->dicts[PF_COLUMN_SCHEMA]);
+    if (schemas.count == 1)
         return;
-    int64_t *starts = pf_builder_column(builder, PF_COLUMN_VALUES);
+    uint32_t *counts = pf_allocate(schemas.count, sizeof *counts);
+    for (size_t id = 1; id < schemas.count; id++)
+        counts[id] = (uint32_t)pf_schema_entry_count(pf_entry(&schemas, id));
+    const int64_t *schema = pf_builder_column(builder, PF_COLUMN_SCHEMA);
+    int64_t *start = pf_builder_column(builder, PF_COLUMN_VALUES);
+    struct pf_buffer *values = &builder->values;
+    const struct pf_selected *piece = selection->pieces.items;
+    for (const struct pf_selected *end = piece + selection->pieces.count; piece < end; piece++) {
+        const struct source *source = &sources[piece->source];
+        for (size_t row = piece->first, last = row + piece->count; row < last; row++) {
+            size_t count = counts[*schema++];
+            *start++ = (int64_t)values->size;
+            char *to = pf_buffer_room(values, count * PF_VARINT_MAX);
+            to = copy_values(to, builder, source, pf_values_of(source->batch, row), count);
+            values->size = (size_t)(to - values->bytes);
+        }
+    }
+    free(counts);
+}
+
+/* A key's text and a payload belong to one row, so there is no equal entry to look for. */
+static void gather_own_entries(struct pf_builder *builder, const struct pf_selection *selection,
+                               const struct source *sources, enum pf_column column)
+{
+    int64_t *to = pf_builder_column(builder, column);
     const struct pf_selected *piece = selection->pieces.items;
     for (const struct pf_selected *end = piece + selection->pieces.count; piece < end; piece++) {
         for (size_t row = piece->first; row < piece->first + piece->count; row++) {
-            *starts++ = (int64_t)builder->values.size;
-            copy_values(builder, &sources[piece->source], row);
+            struct pf_slice entry = pf_batch_entry(sources[piece->source].batch, column, row);
+            *to++ = entry.size ? pf_dict_append(&builder->dicts[column], entry) : 0;
         }
     }
 }
@@ -176,13 +210,16 @@ void pf_gather(struct pf_builder *builder, const struct pf_selection *selection,
             present |= pf_cells_are(&batch->columns[column], 0) ? 0 : PF_COLUMN_BIT(column);
         for (enum pf_column dict = 0; dict < PF_DICTS; dict++) {
             size_t count = batch->dicts[dict].count, size = count * sizeof(uint32_t);
-            if (dict == PF_COLUMN_CALLER || count / SPARSE <= selection->sources.items[i].count)
+            if (dict == PF_COLUMN_CALLER ||
+                (dict != PF_COLUMN_PAYLOAD && count / SPARSE <= selection->sources.items[i].count))
                 sources[i].new_ids[dict] = memset(pf_arena_take(&arena, size), 0, size);
         }
     }
     for (enum pf_column column = 0; column < PF_COLUMNS; column++)
         if (columns & present & PF_COLUMN_BIT(column) && column != PF_COLUMN_VALUES)
-            gather_column(builder, selection, sources, column);
+            (column == PF_COLUMN_TEXT || column == PF_COLUMN_PAYLOAD
+                 ? gather_own_entries
+                 : gather_column)(builder, selection, sources, column);
     gather_values(builder, selection, sources);
     pf_arena_release(&arena);
     free(sources);

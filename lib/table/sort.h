@@ -11,7 +11,8 @@ struct pf_key_columns {
     enum pf_column items[PF_KEY_COLUMNS];
 };
 
-/* Seals the `count` rows that are listed, in the order of the key. It may run on any thread. */
+/* Seals `count` rows in the order of the key: all, or else those that are listed in rising order.
+ * It may run on any thread. */
 struct pf_batch *pf_sort_rows(struct pf_builder *builder, const struct pf_key_columns *key,
                               uint32_t *rows, size_t count);
 

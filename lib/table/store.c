@@ -7,6 +7,8 @@
 
 enum { ZSTD_LEVEL = -30 }; /* a batch is compact already, so speed matters more */
 
+enum { WORTH_HUGE_PAGES = 4 << 20 };
+
 struct pf_store {
     size_t budget;
     _Atomic size_t held;
@@ -45,7 +47,8 @@ struct pf_stored pf_store_keep(struct pf_store *store, struct pf_batch *batch)
     if (!batch->account) {
         batch->account = &store->held;
         batch->charge = sizeof *batch + batch->size + batch->prepared.capacity;
-        store->held += batch->charge;
+        if ((store->held += batch->charge) > WORTH_HUGE_PAGES)
+            pf_prefer_huge_pages();
     }
     return (struct pf_stored){.batch = batch};
 }

@@ -11,6 +11,7 @@ enum {
     FAN_IN = 24,    /* how many runs on disk are read at a time, */
     PAGE_SHARE = 256, /* each by pages of this part of the budget */
     LEAST_PAGE = 32 * 1024,
+    CACHED_HEAP = 32 * 1024,
 };
 
 struct pf_table {
@@ -22,6 +23,8 @@ struct pf_table {
 
     /* For a row at a time. */
     struct pf_builder builder;
+    struct pf_queue sorting;
+    PF_LIST(struct pf_builder) spares; /* empty, but grown to their size */
     struct pf_rows rows;
     struct pf_piece piece; /* starts at `row` */
     struct pf_table_row row;
@@ -52,6 +55,13 @@ static void stop_reading(struct pf_table *table)
     table->is_peeked = false;
 }
 
+static void stop_sorting(struct pf_table *table)
+{
+    pf_queue_drain(&table->sorting);
+    while (table->spares.count)
+        pf_builder_release(&table->spares.items[--table->spares.count]);
+}
+
 static void drop_runs(struct pf_table *table, pf_sorted_run *runs, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -64,6 +74,7 @@ static void drop_runs(struct pf_table *table, pf_sorted_run *runs, size_t count)
 void pf_table_clear(struct pf_table *table)
 {
     stop_reading(table);
+    stop_sorting(table);
     drop_runs(table, table->runs.items, table->runs.count);
     table->runs.count = table->runs_on_disk = table->held = 0;
     pf_builder_clear(&table->builder);
@@ -75,6 +86,7 @@ void pf_table_free(struct pf_table *table)
     pf_builder_release(&table->builder);
     pf_rows_release(&table->rows);
     free(table->runs.items);
+    free(table->spares.items);
     free(table->last_text.bytes);
     free(table);
 }
@@ -149,10 +161,48 @@ void pf_table_add_sorted(struct pf_table *table, struct pf_batch *batch)
     }
 }
 
+/* The job that sorts the rows that were added one by one. */
+struct sorting {
+    struct pf_job job;
+    struct pf_table *table;
+    struct pf_builder builder;
+    struct pf_batch *batch;
+};
+
+static void sort_rows(struct pf_job *job)
+{
+    struct sorting *sorting = (struct sorting *)job;
+    struct pf_batch *batch = sorting->batch =
+        pf_sort_batch(&sorting->builder, &sorting->table->key);
+    /* A merge reads hundreds of batches by turns. Unless their texts and values are in the order of
+     * their rows too, each is a cache miss. */
+    if (batch->size - batch->count * batch->columns->stride > CACHED_HEAP) {
+        struct pf_selection all = {0};
+        pf_select(&all, (struct pf_piece){batch, 0, (uint32_t)batch->count});
+        pf_gather(&sorting->builder, &all, PF_ALL_COLUMNS);
+        sorting->batch = pf_builder_seal(&sorting->builder);
+        pf_selection_release(&all);
+        pf_batch_release(batch);
+    }
+}
+
+static void add_run(struct pf_job *job)
+{
+    struct sorting *sorting = (struct sorting *)job;
+    pf_table_add_sorted(sorting->table, sorting->batch);
+    PF_PUSH(sorting->table->spares) = sorting->builder;
+    free(sorting);
+}
+
 static void sort_added_rows(struct pf_table *table)
 {
-    if (table->builder.count)
-        pf_table_add_sorted(table, pf_sort_batch(&table->builder, &table->key));
+    if (!table->builder.count)
+        return;
+    struct sorting *sorting = PF_NEW(struct sorting);
+    *sorting = (struct sorting){{.run = sort_rows, .finish = add_run}, table, table->builder, NULL};
+    table->builder =
+        table->spares.count ? table->spares.items[--table->spares.count] : (struct pf_builder){0};
+    pf_queue_submit(&table->sorting, &sorting->job);
 }
 
 void pf_table_add(struct pf_table *table, struct pf_table_key key, struct pf_slice payload,
@@ -178,6 +228,7 @@ void pf_table_rewind(struct pf_table *table, enum pf_table_reading reading)
 {
     stop_reading(table);
     sort_added_rows(table);
+    stop_sorting(table);
     for (size_t first = 0; table->runs_on_disk > FAN_IN; first++) {
         if (first + 1 >= table->runs_on_disk)
             first = 0;

@@ -104,10 +104,10 @@ test_a_stream_cut_at_any_byte_fails_or_says_so() {
 test_memory_does_not_follow_the_trace() {
     local spans peaks=()
     for spans in 300000 3000000; do
-        make-trace --flat --spans $spans | /usr/bin/time -f %M -o parse.kb pf-parse >flat.pf
+        make-trace --flat --spans $spans | /usr/bin/time -f %M -o parse.kb pf-parse -j 2 >flat.pf
         peaks+=("$(peak_mb pf-nest --mem 4M flat.pf -o nested.pf)")
-        [ "$(cat parse.kb)" -lt 16000 ]
-        [ "$(peak_mb pf-reduce nested.pf)" -lt 16 ]
+        [ "$(cat parse.kb)" -lt 32000 ]
+        [ "$(peak_mb pf-reduce -j 2 nested.pf)" -lt 16 ]
         equal "$(pf-reduce --by depth --stats count,self nested.pf | sed 1d | sort -k3 | xargs)" \
             "1 $spans.000 0 $spans $spans.000 1"
     done

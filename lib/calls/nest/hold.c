@@ -6,6 +6,7 @@
 
 /* Further tracks, and async ones, which come by the million, go by their hash. */
 enum { NUMBERED_TRACKS = 128 * 1024 };
+enum { ANY_KIND = -1, EDGE_KINDS = 1U << PF_BEGIN | 1U << PF_END };
 
 const struct pf_key_columns pf_event_key = {
     {PF_HELD_TRACK, PF_COLUMN_TS, PF_HELD_LENGTH, PF_HELD_TIE}};
@@ -29,10 +30,11 @@ struct holding {
     struct pf_batch *batch, *events, *edges;
     uint64_t first_number;
     bool is_loose;
-    struct pf_memo track_places; /* from pf_track_ids() */
+    struct pf_memo track_places; /* from the ids of a part and a thread */
+    uint32_t *track_of_thread;   /* the same, quicker, if there is only one part */
     PF_LIST(struct batch_track) tracks;
     struct pf_file_facts times;
-    int64_t earliest, metadata_ts;
+    int64_t earliest, metadata_ts; /* the first is of the events that set no first time */
 };
 
 void pf_held_init(struct pf_held *held, struct pf_store *store)
@@ -77,18 +79,33 @@ static void list_tracks(struct holding *holding)
     const struct pf_batch *batch = holding->batch;
     size_t possible = (size_t)(batch->dicts[PF_COLUMN_PART].count - 1) *
                       (batch->dicts[PF_COLUMN_THREAD].count - 1);
-    for (size_t row = 0; row < batch->count && holding->tracks.count != possible; row++) {
+    if (batch->dicts[PF_COLUMN_PART].count == 2)
+        holding->track_of_thread = pf_allocate(possible + 1, sizeof(uint32_t));
+    for (size_t row = 0; row < batch->count && (!row || holding->tracks.count != possible); row++) {
         uint32_t place;
-        uint64_t ids = pf_track_ids(batch, row);
+        uint64_t part = (uint64_t)pf_batch_cell(batch, PF_COLUMN_PART, row),
+                 thread = (uint64_t)pf_batch_cell(batch, PF_COLUMN_THREAD, row);
         if ((pf_batch_cell(batch, PF_COLUMN_KIND, row) & PF_KIND_BITS) == PF_META ||
-            pf_memo_get(&holding->track_places, ids, 0, &place))
+            pf_memo_get(&holding->track_places, part, thread, &place))
             continue;
-        pf_memo_set(&holding->track_places, ids, 0, (uint32_t)holding->tracks.count);
+        place = pf_memo_set(&holding->track_places, part, thread, (uint32_t)holding->tracks.count);
+        if (holding->track_of_thread)
+            holding->track_of_thread[thread] = place;
         PF_PUSH(holding->tracks) =
             (struct batch_track){.key = key_of_track(holding->held, batch, row),
                                  .order = no_spans,
                                  .least_later_end = INT64_MAX};
     }
+}
+
+PF_INLINE struct batch_track *track_of(const struct holding *holding, int64_t part, int64_t thread)
+{
+    uint32_t place = 0;
+    if (PF_LIKELY(holding->track_of_thread))
+        place = holding->track_of_thread[thread];
+    else if (!pf_memo_get(&holding->track_places, (uint64_t)part, (uint64_t)thread, &place))
+        pf_fail_corrupt_record();
+    return &holding->tracks.items[place];
 }
 
 /* A span that starts before the one before it may be its parent, and end too soon by rounding. */
@@ -123,8 +140,8 @@ static void continue_order(struct pf_end_order *order, const struct batch_track 
     order->last_start = track->order.last_start;
 }
 
-/* Sets `flag` in the kind of each event that has a value for the field. */
-static void flag_field(struct pf_builder *builder, const struct pf_batch *batch, const char *name,
+/* Sets `flag` in the kind of each event that has a value for the field. False if none can. */
+static bool flag_field(struct pf_builder *builder, const struct pf_batch *batch, const char *name,
                        int64_t flag)
 {
     struct pf_batch_field field = pf_batch_field(batch, name);
@@ -132,7 +149,9 @@ static void flag_field(struct pf_builder *builder, const struct pf_batch *batch,
     for (size_t row = 0; field.places && row < batch->count; row++)
         if (pf_batch_field_get(&field, row, &text).type != PF_NONE)
             pf_builder_column(builder, PF_COLUMN_KIND)[row] |= flag;
+    bool is_anywhere = field.places;
     free(field.places);
+    return is_anywhere;
 }
 
 static int64_t id_of_path(const struct pf_path *path)
@@ -166,25 +185,21 @@ static void key_nested_events(const struct holding *holding, struct pf_builder *
     pf_rows_release(&rows);
 }
 
-/* Sets the keys. Lists the edges in `rows` from the back, and the other events from the front;
- * returns how many those are. */
-static size_t key_rows(struct holding *holding, struct pf_builder *builder, uint32_t *rows)
+/* Sets the keys. `kind_of_all` is that of all rows, flags and all, or else ANY_KIND. */
+PF_INLINE void key_rows(struct holding *holding, struct pf_builder *builder, int64_t kind_of_all)
 {
-    const struct pf_batch *batch = holding->batch;
     int64_t *kinds = pf_builder_column(builder, PF_COLUMN_KIND),
             *starts = pf_builder_column(builder, PF_COLUMN_TS),
             *durs = pf_builder_column(builder, PF_COLUMN_DUR),
             *tracks = pf_builder_column(builder, PF_HELD_TRACK),
             *lengths = pf_builder_column(builder, PF_HELD_LENGTH),
-            *ties = pf_builder_column(builder, PF_HELD_TIE);
-    int64_t first = INT64_MAX, last = INT64_MIN, earliest = INT64_MAX, flags = 0;
-    uint32_t *event = rows, *edge = rows + builder->count;
+            *ties = kind_of_all == PF_SPAN ? NULL : pf_builder_column(builder, PF_HELD_TIE);
+    const int64_t *parts = pf_builder_column(builder, PF_COLUMN_PART),
+                  *threads = pf_builder_column(builder, PF_COLUMN_THREAD);
+    int64_t first = INT64_MAX, last = INT64_MIN, earliest = INT64_MAX;
     for (size_t row = 0, count = builder->count; row < count; row++) {
-        enum pf_kind kind = kinds[row] & PF_KIND_BITS;
-        bool is_edge = kind == PF_BEGIN || kind == PF_END;
-        uint32_t place = 0;
-        *(is_edge ? --edge : event++) = (uint32_t)row;
-        flags |= kinds[row];
+        int64_t flagged = kind_of_all == ANY_KIND ? kinds[row] : kind_of_all;
+        enum pf_kind kind = flagged & PF_KIND_BITS;
         if (PF_UNLIKELY(kind == PF_META)) {
             tracks[row] = PF_METADATA_TRACK;
             starts[row] = holding->metadata_ts;
@@ -192,20 +207,21 @@ static size_t key_rows(struct holding *holding, struct pf_builder *builder, uint
             lengths[row] = pf_length_key(0);
             continue;
         }
-        if (PF_UNLIKELY(!pf_memo_get(&holding->track_places, pf_track_ids(batch, row), 0, &place)))
-            pf_fail_corrupt_record();
-        struct batch_track *track = &holding->tracks.items[place];
-        int64_t start = starts[row], end = start + (durs[row] = pf_has_dur(kind) ? durs[row] : 0);
+        struct batch_track *track = track_of(holding, parts[row], threads[row]);
+        if (!pf_has_dur(kind))
+            durs[row] = 0;
+        int64_t start = starts[row], end = start + durs[row];
         tracks[row] = track->key;
         lengths[row] = pf_length_key(end - start);
-        earliest = PF_MIN(earliest, start);
-        if (pf_counts_toward_file(kind, kinds[row] & PF_IS_OPEN, start, end)) {
+        if (PF_LIKELY(pf_counts_toward_file(kind, flagged & PF_IS_OPEN, start, end))) {
             first = PF_MIN(first, start);
             last = PF_MAX(last, end);
+        } else {
+            earliest = PF_MIN(earliest, start);
         }
-        if (PF_LIKELY(kinds[row] == PF_SPAN)) {
+        if (PF_LIKELY(flagged == PF_SPAN)) {
             watch_order(track, start, end);
-        } else if (is_edge) {
+        } else if (kind == PF_BEGIN || kind == PF_END) {
             kinds[row] &= ~PF_HAS_PATH;
             ties[row] = (int64_t)(holding->first_number + row);
         } else if (kind != PF_SPAN) {
@@ -213,10 +229,10 @@ static size_t key_rows(struct holding *holding, struct pf_builder *builder, uint
             lengths[row] = kind == PF_RANGE ? PF_INFINITELY_LONG : lengths[row];
             ties[row] = kind == PF_RANGE ? PF_TIE_RANGE : PF_TIE_PLAIN;
         } else {
-            ties[row] = kinds[row] & PF_IS_DEVICE_WORK ? PF_TIE_DEVICE : PF_TIE_PLAIN;
-            if (!(kinds[row] & (PF_IS_OPEN | PF_HAS_PATH))) {
+            ties[row] = flagged & PF_IS_DEVICE_WORK ? PF_TIE_DEVICE : PF_TIE_PLAIN;
+            if (!(flagged & (PF_IS_OPEN | PF_HAS_PATH))) {
                 watch_order(track, start, end);
-            } else if (!(kinds[row] & PF_HAS_PATH)) {
+            } else if (!(flagged & PF_HAS_PATH)) {
                 kinds[row] |= PF_IS_ENDLESS;
                 lengths[row] = PF_INFINITELY_LONG;
             }
@@ -224,36 +240,50 @@ static size_t key_rows(struct holding *holding, struct pf_builder *builder, uint
     }
     holding->times = (struct pf_file_facts){.first = first, .last = last};
     holding->earliest = earliest;
-    if (flags & PF_HAS_PATH)
-        key_nested_events(holding, builder);
-    return (size_t)(event - rows);
+}
+
+/* Seals the edges, or else the other events. */
+static struct pf_batch *sort_some(struct pf_builder *builder, bool edges, bool are_all)
+{
+    const struct pf_key_columns *key = edges ? &edge_key : &pf_event_key;
+    if (are_all)
+        return pf_sort_batch(builder, key);
+    const int64_t *kinds = pf_builder_column(builder, PF_COLUMN_KIND);
+    uint32_t *rows = pf_reallocate(NULL, builder->count + 1, sizeof *rows), count = 0;
+    for (uint32_t row = 0; row < builder->count; row++) {
+        rows[count] = row;
+        count += (EDGE_KINDS >> (kinds[row] & PF_KIND_BITS) & 1) == edges;
+    }
+    struct pf_batch *batch = pf_sort_rows(builder, key, rows, count);
+    free(rows);
+    return batch;
 }
 
 static void sort_batch(struct pf_job *job)
 {
     struct holding *holding = (struct holding *)job;
-    const struct pf_batch *batch = holding->batch;
+    struct pf_batch *batch = holding->batch;
     struct pf_builder *builder = pf_scratch_builder();
     pf_builder_load(builder, batch);
     pf_builder_drop(builder, PF_HELD_ID);
     pf_builder_drop(builder, PF_HELD_CALLER_ID);
-    pf_builder_fill(builder, PF_COLUMN_CALLER, 0);
-    flag_field(builder, batch, PF_DEVICE, PF_IS_DEVICE_WORK);
-    flag_field(builder, batch, PF_ARGS PF_CALLERS, PF_NAMES_CALLERS);
+    if (pf_builder_uses(builder,
+                        PF_COLUMN_CALLER)) /* its paths stay, as values may refer to them */
+        pf_builder_fill(builder, PF_COLUMN_CALLER, 0);
+    bool has_flags = flag_field(builder, batch, PF_DEVICE, PF_IS_DEVICE_WORK);
+    has_flags |= flag_field(builder, batch, PF_ARGS PF_CALLERS, PF_NAMES_CALLERS);
+    if (!has_flags && pf_cells_are(&batch->columns[PF_COLUMN_KIND], PF_SPAN))
+        key_rows(holding, builder, PF_SPAN);
+    else
+        key_rows(holding, builder, ANY_KIND);
+    if (pf_batch_has_paths(batch))
+        key_nested_events(holding, builder);
 
-    uint32_t *rows = pf_reallocate(NULL, batch->count, sizeof *rows);
-    size_t events = key_rows(holding, builder, rows), edges = batch->count - events;
-    for (uint32_t *low = rows + events, *high = rows + batch->count - 1; low < high;
-         low++, high--) {
-        uint32_t row = *low;
-        *low = *high;
-        *high = row;
-    }
-    if (events)
-        holding->events = pf_sort_rows(builder, &pf_event_key, rows, events);
-    if (edges)
-        holding->edges = pf_sort_rows(builder, &edge_key, rows + events, edges);
-    free(rows);
+    unsigned kinds = pf_batch_kinds(batch);
+    if (kinds & ~(unsigned)EDGE_KINDS)
+        holding->events = sort_some(builder, false, !(kinds & EDGE_KINDS));
+    if (kinds & EDGE_KINDS)
+        holding->edges = sort_some(builder, true, !(kinds & ~(unsigned)EDGE_KINDS));
 }
 
 static void keep_batch(struct pf_job *job)
@@ -274,6 +304,7 @@ static void keep_batch(struct pf_job *job)
     if (holding->edges)
         pf_table_add_sorted(held->edges, holding->edges);
     free(holding->track_places.slots);
+    free(holding->track_of_thread);
     free(holding->tracks.items);
     free(holding);
 }

@@ -196,7 +196,7 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
 }
 
 /* False unless all rows are events of one file. */
-static bool find_file(const struct pf_batch *batch, struct pf_slice *file)
+static bool find_file(struct pf_batch *batch, struct pf_slice *file)
 {
     const struct pf_entries *parts = &batch->dicts[PF_COLUMN_PART];
     for (size_t id = 1; id < parts->count; id++) {

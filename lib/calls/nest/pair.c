@@ -134,12 +134,13 @@ static void cut_off(struct pairing *pairing, const struct running *begin, const 
     limit_waiting(pairing, WAITING_LIMIT);
 }
 
-PF_INLINE void push(struct pairing *pairing, const struct pf_pair *pair)
+/* Returns the place of the pair. */
+PF_INLINE struct pf_pair *push(struct pairing *pairing, struct pf_batch *batch)
 {
     if (PF_UNLIKELY(pairing->stack.count == PF_DEPTH_LIMIT))
         pf_fail_too_deep();
-    pf_batch_retain(pair->begin.batch);
-    PF_PUSH(pairing->stack).pair = *pair;
+    pf_batch_retain(batch);
+    return &PF_PUSH(pairing->stack).pair;
 }
 
 PF_INLINE void pop_to(struct pairing *pairing, size_t height)
@@ -189,18 +190,15 @@ PF_INLINE bool closes(const struct pf_edge *end, const struct pf_edge *begin)
     return !name.size || pf_slice_equal(name, name_of(begin));
 }
 
-PF_INLINE void take_edge(struct pairing *pairing, const struct pf_pair *pair)
+/* False if it closes nothing. */
+PF_INLINE bool take_end(struct pairing *pairing, const struct pf_edge *end)
 {
-    const struct pf_edge *edge = &pair->begin;
     size_t height = pairing->stack.count;
-    if ((edge->kind & PF_KIND_BITS) == PF_BEGIN) {
-        push(pairing, pair);
-    } else if (PF_LIKELY(height && closes(edge, &PF_LAST(pairing->stack).pair.begin))) {
-        finish(pairing, &PF_LAST(pairing->stack).pair, edge);
-        pop_to(pairing, height - 1);
-    } else if (!name_of(edge).size || !close_by_name(pairing, edge)) {
-        give_up(pairing, pair);
-    }
+    if (PF_UNLIKELY(!height || !closes(end, &PF_LAST(pairing->stack).pair.begin)))
+        return name_of(end).size && close_by_name(pairing, end);
+    finish(pairing, &PF_LAST(pairing->stack).pair, end);
+    pop_to(pairing, height - 1);
+    return true;
 }
 
 static void end_track(struct pairing *pairing)
@@ -261,21 +259,29 @@ PF_NOINLINE void start_track(struct pairing *pairing, const struct pf_batch *bat
 static void pair_tracks(struct pairing *pairing, struct pf_piece piece)
 {
     struct pf_batch *batch = piece.batch;
+    const struct pf_cells *columns = batch->columns;
     for (uint32_t row = piece.first; row < piece.first + piece.count; row++) {
-        if (PF_UNLIKELY(pf_batch_cell(batch, PF_HELD_TRACK, row) != pairing->track))
+        size_t at = row * columns->stride;
+        if (PF_UNLIKELY(pf_cell_at(&columns[PF_HELD_TRACK], at) != pairing->track))
             start_track(pairing, batch, row);
-        int64_t ts = pf_batch_cell(batch, PF_COLUMN_TS, row);
-        struct pf_pair pair = {
-            .begin = {.kind = (uint32_t)pf_batch_cell(batch, PF_COLUMN_KIND, row),
-                      .at = {ts, pf_batch_cell(batch, PF_HELD_NUMBER, row),
-                             pairing->shared_id || ts == pairing->last_begin}},
-            .track = pairing->track,
-            .caller_id = pairing->stack.count ? PF_LAST(pairing->stack).pair.begin.at.number : 0,
-            .flags = PF_IS_OPEN | PF_IS_ENDLESS};
-        pf_point_edge_at(&pair.begin, batch, row);
-        if ((pair.begin.kind & PF_KIND_BITS) == PF_BEGIN)
+        int64_t ts = pf_cell_at(&columns[PF_COLUMN_TS], at);
+        struct pf_edge edge = {batch,
+                               row,
+                               (uint32_t)pf_cell_at(&columns[PF_COLUMN_LABEL], at),
+                               (uint32_t)pf_cell_at(&columns[PF_COLUMN_KIND], at),
+                               {ts, pf_cell_at(&columns[PF_HELD_NUMBER], at),
+                                pairing->shared_id || ts == pairing->last_begin}};
+        if ((edge.kind & PF_KIND_BITS) == PF_BEGIN) {
+            int64_t caller =
+                pairing->stack.count ? PF_LAST(pairing->stack).pair.begin.at.number : 0;
+            *push(pairing, batch) =
+                (struct pf_pair){edge, edge.at, pairing->track, caller, PF_IS_OPEN | PF_IS_ENDLESS};
             pairing->last_begin = ts;
-        take_edge(pairing, &pair);
+        } else {
+            struct pf_edge end = edge;
+            if (PF_UNLIKELY(!take_end(pairing, &end)))
+                give_up(pairing, &(struct pf_pair){.begin = end, .track = pairing->track});
+        }
     }
     count_toward_compaction(pairing, piece);
 }
@@ -289,7 +295,10 @@ static void pair_strays(struct pairing *pairing, struct pf_piece piece)
         pairing->track = pf_batch_cell(piece.batch, PF_COLUMN_MAJOR, row);
         memcpy(&pair, pf_batch_entry(piece.batch, PF_COLUMN_PAYLOAD, row).bytes, sizeof pair);
         pf_point_edge_at(&pair.begin, piece.batch, row);
-        take_edge(pairing, &pair);
+        if ((pair.begin.kind & PF_KIND_BITS) == PF_BEGIN)
+            *push(pairing, piece.batch) = pair;
+        else if (!take_end(pairing, &pair.begin))
+            give_up(pairing, &pair);
     }
     count_toward_compaction(pairing, piece);
 }

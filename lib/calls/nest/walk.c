@@ -12,11 +12,12 @@ struct frame {
     int64_t id;
     uint32_t kind, row;
     struct pf_stretch *stretch; /* once that is submitted */
+    int64_t unused;             /* a size of 64 makes the depth a shift */
 };
 
 /* An event, as the walk sees it. */
 struct visit {
-    int64_t ts, end;
+    int64_t ts, end, id;
     uint32_t kind;
     const struct pf_batch *batch;
     size_t row;
@@ -78,7 +79,7 @@ PF_INLINE bool pop_to_parent(struct walk *walk, const struct visit *visit, int64
 {
     for (bool overlaps = false;; pop(walk, selves))
         if (!holds(walk->top, visit))
-            overlaps |= walk->top->end > visit->ts;
+            overlaps = PF_UNLIKELY(walk->top->end > visit->ts) || overlaps;
         else if (!(visit->kind & walk->top->kind & PF_IS_DEVICE_WORK))
             return overlaps;
 }
@@ -127,17 +128,26 @@ PF_NOINLINE void start_track(struct walk *walk, int64_t track)
     walk->held->facts.tracks++;
 }
 
+PF_NOINLINE struct visit rescaled(const struct pf_file_facts *facts, struct visit visit)
+{
+    if ((visit.kind & PF_KIND_BITS) != PF_META) {
+        visit.ts = pf_rescale(facts, visit.ts);
+        visit.end = pf_rescale(facts, visit.end);
+    }
+    return visit;
+}
+
 PF_INLINE struct visit visit_of(const struct walk *walk, const struct pf_batch *batch, size_t row)
 {
     int64_t ts = pf_batch_cell(batch, PF_COLUMN_TS, row);
-    struct visit visit = {ts, ts + pf_batch_cell(batch, PF_COLUMN_DUR, row),
-                          (uint32_t)pf_batch_cell(batch, PF_COLUMN_KIND, row), batch, row};
-    if (PF_UNLIKELY(walk->held->facts.late & PF_LATE_UNIT) &&
-        (visit.kind & PF_KIND_BITS) != PF_META) {
-        visit.ts = pf_rescale(&walk->held->facts, visit.ts);
-        visit.end = pf_rescale(&walk->held->facts, visit.end);
-    }
-    return visit;
+    struct visit visit = {ts,
+                          ts + pf_batch_cell(batch, PF_COLUMN_DUR, row),
+                          pf_batch_cell(batch, PF_HELD_ID, row),
+                          (uint32_t)pf_batch_cell(batch, PF_COLUMN_KIND, row),
+                          batch,
+                          row};
+    return PF_UNLIKELY(walk->held->facts.late & PF_LATE_UNIT) ? rescaled(&walk->held->facts, visit)
+                                                              : visit;
 }
 
 static void extend_path(struct walk *walk, struct pf_slice name)
@@ -169,55 +179,53 @@ PF_NOINLINE void start_path(struct walk *walk, struct visit root)
     free(name.bytes);
 }
 
-/* What a plain span does not need. */
-PF_NOINLINE void place_special(struct walk *walk, struct visit *visit)
+/* What a plain span does not need. Returns its end. */
+PF_NOINLINE int64_t place_special(struct walk *walk, uint32_t kind, int64_t ts, int64_t end)
 {
     struct pf_file_facts *facts = &walk->held->facts;
-    if (visit->kind & PF_IS_ENDLESS)
-        visit->end = PF_MAX(walk->top > walk->frames ? walk->top->end : facts->last, visit->end);
-    if (visit->kind & PF_IS_DEVICE_WORK && visit->end > visit->ts) {
-        facts->device_overlaps += visit->end <= walk->device_end;
-        walk->device_end = PF_MAX(walk->device_end, visit->end);
+    if (kind & PF_IS_ENDLESS)
+        end = PF_MAX(walk->top > walk->frames ? walk->top->end : facts->last, end);
+    if (kind & PF_IS_DEVICE_WORK && end > ts) {
+        facts->device_overlaps += end <= walk->device_end;
+        walk->device_end = PF_MAX(walk->device_end, end);
     }
-    facts->open_spans += !!(visit->kind & PF_IS_OPEN);
+    facts->open_spans += !!(kind & PF_IS_OPEN);
+    return end;
 }
 
 /* Sets the cells of row `to`. False, having set none, for a root whose callers may differ from the
  * last root's: that must start a stretch. */
-PF_INLINE bool place(struct walk *walk, struct visit visit, const struct columns *out, uint32_t to)
+PF_INLINE bool place(struct walk *walk, struct visit visit, const struct columns *out, uint32_t to,
+                     size_t root_depth)
 {
     enum pf_kind kind = visit.kind & PF_KIND_BITS;
     size_t depth = 0;
     if (PF_LIKELY(kind < PF_RANGE)) {
         bool overlaps = pop_to_parent(walk, &visit, out->selves);
-        if (PF_UNLIKELY(visit.kind & PF_NAMES_CALLERS || walk->root_depth) &&
-            walk->top == walk->frames) {
+        if (PF_UNLIKELY(visit.kind & PF_NAMES_CALLERS || root_depth) && walk->top == walk->frames) {
             if (to)
                 return false;
             start_path(walk, visit);
+            root_depth = walk->root_depth;
         }
         if (PF_UNLIKELY(visit.kind > PF_KIND_BITS))
-            place_special(walk, &visit);
-        walk->held->facts.overlaps += overlaps && visit.end > visit.ts;
+            visit.end = place_special(walk, visit.kind, visit.ts, visit.end);
+        if (PF_UNLIKELY(overlaps))
+            walk->held->facts.overlaps += visit.end > visit.ts;
         add_child(walk->top, &visit);
         /* A tally stands for calls all over the tree. */
-        depth = kind == PF_TALLY ? 0 : walk->root_depth + (size_t)(walk->top - walk->frames);
+        depth = kind == PF_TALLY ? 0 : root_depth + (size_t)(walk->top - walk->frames);
     }
     if (PF_LIKELY(kind <= PF_BEGIN)) {
         if (swaps_with_top(walk, &visit))
             note_swap(walk->stretch, to);
         if (PF_UNLIKELY(walk->top == walk->last_frame))
             grow_stack(walk);
-        *++walk->top = (struct frame){visit.ts,
-                                      visit.end,
-                                      visit.ts,
-                                      visit.end - visit.ts,
-                                      pf_batch_cell(visit.batch, PF_HELD_ID, visit.row),
-                                      visit.kind,
-                                      to,
-                                      NULL};
-        walk->held->facts.spans++;
+        *++walk->top = (struct frame){
+            visit.ts, visit.end, visit.ts, visit.end - visit.ts, visit.id, visit.kind, to, NULL, 0};
         kind = PF_SPAN;
+    } else {
+        walk->held->facts.spans--;
     }
     out->kinds[to] = kind | (visit.kind & PF_IS_OPEN) | (kind == PF_META ? 0 : PF_HAS_PATH);
     out->starts[to] = visit.ts;
@@ -265,6 +273,34 @@ static void submit_stretch(struct walk *walk)
     free(names);
 }
 
+/* Most pieces are spans of one track with no flags, for which the compiler leaves most of place()
+ * out.
+ */
+static bool is_plain(const struct walk *walk, struct pf_piece piece)
+{
+    const struct pf_cells *kinds = &piece.batch->columns[PF_COLUMN_KIND];
+    return piece.count > 1 && !kinds->mask && kinds->base <= PF_BEGIN && !walk->root_depth &&
+           !(walk->held->facts.late & PF_LATE_UNIT) &&
+           pf_batch_cell(piece.batch, PF_HELD_TRACK, piece.first + piece.count - 1) == walk->track;
+}
+
+PF_NOINLINE void place_plain(struct walk *walk, struct pf_piece piece, struct columns out,
+                             uint32_t to)
+{
+    const struct pf_batch *batch = piece.batch;
+    const struct pf_cells starts = batch->columns[PF_COLUMN_TS],
+                          durs = batch->columns[PF_COLUMN_DUR], ids = batch->columns[PF_HELD_ID];
+    uint32_t kind = batch->columns[PF_COLUMN_KIND].base & PF_BEGIN;
+    for (size_t row = piece.first, end = row + piece.count, at = row * starts.stride; row < end;
+         row++, at += starts.stride) {
+        int64_t ts = pf_cell_at(&starts, at);
+        place(
+            walk,
+            (struct visit){ts, ts + pf_cell_at(&durs, at), pf_cell_at(&ids, at), kind, batch, row},
+            &out, to++, 0);
+    }
+}
+
 /* Returns how many rows it took. */
 static size_t walk_rows(struct walk *walk, struct pf_piece piece)
 {
@@ -278,10 +314,17 @@ static size_t walk_rows(struct walk *walk, struct pf_piece piece)
         int64_t track = pf_batch_cell(piece.batch, PF_HELD_TRACK, piece.first + taken);
         if (PF_UNLIKELY(track != walk->track))
             start_track(walk, track);
-        if (!place(walk, visit_of(walk, piece.batch, piece.first + taken), &out, first + taken))
+        if (!taken && is_plain(walk, piece)) {
+            place_plain(walk, piece, out, first);
+            taken = piece.count;
+            break;
+        }
+        if (!place(walk, visit_of(walk, piece.batch, piece.first + taken), &out, first + taken,
+                   walk->root_depth))
             break;
     }
     builder->count += taken;
+    walk->held->facts.spans += taken;
     return taken;
 }
 

@@ -24,7 +24,7 @@ PF_INLINE bool pf_clock_read(struct pf_clock *clock, const struct pf_token *toke
 {
     unsigned whole = pf_token_whole(token), decimals = token->size - whole - 1,
              shift = clock->unit_digits;
-    if (PF_UNLIKELY(!whole || whole + shift > 19 || token->size - whole > shift + 1))
+    if (PF_UNLIKELY(whole - 1 >= PF_MOST_DIGITS - shift || decimals + 1 > shift + 1))
         return pf_clock_read_any(clock, token, ns);
     uint64_t time = pf_digits(token->bytes, whole) * pf_powers_of_ten[shift];
     const char *fraction = token->bytes + whole + 1;

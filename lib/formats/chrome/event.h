@@ -43,10 +43,27 @@ struct pf_key_list {
     const struct pf_dialect *dialect; /* one that these keys are known not to change */
 };
 
+enum { PF_HEAD_VALUES = 5 }; /* a ph may be among them */
+
+/* The bytes from an event's name, category, pid and tid up to its ts: see layout.h. */
+struct pf_head {
+    /* What those came to in a batch, for the transcriber to note. */
+    uint64_t batch;
+    struct pf_known_label *known;
+    uint32_t label, thread;
+    bool is_routine;
+
+    uint32_t size;
+    struct pf_layout_step *first, *next;
+    struct pf_token tokens[PF_HEAD_VALUES];
+    char bytes[];
+};
+
 struct pf_event {
     struct pf_key_list *key_list;
     const struct pf_token *tokens;
     struct pf_slice text;
+    struct pf_head *head; /* may be NULL */
 };
 
 static inline bool pf_event_has(const struct pf_event *event, enum pf_role role)

@@ -16,7 +16,8 @@ void pf_labels_start_batch(struct pf_labels *labels)
 struct pf_known_label *pf_labels_add(struct pf_labels *labels, struct pf_label label, uint64_t hash)
 {
     struct pf_known_label *known = pf_arena_take(&labels->arena, sizeof *known);
-    *known = (struct pf_known_label){.label.name = pf_arena_copy(&labels->arena, label.name)};
+    *known = (struct pf_known_label){.hash = (uint32_t)hash,
+                                     .label.name = pf_arena_copy(&labels->arena, label.name)};
     known->label.cat = pf_arena_copy(&labels->arena, label.cat);
     pf_index_add(&labels->index, hash, labels->known.count);
     return PF_PUSH(labels->known) = known;

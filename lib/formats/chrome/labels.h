@@ -8,7 +8,7 @@
 /* A name and category as the file has them. It outlasts the batch, as its meaning is costly. */
 struct pf_known_label {
     uint64_t batch; /* the number of the one in which it has this id */
-    uint32_t id;
+    uint32_t id, hash;
     bool is_plain;                    /* its meaning changes nothing */
     enum pf_lane lane;                /* that meaning holds for this lane, */
     const struct pf_dialect *dialect; /* and this dialect; NULL until it has one */
@@ -44,21 +44,14 @@ uint32_t pf_find_thread_id(const struct pf_event *event, struct pf_builder *buil
 
 /* The rest is for texts with a buffer's slack, and has no branch that hangs on a usual size. */
 
-enum { PF_USUAL_TEXT = 2 * PF_VECTOR_SIZE };
-
 PF_INLINE bool pf_is_same_text(struct pf_slice a, struct pf_slice b)
 {
-    if (PF_UNLIKELY(a.size > PF_USUAL_TEXT))
-        return pf_slice_equal(a, b);
-    uint64_t same = pf_mask_of_two(pf_load_vector(a.bytes) == pf_load_vector(b.bytes),
-                                   pf_load_vector(a.bytes + PF_VECTOR_SIZE) ==
-                                       pf_load_vector(b.bytes + PF_VECTOR_SIZE));
-    return (a.size == b.size) & ((unsigned)__builtin_ctzll(~same) >= a.size);
+    return a.size == b.size && pf_same_bytes(a.bytes, b.bytes, a.size);
 }
 
 PF_INLINE uint64_t pf_quick_hash(struct pf_slice text)
 {
-    if (PF_UNLIKELY(text.size - 1 >= PF_USUAL_TEXT))
+    if (PF_UNLIKELY(text.size - 1 >= PF_STRIP_SIZE))
         return pf_hash(text);
     size_t size = PF_MAX(text.size, 8), last = size - 8, step = PF_MIN(last, 8);
     uint64_t words = pf_load64(text.bytes) + 3 * pf_load64(text.bytes + step) +

@@ -154,7 +154,7 @@ static size_t mend_word(struct pf_mending *mending, size_t start)
     if (!word.size && !is_one_of(peek(mending, end), ",}"))
         return 0;
     bool is_sound =
-        word.size && (pf_number_token(word.bytes).size == word.size || pf_slice_is(word, "true") ||
+        word.size && (pf_number_size(word.bytes) == word.size || pf_slice_is(word, "true") ||
                       pf_slice_is(word, "false") || pf_slice_is(word, "null"));
     mending->was_broken |= !is_sound;
     if (!word.size || is_sound)

@@ -7,7 +7,7 @@
 
 enum {
     FIRST_CHUNK_SIZE = 64 * 1024, /* it shows what the workers need to know */
-    CHUNK_SIZE = 2 << 20,
+    CHUNK_SIZE = 3 << 20,
     CUT_WINDOW = 32 * 1024, /* how far past a chunk's end the next event is sought */
     CUT_TRIES = 32,
 };
@@ -71,19 +71,28 @@ static size_t cut_near(const struct chunk *chunk, size_t offset)
     return offset;
 }
 
-static void prepare_chunk(struct pf_job *job)
+static void find_text(struct chunk *chunk)
 {
-    struct chunk *chunk = (struct chunk *)job;
     pf_extent_read(&chunk->extent, &chunk->bytes);
     pf_buffer_padded(&chunk->bytes);
     size_t start = chunk->is_first ? 0 : cut_near(chunk, 0);
     chunk->bytes.size = cut_near(chunk, PF_MIN(chunk->size, chunk->bytes.size));
     chunk->text = pf_slice_from(pf_buffer_padded(&chunk->bytes), start);
+}
+
+static void prepare_chunk(struct pf_job *job)
+{
+    struct chunk *chunk = (struct chunk *)job;
+    find_text(chunk);
     chunk->is_ahead =
         chunk->is_ahead && pf_transcribe_ahead(chunk->options, &chunk->document, chunk->last,
                                                chunk->text, &chunk->transcript);
     if (chunk->transcript.batch && !chunk->transcript.hashes.blanks)
         pf_prepare_batch(chunk->out, chunk->transcript.batch);
+    if (chunk->is_ahead && chunk->extent.size) { /* it can be read again, and seldom is */
+        free(chunk->bytes.bytes);
+        chunk->bytes = (struct pf_buffer){0};
+    }
 }
 
 static void frame_chunk(struct pf_job *job)
@@ -91,7 +100,6 @@ static void frame_chunk(struct pf_job *job)
     struct chunk *chunk = (struct chunk *)job;
     struct pf_framer *framer = chunk->framer;
     struct pf_document *document = &framer->trace.document;
-    pf_source_check_extent(framer->trace.import->source, &chunk->extent);
     if (chunk->is_ahead && pf_framer_is_between_events(framer) &&
         document->version == chunk->document.version &&
         pf_trace_put(&framer->trace, &chunk->transcript)) {
@@ -99,8 +107,11 @@ static void frame_chunk(struct pf_job *job)
         document->clock.has_rounded |= chunk->document.clock.has_rounded;
         pf_framer_pass_events(framer, chunk->text.size);
     } else {
+        if (!chunk->bytes.bytes)
+            find_text(chunk);
         pf_frame(framer, chunk->text);
     }
+    pf_source_check_extent(framer->trace.import->source, &chunk->extent);
     pf_transcript_release(&chunk->transcript);
     free(chunk->bytes.bytes);
     free(chunk);

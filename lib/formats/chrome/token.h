@@ -32,27 +32,6 @@ static inline bool pf_token_is_null(const struct pf_token *token)
 /* The size of the JSON number at `start`; 0 if there is none. */
 uint32_t pf_number_size(const char *start);
 
-PF_INLINE unsigned pf_digit_mask(const char *at)
-{
-    return pf_mask((pf_comparison)(pf_load_vector(at) + (0x7f - '9')) > INT8_MAX - 10);
-}
-
-/* The JSON number at `start`; its size is 0 if there is none. */
-PF_INLINE struct pf_token pf_number_token(const char *start)
-{
-    uint64_t ends = ~(uint64_t)pf_digit_mask(start);
-    if (!(ends & (ends - 1) & PF_EVERY_BYTE))
-        ends ^= (uint64_t)pf_digit_mask(start + PF_VECTOR_SIZE) << PF_VECTOR_SIZE;
-    size_t whole = (unsigned)__builtin_ctzll(ends), size = whole;
-    if (start[whole] == '.')
-        size = (unsigned)__builtin_ctzll(ends & (ends - 1));
-    size_t most_digits = *start == '0' ? 1 : 31;
-    if (PF_UNLIKELY(whole - 1 >= most_digits || size >= 32 || size == whole + 1 ||
-                    (start[size] | 0x20) == 'e'))
-        return (struct pf_token){start, pf_number_size(start), PF_TOKEN_NUMBER, 0};
-    return (struct pf_token){start, (uint32_t)size, PF_TOKEN_NUMBER, (uint16_t)whole};
-}
-
 /* The value of 1 to 19 digits. */
 PF_INLINE uint64_t pf_digits(const char *at, unsigned count)
 {
@@ -67,6 +46,32 @@ PF_INLINE uint64_t pf_digits(const char *at, unsigned count)
            last;
 }
 
+PF_INLINE pf_comparison pf_are_digits(const char *at)
+{
+    return (pf_comparison)(pf_load_vector(at) + (0x7f - '9')) > INT8_MAX - 10;
+}
+
+/* The size of a number that has `whole` set, if one is at `start`; else 0. */
+PF_INLINE size_t pf_short_number_size(const char *start, size_t *whole)
+{
+    uint64_t ends = ~(uint64_t)PF_STRIP_MASK(pf_are_digits, start);
+    size_t size = *whole = (unsigned)__builtin_ctzll(ends);
+    if (PF_UNLIKELY(!size) || (PF_UNLIKELY(*start == '0') && size > 1))
+        return 0;
+    if (start[size] == '.' && (size = (unsigned)__builtin_ctzll(ends & (ends - 1))) == *whole + 1)
+        return 0;
+    return PF_UNLIKELY(size >= PF_STRIP_SIZE || (start[size] | 0x20) == 'e') ? 0 : size;
+}
+
+/* The JSON number at `start`; its size is 0 if there is none. */
+PF_INLINE struct pf_token pf_number_token(const char *start)
+{
+    size_t whole, size = pf_short_number_size(start, &whole);
+    if (PF_UNLIKELY(!size))
+        return (struct pf_token){start, pf_number_size(start), PF_TOKEN_NUMBER, 0};
+    return (struct pf_token){start, (uint32_t)size, PF_TOKEN_NUMBER, (uint16_t)whole};
+}
+
 unsigned pf_quoted_whole(const struct pf_token *token);
 
 /* As `whole`, but for a number in quotes too. */
@@ -79,7 +84,7 @@ PF_INLINE unsigned pf_token_whole(const struct pf_token *token)
 PF_INLINE bool pf_token_count(const struct pf_token *token, uint64_t *count)
 {
     unsigned whole = pf_token_whole(token);
-    if (whole != token->size || whole - 1 >= 19)
+    if (whole != token->size || whole - 1 >= PF_MOST_DIGITS)
         return false;
     *count = pf_digits(token->bytes, whole);
     return true;

@@ -2,8 +2,6 @@
 
 #include "formats/chrome/dialects/dftracer.h"
 
-enum { MAP_SHARE = 64 }; /* of --mem, as many files may be read at once */
-
 void pf_transcript_release(struct pf_transcript *transcript)
 {
     pf_batch_release(transcript->batch);
@@ -15,7 +13,7 @@ void pf_transcript_release(struct pf_transcript *transcript)
 
 void pf_trace_init(struct pf_trace *trace, struct pf_import *import)
 {
-    struct pf_spill spill = pf_spill_share(import->options->spill, MAP_SHARE);
+    struct pf_spill spill = pf_spill_share(import->options->spill, 8);
     *trace = (struct pf_trace){.import = import,
                                .document = pf_document_start(import),
                                .hashes.spill = spill,

@@ -69,11 +69,16 @@ PF_INLINE struct phase phase_of(const struct pf_token *ph)
 
 static void start_batch(struct pf_transcriber *self, int64_t last)
 {
+    static const enum pf_column columns[] = {PF_COLUMN_THREAD, PF_COLUMN_LABEL, PF_COLUMN_KIND,
+                                             PF_COLUMN_TS, PF_COLUMN_DUR};
     static struct pf_hashes no_hashes;
     pf_transcript_release(&self->transcript);
     self->transcript.first = INT64_MAX;
     self->transcript.last = last;
     pf_builder_clear(&self->builder);
+    pf_builder_reserve(&self->builder, PF_SCANNED_EVENTS);
+    for (size_t i = 0; i < PF_COUNT(columns); i++)
+        pf_builder_use(&self->builder, columns[i]);
     pf_labels_start_batch(&self->labels);
     pf_memo_clear(&self->args.schemas);
     self->args.options = self->options;
@@ -296,24 +301,58 @@ PF_NOINLINE void keep_binding(struct pf_own_fields *own, const struct pf_event *
 }
 
 PF_NOINLINE void suspect_copy(struct pf_transcriber *self, const struct pf_event *event,
-                              enum pf_kind kind, int64_t end)
+                              const struct pf_known_label *known, struct row row)
 {
-    uint64_t id, pid = pf_hash_mix(pf_id_key(pf_event_member(event, PF_ROLE_PID)), 0);
+    uint64_t id;
     bool id_is_index =
-        kind == PF_SPAN || kind >= PF_TALLY || pf_event_member(event, PF_ROLE_PH)->whole;
-    if (id_is_index && pf_token_count(pf_event_member(event, PF_ROLE_ID), &id))
-        PF_PUSH(self->transcript.suspects) = (struct pf_copy_suspect){
-            pf_hash(event->text), end, (uint32_t)self->builder.count, (uint32_t)(id + pid),
-            (uint32_t)pf_hash_mix(pid, pf_id_key(pf_event_member(event, PF_ROLE_TID)))};
+        row.kind == PF_SPAN || row.kind >= PF_TALLY || pf_event_member(event, PF_ROLE_PH)->whole;
+    if (!id_is_index || !pf_token_count(pf_event_member(event, PF_ROLE_ID), &id))
+        return;
+    uint64_t pid = pf_hash_mix(pf_id_key(pf_event_member(event, PF_ROLE_PID)), 0),
+             track = pf_hash_mix(pid, pf_id_key(pf_event_member(event, PF_ROLE_TID)));
+    /* A process does not start two calls of one name under one id at one time. */
+    uint64_t hash = row.kind == PF_SPAN
+                        ? pf_hash_mix(pf_hash_mix(track + id, (uint64_t)row.ts) + known->hash,
+                                      (uint64_t)row.dur << 16 ^ event->text.size)
+                        : pf_hash(event->text);
+    PF_PUSH(self->transcript.suspects) =
+        (struct pf_copy_suspect){hash, row.ts + row.dur, (uint32_t)self->builder.count,
+                                 (uint32_t)(id + pid), (uint32_t)track};
 }
 
-PF_INLINE void add_row(struct pf_transcriber *self, const struct pf_event *event,
-                       struct phase phase, struct pf_known_label *known, struct row row)
+PF_INLINE bool has_known_head(const struct pf_transcriber *self, const struct pf_event *event)
+{
+    return event->head && event->head->batch == self->labels.batch;
+}
+
+/* Notes the ids of the event's label and thread in its head, or else in `other`, and returns which.
+ */
+static struct pf_head *identify(struct pf_transcriber *self, const struct pf_event *event,
+                                struct phase phase, struct pf_known_label *known,
+                                struct pf_head *other)
+{
+    const struct pf_dialect *dialect = self->document->dialect;
+    bool is_async = phase.family == ASYNC;
+    struct pf_head *head = event->head && !is_async && !dialect->locate_event ? event->head : other;
+    head->batch = self->labels.batch;
+    head->known = known;
+    head->label = known->batch == self->labels.batch
+                      ? known->id
+                      : pf_label_add_to_batch(&self->labels, known, &self->builder);
+    head->thread =
+        (is_async ? pf_async_thread_id : pf_thread_id)(&self->labels, event, &self->builder);
+    head->is_routine = known->is_plain && dialect != &pf_dftracer && !dialect->locate_process;
+    return head;
+}
+
+/* Those of the row after the last. */
+PF_INLINE void set_cells(struct pf_transcriber *self, struct row row, uint32_t label,
+                         uint32_t thread)
 {
     struct pf_builder *builder = &self->builder;
     struct pf_transcript *transcript = &self->transcript;
-    size_t place = pf_builder_reserve(builder, 1);
-    int64_t *starts = pf_builder_column(builder, PF_COLUMN_TS);
+    size_t place = builder->count;
+    int64_t *const *columns = builder->columns, *starts = columns[PF_COLUMN_TS];
     /* Metadata has no time, and a 0 among times since 1970 would widen the column. */
     int64_t ts = row.kind != PF_META ? row.ts + self->document->clock.base
                  : place             ? starts[place - 1]
@@ -323,25 +362,19 @@ PF_INLINE void add_row(struct pf_transcriber *self, const struct pf_event *event
         transcript->last = PF_MAX(transcript->last, ts + row.dur);
     }
     starts[place] = ts;
-    pf_builder_column(builder, PF_COLUMN_DUR)[place] = row.dur;
-    pf_builder_column(builder, PF_COLUMN_KIND)[place] = row.kind | (row.is_open ? PF_IS_OPEN : 0);
-    pf_builder_column(builder, PF_COLUMN_LABEL)[place] =
-        PF_LIKELY(known->batch == self->labels.batch)
-            ? known->id
-            : pf_label_add_to_batch(&self->labels, known, builder);
-    pf_builder_column(builder, PF_COLUMN_THREAD)[place] =
-        PF_UNLIKELY(phase.family == ASYNC) ? pf_async_thread_id(&self->labels, event, builder)
-                                           : pf_thread_id(&self->labels, event, builder);
-    if (self->own.present || event->key_list->arg_count)
-        pf_write_fields(&self->args, event, &self->own, row.kind == PF_META, builder);
-    builder->count++;
+    columns[PF_COLUMN_DUR][place] = row.dur;
+    columns[PF_COLUMN_KIND][place] = row.kind | (row.is_open ? PF_IS_OPEN : 0);
+    columns[PF_COLUMN_LABEL][place] = label;
+    columns[PF_COLUMN_THREAD][place] = thread;
 }
 
-PF_INLINE void transcribe(struct pf_transcriber *self, const struct pf_event *event)
+PF_NOINLINE void transcribe(struct pf_transcriber *self, const struct pf_event *event)
 {
     struct pf_document *document = self->document;
     struct phase phase = phase_of(pf_event_member(event, PF_ROLE_PH));
-    struct pf_known_label *known = pf_label_of(&self->labels, event);
+    struct pf_known_label *known = PF_LIKELY(has_known_head(self, event))
+                                       ? event->head->known
+                                       : pf_label_of(&self->labels, event);
     if (PF_UNLIKELY(may_state(document, event, phase, known))) {
         phase = read_statements(self, event, phase);
         if (self->has_given_up)
@@ -362,7 +395,7 @@ PF_INLINE void transcribe(struct pf_transcriber *self, const struct pf_event *ev
     if (PF_UNLIKELY(fault || !is_plain_call) && !admit(self, event, phase, row.ts, fault))
         return;
     if (dialect == &pf_dftracer)
-        suspect_copy(self, event, row.kind, row.ts + row.dur);
+        suspect_copy(self, event, known, row);
     if (!known->is_plain) {
         bool is_untimed = !pf_counts_toward_file(PF_SPAN, row.is_open, row.ts, row.ts + row.dur);
         row.kind = pf_apply_meaning(&known->meaning, site, event, row.kind, is_untimed, &self->own);
@@ -375,13 +408,40 @@ PF_INLINE void transcribe(struct pf_transcriber *self, const struct pf_event *ev
     }
     if (PF_UNLIKELY(pf_event_has(event, PF_ROLE_BIND_ID)))
         keep_binding(&self->own, event);
-    add_row(self, event, phase, known, row);
+    struct pf_head identity, *head = event->head;
+    if (PF_UNLIKELY(!has_known_head(self, event) || phase.family == ASYNC))
+        head = identify(self, event, phase, known, &identity);
+    set_cells(self, row, head->label, head->thread);
+    if (self->own.present || event->key_list->arg_count)
+        pf_write_fields(&self->args, event, &self->own, row.kind == PF_META, &self->builder);
+    self->builder.count++;
+}
+
+/* Most events are calls with no args, whose head has come before and means nothing special. Those
+ * need only their times. False, having done nothing, for any other. */
+PF_INLINE bool transcribe_routine(struct pf_transcriber *self, const struct pf_event *event)
+{
+    const struct pf_key_list *keys = event->key_list;
+    if (!has_known_head(self, event) || !event->head->is_routine || keys->arg_count ||
+        keys->dialect != self->document->dialect || pf_event_has(event, PF_ROLE_BIND_ID))
+        return false;
+    const struct pf_token *ph = pf_event_member(event, PF_ROLE_PH);
+    struct phase phase = phase_of(ph);
+    struct row row = {.kind = phase.kind};
+    if (phase.family != OF_THREAD || phase.kind > PF_END || ph->whole ||
+        read_times(&self->document->clock, event, &row))
+        return false;
+    set_cells(self, row, event->head->label, event->head->thread);
+    self->builder.count++;
+    return true;
 }
 
 static void transcribe_all(struct pf_transcriber *self, const struct pf_event *events, size_t count)
 {
+    pf_builder_reserve(&self->builder, count);
     for (const struct pf_event *event = events; event < events + count; event++)
-        transcribe(self, event);
+        if (!transcribe_routine(self, event))
+            transcribe(self, event);
 }
 
 void pf_transcribe_event(struct pf_transcriber *transcriber, const struct pf_event *event,

@@ -27,7 +27,7 @@ PF_INLINE bool is_copy(struct pf_copies *copies, const struct pf_copy_suspect *e
     *latest_end = PF_MAX(*latest_end, event->end);
 
     uint64_t key =
-        event->text_hash << PF_DISK_MAP_BUCKET_BITS | event->id % (1 << PF_DISK_MAP_BUCKET_BITS);
+        event->hash << PF_DISK_MAP_BUCKET_BITS | event->id % (1 << PF_DISK_MAP_BUCKET_BITS);
     struct pf_slice nothing = {0};
     if (may_be_copy && pf_disk_map_find(copies->seen, key, &nothing))
         return true;

@@ -1,4 +1,4 @@
-/* After a fork DFTracer writes the events in its buffer again. A copy has the same id and bytes. */
+/* After a fork DFTracer writes the events in its buffer again. A copy has the same id too. */
 #pragma once
 
 #include "record/batch.h"
@@ -7,7 +7,7 @@
 /* The rows of a batch whose events have such an id. */
 struct pf_copy_suspects {
     struct pf_copy_suspect {
-        uint64_t text_hash;
+        uint64_t hash;
         int64_t end;
         uint32_t row;
         uint32_t id;    /* plus a hash of the pid */

@@ -132,7 +132,7 @@ static void join(struct pf_usage_joiner *joiner, enum part part, const struct pf
     hold(joiner->pool, &PF_LAST(joiner->calls).parts[part], record);
 }
 
-bool pf_usage_may_join(const struct pf_usage_joiner *joiner, const struct pf_batch *batch,
+bool pf_usage_may_join(const struct pf_usage_joiner *joiner, struct pf_batch *batch,
                        const struct pf_usage_counters *counters)
 {
     return counters->count || joiner->calls.count ||

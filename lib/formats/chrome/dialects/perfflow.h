@@ -32,7 +32,7 @@ struct pf_usage_joiner {
 };
 
 /* False if the batch can be put as it is. */
-bool pf_usage_may_join(const struct pf_usage_joiner *joiner, const struct pf_batch *batch,
+bool pf_usage_may_join(const struct pf_usage_joiner *joiner, struct pf_batch *batch,
                        const struct pf_usage_counters *counters);
 
 /* Puts the records, now or later. */
