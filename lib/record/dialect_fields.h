@@ -25,8 +25,32 @@ static inline bool pf_is_dialect_field(const struct pf_text *name)
 #define PF_QUEUES ".queues"
 #define PF_GROUP ".group"       /* the communicator or process group */
 #define PF_SEQUENCE ".sequence" /* the call's number in that group */
-/* Equal, within a file, on device work and the host call that launched it. */
+#define PF_GROUP_SIZE ".group_size"
+/* Equal, within a file, on device work and the host call that launched it. It counts up. */
 #define PF_CORRELATION ".correlation"
+
+/* What a host's span is to the device work that is launched inside it: one of these numbers. */
+#define PF_REGION ".region"
+enum pf_region {
+    PF_NO_REGION,
+    PF_REGION_OPERATOR,
+    PF_REGION_MODULE,     /* a layer of a model */
+    PF_REGION_ANNOTATION, /* a range that the user named */
+    PF_REGION_STEP,       /* it holds for all threads of its process */
+    PF_REGIONS,
+};
+#define PF_SHAPES ".shapes" /* of an operator's inputs */
+/* Equal, within a process, on an operator and on the one that computes its gradient. */
+#define PF_FORWARD ".forward"
+#define PF_BACKWARD ".backward"
+
+/* On a range that says what the host call with its PF_CORRELATION waits for. With "host", that call
+ * blocks. With "stream", it holds up later work on the range's own track. */
+#define PF_WAITER ".waiter"
+#define PF_AWAITED_STREAM ".awaited_stream" /* its tid; missing for the whole device */
+/* The PF_CORRELATION of the call that recorded the awaited event: only work launched before that is
+ * waited for. Missing if all work launched so far is. */
+#define PF_AWAITED_EVENT ".awaited_event"
 
 /* The rest let an export write a Trace Event as it was meant. */
 

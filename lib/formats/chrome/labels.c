@@ -35,7 +35,7 @@ void pf_label_interpret(struct pf_known_label *known, const struct pf_dialect *d
     known->lane = lane;
     known->meaning = meaning;
     known->is_plain = !meaning.is_range && !meaning.has_file_ids && !meaning.class &&
-                      !meaning.feeds && !meaning.derive;
+                      !meaning.region && !meaning.feeds && !meaning.derive;
 }
 
 uint32_t pf_label_add_to_batch(struct pf_labels *labels, struct pf_known_label *known,

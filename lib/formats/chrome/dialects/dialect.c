@@ -34,7 +34,7 @@ struct pf_meaning pf_interpret(const struct pf_dialect *dialect, struct pf_label
 static void feed(enum pf_own_field field, const struct pf_token *arg, struct pf_own_fields *own)
 {
     uint64_t count;
-    if (field == PF_OWN_GROUP) {
+    if (field == PF_OWN_GROUP || field == PF_OWN_SHAPES) {
         pf_own_set_token(own, field, arg);
     } else if (field == PF_OWN_COLLECTIVE) {
         /* One kernel serves several operations, so the arg knows better than the name. */
@@ -54,6 +54,8 @@ static void describe_work(const struct pf_meaning *meaning, struct pf_site site,
     pf_own_set_string(own, PF_OWN_CLASS, meaning->class);
     pf_own_set_string(own, PF_OWN_COLLECTIVE, meaning->collective);
     pf_own_set_string(own, PF_OWN_QUEUES, meaning->queues);
+    if (meaning->region)
+        pf_own_set(own, PF_OWN_REGION, pf_integer(meaning->region));
     if (meaning->group.size)
         pf_own_set_text(own, PF_OWN_GROUP, meaning->group);
     for (const struct pf_feed *rule = meaning->feeds; rule && rule->key; rule++) {
@@ -70,13 +72,13 @@ enum pf_kind pf_apply_meaning(const struct pf_meaning *meaning, struct pf_site s
     bool is_work = kind == PF_SPAN || kind == PF_BEGIN || kind == PF_TALLY;
     if (kind == PF_FLOW && meaning->has_file_ids)
         pf_own_set_string(own, PF_OWN_ID_SCOPE, "file");
-    if (kind == PF_SPAN && (meaning->is_range || (meaning->may_be_untimed && is_untimed)))
+    if (kind == PF_SPAN && meaning->may_be_untimed && is_untimed)
         return PF_RANGE;
     if (is_work && !meaning->is_range)
         describe_work(meaning, site, event, own);
     if ((is_work || kind == PF_META) && meaning->derive)
         meaning->derive(event, own);
-    return kind;
+    return kind == PF_SPAN && meaning->is_range ? PF_RANGE : kind;
 }
 
 const char *pf_collective_in(struct pf_slice name)

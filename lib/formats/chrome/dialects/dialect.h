@@ -6,6 +6,7 @@
 
 #include "formats/chrome/event.h"
 #include "formats/chrome/own_fields.h"
+#include "record/dialect_fields.h"
 #include "record/entry.h"
 
 /* Where an event lies, for producers whose categories do not tell. */
@@ -31,6 +32,7 @@ struct pf_meaning {
     bool may_be_untimed; /* then its ts and dur are both 0 */
     bool has_file_ids;   /* its id means nothing in another file */
     const char *class, *collective, *queues;
+    enum pf_region region;
     struct pf_slice group;
     struct pf_slice cut; /* a part of the label's name to leave out */
     const struct pf_feed *feeds;

@@ -75,6 +75,7 @@ static struct pf_meaning kernel(struct pf_slice full_name)
                                            {"Collective name", PF_OWN_COLLECTIVE},
                                            {"Process Group Name", PF_OWN_GROUP},
                                            {"Seq", PF_OWN_SEQUENCE},
+                                           {"Group size", PF_OWN_GROUP_SIZE},
                                            {0}};
     if (pf_starts_with_any(
             full_name, PF_WORDS("dma_", "__amd_rocclr_copy", "__amd_rocclr_fill", "MEMORY_COPY_")))
@@ -107,20 +108,76 @@ static struct pf_slice address_in(struct pf_slice name)
     return (struct pf_slice){start, size && start[size] == '>' ? size : 0};
 }
 
-static struct pf_meaning host_call(struct pf_slice name)
+/* An operator of the backward pass names the thread that ran its forward one. */
+static void derive_operator(const struct pf_event *event, struct pf_own_fields *own)
 {
-    static const struct pf_feed feeds[] = {
-        {"Process Group Name", PF_OWN_GROUP}, {"Seq", PF_OWN_SEQUENCE}, {0}};
-    if (pf_starts_with_any(name, PF_WORDS("nccl:", "rccl:", "hccl:", "xccl:")))
-        return (struct pf_meaning){.queues = pf_collective_in(name), .feeds = feeds};
-    if (pf_slice_starts(name, "gloo:")) /* it runs on the host */
-        return (struct pf_meaning){
-            .class = "comm", .collective = pf_collective_in(name), .feeds = feeds};
-    if (pf_slice_is(name, "record_param_comms"))
-        return (struct pf_meaning){.feeds = feeds};
-    if (pf_slice_is(name, "thread_name"))
-        return (struct pf_meaning){.derive = derive_stream};
-    return (struct pf_meaning){.cut = address_in(name)};
+    uint64_t forward_thread;
+    struct pf_value number = pf_own_get(own, PF_OWN_FORWARD);
+    if (number.type != PF_NONE &&
+        pf_token_count(pf_event_arg(event, "Fwd thread id"), &forward_thread) && forward_thread) {
+        own->present &= ~(1U << PF_OWN_FORWARD);
+        pf_own_set(own, PF_OWN_BACKWARD, number);
+    }
+}
+
+static enum pf_region region_of(struct pf_label label)
+{
+    if (pf_slice_is(label.cat, "python_function"))
+        return pf_slice_starts(label.name, "nn.Module: ") ? PF_REGION_MODULE : PF_NO_REGION;
+    if (!pf_is_any(label.cat, PF_WORDS("cpu_op", "user_annotation", "Operator")))
+        return PF_NO_REGION;
+    if (pf_slice_starts(label.name, "ProfilerStep#"))
+        return PF_REGION_STEP;
+    return pf_slice_is(label.cat, "user_annotation") ? PF_REGION_ANNOTATION : PF_REGION_OPERATOR;
+}
+
+static struct pf_meaning host_call(struct pf_label label)
+{
+    static const struct pf_feed of_collective[] = {{"Process Group Name", PF_OWN_GROUP},
+                                                   {"Seq", PF_OWN_SEQUENCE},
+                                                   {"Input Dims", PF_OWN_SHAPES},
+                                                   {0}};
+    static const struct pf_feed of_operator[] = {
+        {"Input Dims", PF_OWN_SHAPES}, {"Sequence number", PF_OWN_FORWARD}, {0}};
+    struct pf_slice name = label.name;
+    struct pf_meaning meaning = {.region = region_of(label), .cut = address_in(name)};
+    if (pf_starts_with_any(name, PF_WORDS("nccl:", "rccl:", "hccl:", "xccl:"))) {
+        meaning.queues = pf_collective_in(name);
+        meaning.feeds = of_collective;
+    } else if (pf_slice_starts(name, "gloo:")) { /* it runs on the host */
+        meaning.class = "comm";
+        meaning.collective = pf_collective_in(name);
+        meaning.feeds = of_collective;
+    } else if (pf_slice_is(name, "record_param_comms")) {
+        meaning.feeds = of_collective;
+    } else if (meaning.region == PF_REGION_OPERATOR) {
+        meaning.feeds = of_operator;
+        meaning.derive = derive_operator;
+    } else if (pf_slice_is(name, "thread_name")) {
+        meaning.derive = derive_stream;
+    }
+    return meaning;
+}
+
+/* Sets nothing for the -1 that stands for "none", which some versions write unsigned. */
+static void set_id(struct pf_own_fields *own, enum pf_own_field field, const struct pf_token *arg)
+{
+    uint64_t id;
+    if (pf_token_count(arg, &id) && id != UINT32_MAX)
+        pf_own_set(own, field, pf_integer(id));
+}
+
+static void derive_wait(const struct pf_event *event, struct pf_own_fields *own)
+{
+    struct pf_slice kind = pf_member_text(event, PF_ROLE_NAME);
+    const char *stream = pf_slice_is(kind, "Stream Sync") ? "stream" : "wait_on_stream";
+    set_id(own, PF_OWN_CORRELATION, pf_event_arg(event, "correlation"));
+    set_id(own, PF_OWN_AWAITED_STREAM, pf_event_arg(event, stream));
+    set_id(own, PF_OWN_AWAITED_EVENT, pf_event_arg(event, "wait_on_cuda_event_record_corr_id"));
+    /* An event that was recorded before the trace began has no stream, and so tells nothing. */
+    if (pf_slice_is(kind, "Context Sync") || pf_own_get(own, PF_OWN_AWAITED_STREAM).type != PF_NONE)
+        pf_own_set_string(own, PF_OWN_WAITER,
+                          pf_slice_is(kind, "Stream Wait Event") ? "stream" : "host");
 }
 
 /* A copy blocks even as MemcpyAsync, if the host's memory is pageable. */
@@ -137,9 +194,11 @@ static struct pf_meaning interpret(struct pf_label label, enum pf_lane lane)
 {
     (void)lane;
     struct pf_slice cat = label.cat;
+    if (pf_slice_is(cat, "cuda_sync"))
+        return (struct pf_meaning){.is_range = true, .derive = derive_wait};
     /* A cuda_profiler_range has a kernel's name and counters, but not its times. */
-    if (pf_is_any(cat, PF_WORDS("gpu_user_annotation", "cuda_sync", "Trace", "overhead",
-                                "cuda_profiler_range")) ||
+    if (pf_is_any(cat,
+                  PF_WORDS("gpu_user_annotation", "Trace", "overhead", "cuda_profiler_range")) ||
         (pf_slice_is(cat, "mtia_ccp_events") && pf_slice_is(label.name, "event_wait")))
         return (struct pf_meaning){.is_range = true};
     if (pf_is_any(cat, PF_WORDS("kernel", "Kernel", "mtia_ccp_events")))
@@ -152,7 +211,7 @@ static struct pf_meaning interpret(struct pf_label label, enum pf_lane lane)
     if (pf_is_any(cat, PF_WORDS("ac2g", "fwdbwd", "async", "async_gpu", "async_cpu_to_gpu",
                                 "forward_backward")))
         return (struct pf_meaning){.has_file_ids = true};
-    return host_call(label.name);
+    return host_call(label);
 }
 
 const struct pf_dialect pf_kineto = {.recognises = recognises, .interpret = interpret};
