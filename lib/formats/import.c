@@ -3,6 +3,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum { MESSAGE_SIZE = 1024 };
+
+const char *pf_import_path(const struct pf_import *import)
+{
+    const char *path = import->input->path;
+    return strcmp(path, "-") != 0 && pf_source_plain_size(import->source) ? path : NULL;
+}
+
 void pf_import_state_rank(struct pf_import *import, int64_t rank)
 {
     if (import->input->rank_origin == PF_RANK_BY_USER)
@@ -38,7 +46,7 @@ bool pf_import_keeps_arg(const struct pf_import_options *options, struct pf_slic
 PF_PRINTF(2, 0)
 static void tell(const struct pf_import *import, const char *format, va_list arguments)
 {
-    char message[1024];
+    char message[MESSAGE_SIZE];
     vsnprintf(message, sizeof message, format, arguments);
     pf_note("%s: %s", import->facts.file, message);
 }
@@ -61,6 +69,17 @@ void pf_import_cut(struct pf_import *import, const char *format, ...)
         tell(import, format, arguments);
     import->facts.is_cut = true;
     va_end(arguments);
+}
+
+void pf_import_give_up(struct pf_import *import, const char *format, ...)
+{
+    char message[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (!import->problem)
+        import->problem = pf_copy_string(pf_slice_of(message));
 }
 
 void pf_import_check_lines(struct pf_import *import, const struct pf_lines *lines)

@@ -35,6 +35,7 @@ struct pf_import {
     struct pf_consumer *out;
     struct pf_file_facts facts;   /* for the mark that follows the file's records */
     struct pf_file_facts earlier; /* the counts of the parts before, if files were joined */
+    char *problem;                /* see pf_import_give_up() */
 };
 
 /* What a first look at a file shows. */
@@ -64,6 +65,10 @@ enum { PF_FORMAT_PEEK = 64 * 1024 };
 extern const struct pf_format pf_trace_format, pf_csv_format, pf_swift_format, pf_minddata_format,
     pf_timers_format;
 
+/* For a library that opens the file itself. NULL if the input is compressed, a pipe or standard
+ * input, whose bytes only `source` can give. */
+const char *pf_import_path(const struct pf_import *import);
+
 /* Takes the rank that the file states, unless --rank-from gave one. */
 void pf_import_state_rank(struct pf_import *import, int64_t rank);
 
@@ -86,6 +91,11 @@ PF_PRINTF(2, 3) void pf_import_skip(struct pf_import *import, const char *format
 
 /* The file ends early, or the rest of it cannot be read. */
 PF_PRINTF(2, 3) void pf_import_cut(struct pf_import *import, const char *format, ...);
+
+/* Says why the file, or the rest of it, cannot be read; the reader then returns. If it is the only
+ * input and gave no record, the program fails. Otherwise it counts as cut. The first reason holds.
+ */
+PF_PRINTF(2, 3) void pf_import_give_up(struct pf_import *import, const char *format, ...);
 
 /* Cuts the file, if the reading of its lines has ended at one that is too long. */
 void pf_import_check_lines(struct pf_import *import, const struct pf_lines *lines);

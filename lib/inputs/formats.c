@@ -155,6 +155,7 @@ static bool import_file(struct pf_import *import, bool is_alone, struct pf_impor
         facts->format = format->name;
         facts->holds = format->holds;
         format->read(import);
+        problem = import->problem;
     } else if (is_text(start) && pf_read_timer_log(import)) { /* a report may come late in a log */
         facts->format = pf_timers_format.name;
         facts->holds = pf_timers_format.holds;
@@ -215,6 +216,7 @@ static void read_file(struct reading *reading, struct pf_source *source, struct 
     import.facts = pf_import_first_facts(&import);
     reading->has_given = import_file(&import, reading->all->is_alone, &reading->tally);
     reading->is_read = true;
+    free(import.problem);
 }
 
 static void keep_note(void *notes, const char *message)
