@@ -2,9 +2,6 @@
  * in time. Paths are compared by hash, as their atoms are only borrowed. */
 #include "calls/stack.h"
 
-/* pf-nest lets a child end this many nanoseconds after its parent, as clocks are rounded. */
-enum { OVERHANG = 1000 };
-
 /* Makes `path` the current one. Returns how many of its ancestors the previous path had too. */
 static size_t enter_path(struct pf_stack *stack, const struct pf_path *path)
 {
@@ -25,7 +22,7 @@ static bool contains(const struct pf_stack_frame *outer, const struct pf_stack_f
 {
     int64_t overhang = inner->end - outer->end, levels = (int64_t)(inner->depth - outer->depth);
     return inner->start >= outer->start &&
-           (overhang <= 0 || (inner->start < outer->end && overhang <= levels * OVERHANG));
+           (overhang <= 0 || (inner->start < outer->end && overhang <= levels * PF_OVERHANG));
 }
 
 size_t pf_stack_push(struct pf_stack *stack, const struct pf_record *span)

@@ -9,6 +9,9 @@
 
 #include "record/record.h"
 
+/* A child may end this many nanoseconds after its parent, as clocks are rounded. */
+enum { PF_OVERHANG = 1000 };
+
 struct pf_stack_frame {
     int64_t start, end;
     size_t depth;

@@ -32,6 +32,12 @@ void pf_expression_release(struct pf_expression *expression);
 struct pf_value pf_evaluate(struct pf_expression *expression, const struct pf_record *record);
 bool pf_holds(struct pf_expression *expression, const struct pf_record *record);
 
+/* Whether there is a field that no record has had yet. Evaluating looks for those. */
+static inline bool pf_expression_has_unseen(const struct pf_expression *expression)
+{
+    return expression->unseen.count;
+}
+
 /* Call after the last record. A field that no record had is a misuse; an arg earns a note. */
 void pf_expression_require(const struct pf_expression *expression);
 

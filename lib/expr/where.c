@@ -4,7 +4,10 @@
 #include "base/text.h"
 #include "expr/expression.h"
 #include "expr/lexer.h"
+#include "io/workers.h"
+#include "record/batch_paths.h"
 #include "record/hidden_meta.h"
+#include "record/rows.h"
 #include "record/table_fields.h"
 #include "record/thinned.h"
 
@@ -15,6 +18,18 @@ struct setting {
     bool tells_calls_apart; /* it may differ between two calls of one name on one thread */
 };
 
+/* What one thread needs to test the rows of batches. */
+struct tester {
+    struct pf_expression condition;
+    struct pf_rows rows;
+};
+
+/* What a batch comes to. */
+struct outcome {
+    struct pf_batch *kept; /* the batch itself if that is all, or NULL if none */
+    bool drops_call;
+};
+
 struct where {
     struct pf_consumer consumer, *out;
     struct pf_expression condition;
@@ -23,6 +38,10 @@ struct where {
     struct pf_pool *names;
     struct pf_row_builder row_builder;
     struct pf_buffer scratch;
+    const char *source;
+    bool needs_paths;
+    struct pf_rows rows;
+    struct tester **testers; /* by thread */
 };
 
 /* Of an event's standard fields, only name and cat can be set: the others depend on each other. */
@@ -69,6 +88,30 @@ static void apply_settings(struct where *where, struct pf_record *record)
     }
 }
 
+static void note_dropped_call(struct where *where)
+{
+    if (where->owes_thinned_mark)
+        pf_put_thinned_mark(where->out, "pf-where");
+    where->owes_thinned_mark = false;
+}
+
+/* Lists the rows of a batch for which the condition holds. */
+struct row_test {
+    struct pf_consumer consumer;
+    struct pf_expression *condition;
+    uint32_t *rows, count, kept;
+    bool drops_call;
+};
+
+static void test_row(struct pf_consumer *consumer, const struct pf_record *record)
+{
+    struct row_test *test = (struct row_test *)consumer;
+    bool holds = pf_holds(test->condition, record);
+    test->rows[test->kept] = test->count++;
+    test->kept += holds;
+    test->drops_call |= !holds && pf_is_call(record);
+}
+
 static void select_record(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct where *where = (struct where *)consumer;
@@ -76,10 +119,69 @@ static void select_record(struct pf_consumer *consumer, const struct pf_record *
         pf_put(where->out, record);
     } else if (record->kind == PF_META) {
         pf_put_hidden_meta(where->out, record);
-    } else if (where->owes_thinned_mark && pf_is_call(record)) {
-        pf_put_thinned_mark(where->out, "pf-where");
-        where->owes_thinned_mark = false;
+    } else if (pf_is_call(record)) {
+        note_dropped_call(where);
     }
+}
+
+static struct tester *own_tester(const struct where *where)
+{
+    struct tester **tester = &where->testers[pf_thread_number()];
+    if (!*tester) {
+        *tester = PF_NEW(struct tester);
+        pf_expression_init(&(*tester)->condition, where->source, 0, true);
+        (*tester)->condition.keeps_pairs = where->condition.keeps_pairs;
+        (*tester)->rows.skips_paths = !where->needs_paths;
+    }
+    return *tester;
+}
+
+/* Leaves no outcome for a batch with metadata, which may turn into marks. */
+static void prepare(const struct pf_consumer *consumer, struct pf_batch *batch)
+{
+    const struct where *where = (const struct where *)consumer;
+    if (pf_batch_kinds(batch) & 1U << PF_META)
+        return;
+    struct tester *tester = own_tester(where);
+    uint32_t *rows = pf_allocate(batch->count, sizeof *rows);
+    struct row_test test = {{.put = test_row}, &tester->condition, rows, 0, 0, false};
+    pf_put_rows(&tester->rows, batch, &test.consumer);
+    struct outcome outcome = {test.kept == batch->count ? batch : NULL, test.drops_call};
+    if (test.kept && !outcome.kept) {
+        struct pf_batch_paths paths = pf_batch_paths(batch);
+        outcome.kept = pf_batch_subset(batch, &paths, rows, test.kept);
+        pf_batch_paths_release(&paths);
+    }
+    if (outcome.kept)
+        pf_prepare_batch(where->out, outcome.kept);
+    /* After what the next consumer has prepared, if this batch goes on to it. */
+    pf_append(&batch->prepared, (struct pf_slice){(const char *)&outcome, sizeof outcome});
+    free(rows);
+}
+
+static void select_batch(struct pf_consumer *consumer, struct pf_batch *batch)
+{
+    struct where *where = (struct where *)consumer;
+    struct outcome outcome;
+    if (!batch->prepared.size)
+        prepare(consumer, batch);
+    if (!batch->prepared.size) {
+        pf_put_rows(&where->rows, batch, consumer);
+        return;
+    }
+    batch->prepared.size -= sizeof outcome;
+    memcpy(&outcome, batch->prepared.bytes + batch->prepared.size, sizeof outcome);
+    for (size_t row = 0; row < batch->count && pf_expression_has_unseen(&where->condition); row++) {
+        struct pf_record record;
+        pf_rows_read(&where->rows, batch, row, &record);
+        pf_holds(&where->condition, &record);
+    }
+    if (outcome.drops_call)
+        note_dropped_call(where);
+    if (outcome.kept)
+        pf_put_batch(&where->rows, outcome.kept, where->out);
+    if (outcome.kept != batch)
+        pf_batch_release(outcome.kept);
 }
 
 static void set_and_select(struct pf_consumer *consumer, const struct pf_record *record)
@@ -101,6 +203,15 @@ static void close_where(struct pf_consumer *consumer)
     pf_expression_require(&where->condition);
     pf_expression_release(&where->condition);
     pf_row_builder_release(&where->row_builder);
+    for (size_t i = 0; i < PF_THREAD_LIMIT; i++) {
+        if (where->testers[i]) {
+            pf_expression_release(&where->testers[i]->condition);
+            pf_rows_release(&where->testers[i]->rows);
+        }
+        free(where->testers[i]);
+    }
+    free(where->testers);
+    pf_rows_release(&where->rows);
     pf_pool_free(where->names);
     free(where->settings.items);
     free(where->scratch.bytes);
@@ -169,8 +280,18 @@ struct pf_consumer *pf_where_open(const struct pf_where_options *options, struct
         (struct where){.consumer = {.put = options->setting_count ? set_and_select : select_record,
                                     .close = close_where},
                        .out = out,
+                       .source = options->condition ? options->condition : "1",
+                       .testers = pf_allocate(PF_THREAD_LIMIT, sizeof *where->testers),
                        .names = pf_pool_new()};
-    pf_expression_init(&where->condition, options->condition ? options->condition : "1", 0, true);
+    pf_expression_init(&where->condition, where->source, 0, true);
+    if (!options->setting_count) {
+        where->consumer.prepare = prepare;
+        where->consumer.put_batch = select_batch;
+    }
+    for (size_t i = 0; i < where->condition.ast.fields.count; i++) {
+        enum pf_builtin builtin = where->condition.ast.fields.items[i]->builtin;
+        where->needs_paths |= builtin >= PF_FIELD_DEPTH && builtin <= PF_FIELD_PATH;
+    }
     where->condition.keeps_pairs = options->keeps_pairs;
     *relies_on = pf_expression_relies_on(&where->condition);
     for (size_t i = 0; i < options->setting_count; i++) {

@@ -6,12 +6,13 @@
 enum { JOBS_PER_THREAD = 2, STACK_SIZE = 1 << 20 };
 
 static size_t thread_limit = 1;
+static _Thread_local size_t thread_number;
 
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t has_job, has_news; /* for idle workers, and for submitters that wait */
     struct pf_job *waiting;           /* oldest first */
-    size_t workers, idle_workers;
+    size_t workers, idle_workers, numbered;
     _Atomic size_t waiting_long_jobs;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
           .has_job = PTHREAD_COND_INITIALIZER,
@@ -31,6 +32,11 @@ void pf_set_threads(size_t count)
 size_t pf_threads(void)
 {
     return thread_limit;
+}
+
+size_t pf_thread_number(void)
+{
+    return thread_number;
 }
 
 size_t pf_jobs_in_flight(void)
@@ -66,6 +72,7 @@ static void run_waiting(struct pf_job **link)
 static void *work(void *unused)
 {
     pthread_mutex_lock(&pool.lock);
+    thread_number = ++pool.numbered;
     for (;;) {
         while (pool.waiting)
             run_waiting(&pool.waiting);

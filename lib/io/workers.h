@@ -13,6 +13,10 @@ enum { PF_DEFAULT_THREAD_LIMIT = 8, PF_THREAD_LIMIT = 256 };
 void pf_set_threads(size_t count);
 size_t pf_threads(void);
 
+/* That of the calling thread, below PF_THREAD_LIMIT: for an array of what each thread needs for
+ * itself. */
+size_t pf_thread_number(void);
+
 /* The most that a queue holds at a time. */
 size_t pf_jobs_in_flight(void);
 

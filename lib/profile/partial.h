@@ -7,28 +7,37 @@
 
 /* What tells groups apart, beside their tracks. */
 struct pf_partial_keys {
-    bool name, cat, device;
+    bool name, cat, path; /* the last goes with neither of the others */
+    bool device;
+    bool merges_numbered;
+    bool needs_callers; /* make none of a batch from which a filter has dropped a caller */
 };
 
 /* The spans of one group within a stretch of one track. */
 struct pf_partial {
     uint32_t first_row, count;
-    unsigned flags;    /* of its figures */
+    unsigned flags; /* of its figures */
+    /* With `needs_callers`: until when a caller that is not in the batch must run; or INT64_MIN. */
+    int64_t caller_until;
     int64_t track_now; /* on the last partial of the stretch, the start of its last span */
     int64_t min, max, total, covered_until;
     pf_uint sum, self;
 };
 
-/* Leaves them in `batch->prepared`, in the order of their first rows. It makes none of a batch with
- * spans out of order, or with any record that only the reducer itself can judge. */
-void pf_make_partials(struct pf_batch *batch, struct pf_partial_keys keys);
-
 struct pf_partials {
-    const struct pf_partial *items;
     size_t count;
+    struct pf_batch *first_spans; /* by path: a row for each partial, which the caller releases */
+    struct pf_partial items[];    /* in the order of their first rows */
 };
 
-struct pf_partials pf_partials_of(const struct pf_batch *batch);
+/* Leaves them in `batch->prepared`. It makes none of a batch with spans out of order, with few in
+ * each group, or with any record that only the reducer itself can judge. */
+void pf_make_partials(struct pf_batch *batch, struct pf_partial_keys keys);
+
+const struct pf_partials *pf_partials_of(const struct pf_batch *batch);
 
 void pf_add_partial(struct pf_group *group, uint64_t track, const struct pf_batch *batch,
                     const struct pf_partial *partial);
+
+/* The name step#12 less its number; any other as it is. */
+struct pf_slice pf_unnumbered(struct pf_slice name);

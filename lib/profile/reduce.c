@@ -23,7 +23,8 @@ struct column {
 typedef PF_LIST(struct column) column_list;
 
 struct profile {
-    struct pf_consumer consumer, *out;
+    struct pf_batch_relay relay;
+    struct pf_consumer *out;
     struct pf_profile_options options;
     struct pf_spill spill;
     PF_LIST(struct pf_reducer *) reducers; /* one for each value */
@@ -384,17 +385,6 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         pf_put(&profile->reducers.items[i]->consumer, record);
 }
 
-static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)
-{
-    struct pf_consumer *reducer = &((struct profile *)consumer)->reducers.items[0]->consumer;
-    reducer->put_batch(reducer, batch);
-}
-
-static void prepare(const struct pf_consumer *consumer, struct pf_batch *batch)
-{
-    pf_prepare_batch(&((const struct profile *)consumer)->reducers.items[0]->consumer, batch);
-}
-
 /* Keeps the reducers that had something to measure. */
 static void finish_reducers(struct profile *profile)
 {
@@ -439,7 +429,7 @@ struct pf_consumer *pf_profile_open(const struct pf_profile_options *options, st
 {
     size_t count = PF_MAX(options->value_count, 1);
     struct profile *profile = PF_NEW(struct profile);
-    *profile = (struct profile){.consumer = {.put = put, .close = close_profile},
+    *profile = (struct profile){.relay.consumer = {.put = put, .close = close_profile},
                                 .out = out,
                                 .options = *options,
                                 .spill = pf_spill_share(spill, count > 1 ? 4 : 2),
@@ -457,9 +447,7 @@ struct pf_consumer *pf_profile_open(const struct pf_profile_options *options, st
             pf_misuse("--value takes one field each time, not '%s'", grouping.value);
         PF_PUSH(profile->reducers) = pf_reducer_new(grouping, pf_spill_share(spill, 2 * count));
     }
-    if (count == 1 && profile->reducers.items[0]->consumer.put_batch) {
-        profile->consumer.put_batch = put_batch;
-        profile->consumer.prepare = prepare;
-    }
-    return &profile->consumer;
+    if (count == 1)
+        pf_relay_batches(&profile->relay, &profile->reducers.items[0]->consumer);
+    return &profile->relay.consumer;
 }

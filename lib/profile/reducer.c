@@ -117,10 +117,8 @@ static struct pf_value as_key(struct pf_value value)
 
 static struct pf_value without_number(struct pf_reducer *reducer, struct pf_value name)
 {
-    struct pf_slice stem = pf_text_slice(name.text);
-    while (stem.size && pf_is_digit(stem.bytes[stem.size - 1]))
-        stem.size--;
-    if (stem.size == name.text->size || !pf_slice_ends(stem, "#"))
+    struct pf_slice stem = pf_unnumbered(pf_text_slice(name.text));
+    if (stem.size == name.text->size)
         return name;
     if (pf_pool_size(reducer->names) > POOL_SIZE)
         pf_pool_clear(reducer->names);
@@ -284,53 +282,86 @@ PF_INLINE void add_span(struct pf_reducer *reducer, const struct pf_record *span
         count_wait(reducer, span);
 }
 
-static void add_partial(struct pf_reducer *reducer, const struct pf_batch *batch,
-                        const struct pf_partial *partial, const struct pf_record *first_span)
-{
-    advance_to(reducer, first_span);
-    struct pf_group *group = find_group(reducer, first_span, partial->flags);
-    pf_add_partial(group, reducer->track_number, batch, partial);
-}
-
 static void prepare(const struct pf_consumer *consumer, struct pf_batch *batch)
 {
     pf_make_partials(batch, ((const struct pf_reducer *)consumer)->partial_keys);
 }
 
+static void read_first_span(struct pf_reducer *reducer, struct pf_batch *batch,
+                            const struct pf_partials *partials, size_t place,
+                            struct pf_record *span)
+{
+    if (partials->first_spans)
+        pf_rows_read(&reducer->rows, partials->first_spans, place, span);
+    else
+        pf_rows_read(&reducer->pathless_rows, batch, partials->items[place].first_row, span);
+}
+
+/* Whether the callers that lie before a batch are there, and so need no filling in. */
+static bool has_all_callers(struct pf_reducer *reducer, struct pf_batch *batch,
+                            const struct pf_partials *partials)
+{
+    size_t count = partials->count;
+    while (count && partials->items[count - 1].caller_until == INT64_MIN)
+        count--;
+    for (size_t i = 0; i < count; i++) {
+        struct pf_record span;
+        read_first_span(reducer, batch, partials, i, &span);
+        if (partials->items[i].caller_until == INT64_MIN)
+            continue;
+        if (reducer->total_flaw || !reducer->track ||
+            pf_adopt_track(reducer->tracks, span.track) != reducer->track)
+            return false;
+        span.path = span.path->parent;
+        const struct pf_group *caller = group_of_event(reducer, &span);
+        if (caller->track != reducer->track_number ||
+            caller->covered_until < partials->items[i].caller_until)
+            return false;
+    }
+    return true;
+}
+
 static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)
 {
     struct pf_reducer *reducer = (struct pf_reducer *)consumer;
-    /* A saved profile in the input may have chosen other keys, another value, or the spread. */
-    bool is_as_asked = reducer->measures_spans && !reducer->wants_spread &&
-                       (reducer->asked.by || !reducer->by || strcmp(reducer->by, "name") == 0);
-    if (is_as_asked && !batch->prepared.size)
+    if (!batch->prepared.size)
         prepare(consumer, batch);
-    struct pf_partials partials = pf_partials_of(batch);
+    const struct pf_partials *partials = pf_partials_of(batch);
     batch->prepared.size = 0; /* in case it goes on to another consumer */
-    if (!is_as_asked || !partials.count) {
-        pf_put_rows(&reducer->rows, batch, consumer);
-        return;
-    }
-    reducer->has_ranges |= pf_batch_kinds(batch) & 1U << PF_RANGE;
-    for (const struct pf_partial *partial = partials.items; partials.count--; partial++) {
+    /* A saved profile in the input may have chosen other keys, another value, or the spread. */
+    bool are_usable = partials->count && reducer->measures_spans && !reducer->wants_spread &&
+                      (reducer->asked.by || !reducer->by || strcmp(reducer->by, "name") == 0) &&
+                      has_all_callers(reducer, batch, partials);
+    for (size_t i = 0; are_usable && i < partials->count; i++) {
+        const struct pf_partial *partial = &partials->items[i];
         struct pf_record span;
-        pf_rows_read(&reducer->first_spans, batch, partial->first_row, &span);
-        add_partial(reducer, batch, partial, &span);
+        read_first_span(reducer, batch, partials, i, &span);
+        advance_to(reducer, &span);
+        pf_add_partial(group_of_event(reducer, &span), reducer->track_number, batch, partial);
+        reducer->places |= partial->flags;
         reducer->now = PF_MAX(reducer->now, partial->track_now);
     }
+    if (are_usable)
+        reducer->has_ranges |= pf_batch_kinds(batch) & 1U << PF_RANGE;
+    else
+        pf_put_rows(&reducer->rows, batch, consumer);
+    pf_batch_release(partials->first_spans);
 }
 
-/* Lets workers sum up batches, where a span's label and track decide its keys. */
+/* Lets workers sum up batches, where a span's label or path, and its track, decide its keys. */
 static void offer_partials(struct pf_reducer *reducer)
 {
     const struct pf_grouping *asked = &reducer->asked;
     struct pf_fields keys = pf_fields_parse(asked->by ? asked->by : "name");
-    bool may = reducer->measures_spans && !asked->wants_spread && !asked->merges_numbered &&
-               !asked->fills_callers && !asked->counts_waits;
+    bool by_path = pf_has_key(&keys, "path");
+    bool may = reducer->measures_spans && !asked->wants_spread && !asked->counts_waits;
     for (const struct pf_field *key = keys.items; key < keys.items + keys.count; key++)
-        may &= pf_is_of_track(key) || key->builtin == PF_FIELD_NAME || key->builtin == PF_FIELD_CAT;
+        may &= pf_is_of_track(key) ||
+               (by_path ? is_of_path(key)
+                        : key->builtin == PF_FIELD_NAME || key->builtin == PF_FIELD_CAT);
     reducer->partial_keys = (struct pf_partial_keys){
-        pf_has_key(&keys, "name"), pf_has_key(&keys, "cat"), asked->separates_devices};
+        pf_has_key(&keys, "name"), pf_has_key(&keys, "cat"), by_path,
+        asked->separates_devices,  asked->merges_numbered,   asked->fills_callers};
     reducer->consumer.put_batch = may ? put_batch : NULL;
     reducer->consumer.prepare = may ? prepare : NULL;
     pf_fields_release(&keys);
@@ -527,7 +558,7 @@ static void close_reducer(struct pf_consumer *consumer)
     pf_stack_release(&reducer->stack);
     pf_waits_release(&reducer->waits);
     pf_rows_release(&reducer->rows);
-    pf_rows_release(&reducer->first_spans);
+    pf_rows_release(&reducer->pathless_rows);
     pf_pool_free(reducer->tracks);
     pf_pool_free(reducer->names);
     free(reducer->name.bytes);
@@ -544,7 +575,7 @@ struct pf_reducer *pf_reducer_new(struct pf_grouping grouping, struct pf_spill s
     struct pf_reducer *reducer = PF_NEW(struct pf_reducer);
     reducer->consumer = (struct pf_consumer){.put = put, .close = close_reducer};
     reducer->asked = grouping;
-    reducer->first_spans.skips_paths = true;
+    reducer->pathless_rows.skips_paths = true;
     reducer->spill = spill;
     reducer->tracks = pf_pool_new();
     reducer->names = pf_pool_new();

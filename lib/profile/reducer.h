@@ -63,7 +63,7 @@ struct pf_reducer {
     struct pf_field measured, device, class;
     bool has_tallies, has_ranges, wants_spread;
     struct pf_partial_keys partial_keys;
-    struct pf_rows rows, first_spans;
+    struct pf_rows rows, pathless_rows;
     struct pf_value *key_values; /* and then one that separates device work */
     struct pf_pool *names;       /* those with #N */
     struct pf_buffer name;

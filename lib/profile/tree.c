@@ -9,7 +9,7 @@
 enum { CALLER_LEVELS = 1000 };
 
 struct builder {
-    struct pf_consumer consumer;
+    struct pf_batch_relay relay;
     struct pf_tree *tree;
     struct pf_reducer *reducer;
     size_t memory;
@@ -291,13 +291,14 @@ struct pf_consumer *pf_tree_open(struct pf_tree *tree, struct pf_spill spill)
                                    .separates_devices = true,
                                    .fills_callers = true};
     struct builder *builder = PF_NEW(struct builder);
-    *builder = (struct builder){.consumer = {.put = put, .close = close_builder},
+    *builder = (struct builder){.relay.consumer = {.put = put, .close = close_builder},
                                 .tree = tree,
                                 .paths = pf_pool_new(),
                                 .reducer = pf_reducer_new(grouping, pf_spill_share(spill, 2)),
                                 .memory = spill.memory - spill.memory / 4};
     tree->pool = pf_pool_new();
-    return &builder->consumer;
+    pf_relay_batches(&builder->relay, &builder->reducer->consumer);
+    return &builder->relay.consumer;
 }
 
 void pf_tree_release(struct pf_tree *tree)

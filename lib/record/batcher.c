@@ -35,25 +35,33 @@ static uint32_t path_id(struct pf_builder *builder, const struct pf_path *path)
     return id;
 }
 
+static void enter_track(struct pf_builder *builder, const struct pf_track *track)
+{
+    uint32_t *part = &builder->last_track.part, *thread = &builder->last_track.thread;
+    builder->last_track.serial = track->atom.serial;
+    if (!pf_memo_get(&builder->memo, track->atom.serial, PF_COLUMN_PART, part))
+        *part = intern(builder, PF_COLUMN_PART, &track->atom,
+                       pf_encode_part(&builder->entry, pf_part_of(track)));
+    if (!pf_memo_get(&builder->memo, track->atom.serial, PF_COLUMN_THREAD, thread))
+        *thread = intern(builder, PF_COLUMN_THREAD, &track->atom,
+                         pf_encode_thread(&builder->entry, pf_thread_of(track)));
+}
+
 PF_INLINE void set_names(struct pf_builder *builder, size_t row, const struct pf_record *event)
 {
     const struct pf_track *track = event->track;
     uint64_t name = event->name->atom.serial, cat = event->cat->atom.serial;
-    uint32_t part, thread, label;
-    if (!pf_memo_get(&builder->memo, track->atom.serial, PF_COLUMN_PART, &part))
-        part = intern(builder, PF_COLUMN_PART, &track->atom,
-                      pf_encode_part(&builder->entry, pf_part_of(track)));
-    if (!pf_memo_get(&builder->memo, track->atom.serial, PF_COLUMN_THREAD, &thread))
-        thread = intern(builder, PF_COLUMN_THREAD, &track->atom,
-                        pf_encode_thread(&builder->entry, pf_thread_of(track)));
+    uint32_t label;
+    if (builder->last_track.serial != track->atom.serial)
+        enter_track(builder, track);
     if (!pf_memo_get(&builder->memo, name, cat, &label)) {
         struct pf_label texts = {pf_text_slice(event->name), pf_text_slice(event->cat)};
         label = pf_memo_set(&builder->memo, name, cat,
                             pf_dict_intern(&builder->dicts[PF_COLUMN_LABEL],
                                            pf_encode_label(&builder->entry, texts)));
     }
-    pf_builder_set(builder, PF_COLUMN_PART, row, part);
-    pf_builder_set(builder, PF_COLUMN_THREAD, row, thread);
+    pf_builder_set(builder, PF_COLUMN_PART, row, builder->last_track.part);
+    pf_builder_set(builder, PF_COLUMN_THREAD, row, builder->last_track.thread);
     pf_builder_set(builder, PF_COLUMN_LABEL, row, label);
 }
 
@@ -142,6 +150,13 @@ void pf_batcher_put(struct pf_batcher *batcher, const struct pf_record *record)
         pf_batcher_flush(batcher);
     batcher->has_marks = record->kind == PF_MARK;
     pf_builder_add_record(&batcher->builder, record, true);
-    if (pf_builder_is_full(&batcher->builder))
+    /* Dictionaries grow only when the memo does, and to add them up takes as long as the rest. */
+    const struct pf_builder *builder = &batcher->builder;
+    size_t rows_size = builder->values.size + builder->count * PF_USUAL_ROW_SIZE;
+    if (builder->count == 1 || batcher->memo_count != builder->memo.count)
+        batcher->dicts_size = pf_builder_size(builder) - rows_size;
+    batcher->memo_count = builder->memo.count;
+    if ((builder->count >= PF_BATCH_ROWS || rows_size + batcher->dicts_size >= PF_BATCH_BYTES) &&
+        pf_builder_is_full(builder))
         pf_batcher_flush(batcher);
 }

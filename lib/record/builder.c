@@ -2,8 +2,6 @@
 
 #include "record/entry.h"
 
-enum { USUAL_ROW_SIZE = 16 };
-
 /* How a column is stored: see struct pf_cells. */
 struct frame {
     uint64_t base;
@@ -72,6 +70,7 @@ void pf_builder_clear(struct pf_builder *builder)
     for (enum pf_column column = 0; column < PF_COLUMNS; column++)
         pf_builder_drop(builder, column);
     pf_memo_clear(&builder->memo);
+    builder->last_track.serial = 0;
     builder->count = builder->values.size = builder->callers.count = builder->deepest = 0;
 }
 
@@ -107,7 +106,7 @@ static size_t heap_size(const struct pf_builder *builder)
 
 size_t pf_builder_size(const struct pf_builder *builder)
 {
-    return heap_size(builder) + builder->count * USUAL_ROW_SIZE;
+    return heap_size(builder) + builder->count * PF_USUAL_ROW_SIZE;
 }
 
 bool pf_builder_is_full(const struct pf_builder *builder)

@@ -5,6 +5,8 @@
 #include "base/memo.h"
 #include "record/batch.h"
 
+enum { PF_USUAL_ROW_SIZE = 16 }; /* of its cells, when sealed */
+
 struct pf_builder {
     size_t count;
     struct pf_dict dicts[PF_DICTS];
@@ -21,6 +23,10 @@ struct pf_builder {
     PF_LIST(uint64_t) callers; /* the hashes of the paths of the latest spans, by depth */
     size_t known_callers;      /* the least depth at which those are known */
     PF_LIST(const void *) steps;
+    struct {
+        uint64_t serial;
+        uint32_t part, thread;
+    } last_track;
 };
 
 void pf_builder_release(struct pf_builder *builder);

@@ -23,8 +23,8 @@ bool pf_builtin_is_time(enum pf_builtin builtin)
 
 static struct pf_value kind_text(enum pf_kind kind)
 {
-    static struct pf_pool *pool;
-    static const struct pf_text *texts[PF_KINDS];
+    static _Thread_local struct pf_pool *pool;
+    static _Thread_local const struct pf_text *texts[PF_KINDS];
     if (!pool)
         pool = pf_pool_new();
     if (!texts[kind])

@@ -18,3 +18,22 @@ void pf_free_consumer(struct pf_consumer *self)
 {
     free(self);
 }
+
+static void relay_batch(struct pf_consumer *self, struct pf_batch *batch)
+{
+    struct pf_consumer *next = ((struct pf_batch_relay *)self)->next;
+    next->put_batch(next, batch);
+}
+
+static void relay_preparing(const struct pf_consumer *self, struct pf_batch *batch)
+{
+    const struct pf_consumer *next = ((const struct pf_batch_relay *)self)->next;
+    next->prepare(next, batch);
+}
+
+void pf_relay_batches(struct pf_batch_relay *relay, struct pf_consumer *next)
+{
+    relay->next = next;
+    relay->consumer.put_batch = next->put_batch ? relay_batch : NULL;
+    relay->consumer.prepare = next->prepare ? relay_preparing : NULL;
+}

@@ -119,6 +119,14 @@ struct pf_consumer {
 /* The `close` of a consumer that is one allocation, with nothing to finish. */
 void pf_free_consumer(struct pf_consumer *self);
 
+/* Make this the first member of a consumer that lets batches go straight to another. */
+struct pf_batch_relay {
+    struct pf_consumer consumer, *next;
+};
+
+/* Call when the consumer's `put` and `close` are set. */
+void pf_relay_batches(struct pf_batch_relay *relay, struct pf_consumer *next);
+
 static inline void pf_put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     consumer->put(consumer, record);

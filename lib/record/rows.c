@@ -4,6 +4,8 @@
 
 enum { POOL_BUDGET = 4 << 20, TRACK_BUDGET = 8 * 1024, LABEL_BUDGET = 256 * 1024 };
 
+static const struct pf_path skipped_path;
+
 void pf_rows_release(struct pf_rows *rows)
 {
     if (rows->pool)
@@ -181,6 +183,8 @@ PF_INLINE void read_row(struct pf_rows *rows, struct pf_batch *batch, size_t row
         }
         if (kind & PF_HAS_PATH && !rows->skips_paths)
             read_path(rows, batch, row, record);
+        else if (kind & PF_HAS_PATH)
+            record->path = &skipped_path;
     }
     if (schema)
         read_fields(rows, batch, row, schema, record);

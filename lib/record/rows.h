@@ -14,6 +14,7 @@ struct pf_batcher {
     struct pf_consumer *owner;
     struct pf_builder builder;
     bool has_marks;
+    size_t memo_count, dicts_size;
 };
 
 void pf_batcher_put(struct pf_batcher *batcher, const struct pf_record *record);
@@ -25,7 +26,7 @@ struct pf_row_label {
 
 /* Decodes the rows of batches. Zeroed is ready. */
 struct pf_rows {
-    bool skips_paths; /* leaves `path` NULL, which is quicker, and lets rows be read in any order */
+    bool skips_paths; /* a `path` then only says that there is one; rows may be read in any order */
     struct pf_pool *pool;
     size_t pool_limit;
     struct pf_memo tracks; /* from a batch's ids to the number of a track in the pool */

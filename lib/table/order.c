@@ -7,7 +7,7 @@
 
 #define TOP_BIT (UINT64_C(1) << 63)
 
-enum { FEW_RECORDS = 256 };
+enum { FEW_RECORDS = 4096 };
 enum { RANK_NUMBER = 1, RANK_TEXT, RANK_DEEP_PATH, RANK_MISSING = 0xff };
 
 struct ordering {

@@ -3,8 +3,8 @@
 #include "table/table.h"
 
 #include "io/workers.h"
+#include "record/selection.h"
 #include "table/merge.h"
-#include "table/selection.h"
 
 enum {
     OWN_SHARE = 16, /* of the budget: a table holds this much, however full others make the store */

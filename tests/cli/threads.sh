@@ -46,3 +46,26 @@ test_a_failure_stops_the_other_threads() {
     make-trace --spans 60000 | zstd -q >trace.json.zst
     exits 1 'No space' 'pf-parse trace.json.zst >/dev/full'
 }
+
+# alike COMMAND: on four threads as on one, and from batches as from single records.
+alike() {
+    PF_THREADS=1 bash -c "$1" <lines.pf >expected
+    PF_THREADS=4 bash -c "$1" <batches.pf | cmp - expected
+    PF_THREADS=4 bash -c "pf-cat | $1" <batches.pf | cmp - <(PF_THREADS=1 bash -c "$1" <batches.pf)
+}
+
+test_batches_give_what_records_give() {
+    local shape filter
+    for shape in x kineto; do
+        make-trace --shape $shape --varied --spans 40000 --threads 2 | pf-parse | pf-nest >whole.pf
+        for filter in 1 'dur > 40us' 'depth != 2' 'name !~ /a$/ || args.correlation > 500'; do
+            pf-where "$filter" whole.pf >batches.pf 2>/dev/null
+            pf-where --set 'cat=cat' "$filter" whole.pf 2>/dev/null | pf-cat --standalone >lines.pf
+            alike 'pf-cat --to tsv'
+            alike 'pf-cat --to jsonl'
+            alike pf-tree
+            alike 'pf-reduce --by tid,path'
+            alike 'pf-reduce --by cat'
+        done
+    done
+}

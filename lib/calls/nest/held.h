@@ -6,11 +6,10 @@
  */
 #pragma once
 
+#include "calls/stack.h"
 #include "io/workers.h"
 #include "record/mark.h"
 #include "table/table.h"
-
-#define PF_ROUNDING_NS 1000 /* an overhang of up to this much is the producer's rounding */
 
 /* What the columns of a held row mean. Events sort by TRACK, TS, LENGTH and TIE; begins and ends by
  * TRACK, TS and NUMBER. */

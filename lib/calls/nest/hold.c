@@ -111,7 +111,7 @@ PF_INLINE struct batch_track *track_of(const struct holding *holding, int64_t pa
 /* A span that starts before the one before it may be its parent, and end too soon by rounding. */
 PF_INLINE int64_t rounded_end(const struct pf_end_order *order, int64_t start, int64_t end)
 {
-    return end + (start < order->last_start ? PF_ROUNDING_NS : 0);
+    return end + (start < order->last_start ? PF_OVERHANG : 0);
 }
 
 PF_INLINE void watch_order(struct batch_track *track, int64_t start, int64_t end)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "calls/nest/held.h"
-#include "table/selection.h"
+#include "record/selection.h"
 
 struct pf_point {
     int64_t ts, number;

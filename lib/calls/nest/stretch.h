@@ -4,7 +4,7 @@
 #pragma once
 
 #include "calls/nest/held.h"
-#include "table/selection.h"
+#include "record/selection.h"
 
 struct pf_stretch {
     struct pf_job job;

@@ -71,7 +71,7 @@ PF_INLINE bool holds(const struct frame *frame, const struct visit *visit)
     if (PF_LIKELY(visit->end <= frame->end))
         return true;
     int64_t overhang = visit->end - frame->end;
-    return overhang <= PF_ROUNDING_NS && overhang < frame->end - visit->ts && visit->ts > frame->ts;
+    return overhang <= PF_OVERHANG && overhang < frame->end - visit->ts && visit->ts > frame->ts;
 }
 
 /* True if it passed over a span that is still running, and does not hold this one. */

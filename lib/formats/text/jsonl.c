@@ -1,33 +1,17 @@
 #include "formats/text/jsonl.h"
 
 #include "base/text.h"
+#include "formats/text/lines.h"
 #include "record/dialect_fields.h"
 #include "record/field.h"
-#include "record/mark.h"
 
 struct jsonl {
-    struct pf_consumer consumer;
-    struct pf_sink *sink;
-    bool has_events;
+    struct pf_line_writer writer;
     struct pf_buffer builtin_keys[PF_FIELD_OTHER];
     struct pf_track_text track;
     struct pf_escape_cache keys;
     struct pf_json_writer json;
 };
-
-bool pf_admit_to_text(const struct pf_record *record, bool *has_events)
-{
-    struct pf_file_facts facts;
-    if (PF_LIKELY(record->kind != PF_MARK)) {
-        *has_events |= pf_is_event(record);
-        return true;
-    }
-    if (pf_read_file_mark(record, &facts)) {
-        pf_refuse_late_facts(&facts, *has_events ? PF_LATE_ALL : 0);
-        *has_events = false;
-    }
-    return false;
-}
 
 static void append_key(struct pf_buffer *out, struct pf_slice name)
 {
@@ -109,7 +93,7 @@ static void append_own_fields(struct jsonl *jsonl, const struct pf_record *recor
         const struct pf_text *name = record->schema->names[i];
         if (!(is_event && pf_is_arg(name)) && !pf_is_hidden(pf_text_slice(name)) &&
             after_args == (is_event && pf_is_dialect_field(name)))
-            append_member(&jsonl->json, &jsonl->keys, &jsonl->sink->buffer, name,
+            append_member(&jsonl->json, &jsonl->keys, &jsonl->writer.sink->buffer, name,
                           &record->values[i]);
     }
 }
@@ -131,8 +115,8 @@ static void append_builtins(struct jsonl *jsonl, struct pf_buffer *out,
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct jsonl *jsonl = (struct jsonl *)consumer;
-    struct pf_buffer *out = &jsonl->sink->buffer;
-    if (!pf_admit_to_text(record, &jsonl->has_events))
+    struct pf_buffer *out = &jsonl->writer.sink->buffer;
+    if (!pf_admit_to_text(&jsonl->writer, record))
         return;
     bool is_event = pf_is_event(record);
     pf_append_byte(out, '{');
@@ -152,7 +136,7 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     }
     close_object(out);
     pf_append_byte(out, '\n');
-    pf_sink_wrote(jsonl->sink);
+    pf_sink_wrote(jsonl->writer.sink);
 }
 
 static void close_jsonl(struct pf_consumer *consumer)
@@ -163,18 +147,26 @@ static void close_jsonl(struct pf_consumer *consumer)
     for (enum pf_builtin builtin = 0; builtin < PF_FIELD_OTHER; builtin++)
         free(jsonl->builtin_keys[builtin].bytes);
     free(jsonl->track.text.bytes);
+    pf_line_writer_release(&jsonl->writer);
     free(jsonl);
+}
+
+static struct pf_line_writer *copy(const struct pf_line_writer *writer, struct pf_sink *sink)
+{
+    (void)writer;
+    return (struct pf_line_writer *)pf_jsonl_open(sink);
 }
 
 struct pf_consumer *pf_jsonl_open(struct pf_sink *sink)
 {
     struct jsonl *jsonl = PF_NEW(struct jsonl);
-    jsonl->consumer = (struct pf_consumer){.put = put, .close = close_jsonl};
-    jsonl->sink = sink;
+    jsonl->writer.consumer = (struct pf_consumer){.put = put, .close = close_jsonl};
+    jsonl->writer.copy = copy;
+    pf_line_writer_init(&jsonl->writer, sink);
     for (enum pf_builtin builtin = 0; builtin < PF_FIELD_OTHER; builtin++)
         pf_append_format(&jsonl->builtin_keys[builtin], "\"%s%s\":", pf_builtin_name(builtin),
                          pf_builtin_is_time(builtin) ? "_us" : "");
     jsonl->keys.escape = append_key;
     pf_json_writer_init(&jsonl->json);
-    return &jsonl->consumer;
+    return &jsonl->writer.consumer;
 }

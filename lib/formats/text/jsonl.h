@@ -38,7 +38,3 @@ typedef bool pf_field_test(const void *context, const struct pf_text *name);
 void pf_append_args(struct pf_json_writer *json, struct pf_buffer *out, const char *lead,
                     const struct pf_record *record, pf_field_test *shown_elsewhere,
                     const void *context);
-
-/* Whether a record is one to print. Text cannot carry marks, so this fails at one that corrects
- * events which were printed. The caller keeps `has_events` for it, which starts false. */
-bool pf_admit_to_text(const struct pf_record *record, bool *has_events);

@@ -6,12 +6,12 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/text/jsonl.h"
+#include "formats/text/lines.h"
 #include "formats/text/readable.h"
 #include "io/lines.h"
 #include "record/dialect_fields.h"
 #include "record/field.h"
 #include "record/mark.h"
-#include "record/rows.h"
 
 enum { HELD_RECORDS = 1024, HELD_BYTES = 1 << 20, WIDEST_PADDING = 60, GAP = 2 };
 
@@ -24,15 +24,13 @@ struct column {
 };
 
 struct tabular {
-    struct pf_consumer consumer;
-    struct pf_sink *sink;
+    struct pf_line_writer writer;
     enum pf_tabular_style style;
     char separator;
     PF_LIST(struct column) columns;
-    struct pf_pool *names; /* of the columns */
+    struct pf_pool *names, *texts; /* of the columns, and of those that may become one */
     bool has_args, has_arg_columns, has_nested_columns, has_dialect_fields;
     bool expects_dialect_fields;
-    bool has_events; /* since the last file ended */
 
     struct pf_builder held; /* the first records, which decide the columns */
     bool has_header;
@@ -113,7 +111,7 @@ static void add_columns(struct tabular *tabular, const struct pf_record *record)
     if (pf_is_event(record) && !has_standard_columns(tabular, record)) {
         enum pf_builtin end = record->track->is_nested ? PF_FIELD_OTHER : PF_FIELD_DEPTH;
         for (enum pf_builtin builtin = 0; builtin < end; builtin++)
-            add_column(tabular, pf_pool_string(tabular->rows.pool, pf_builtin_name(builtin)));
+            add_column(tabular, pf_pool_string(tabular->texts, pf_builtin_name(builtin)));
         tabular->has_args = true;
         tabular->has_nested_columns |= record->track->is_nested;
     }
@@ -138,7 +136,7 @@ static void add_last_columns(struct tabular *tabular, bool may_be_more)
     *args = (struct column){.is_args = true, .has_text = true};
     pf_field_init_exact(&args->field, pf_slice_of("args"));
     for (size_t i = 0; tabular->has_dialect_fields && i < PF_COUNT(pf_dialect_fields); i++)
-        add_column(tabular, pf_pool_string(tabular->rows.pool, pf_dialect_fields[i]));
+        add_column(tabular, pf_pool_string(tabular->texts, pf_dialect_fields[i]));
 }
 
 static void append_args(struct tabular *tabular, struct pf_buffer *out,
@@ -185,7 +183,7 @@ static void measure(struct tabular *tabular, const struct pf_record *record)
 /* Copies `cell` to the output, with what separates it from the next. */
 static void write_cell(struct tabular *tabular, const struct column *column)
 {
-    struct pf_buffer *out = &tabular->sink->buffer;
+    struct pf_buffer *out = &tabular->writer.sink->buffer;
     struct pf_slice cell = pf_buffer_slice(&tabular->cell);
     bool is_aligned = tabular->style == PF_TABULAR_ALIGNED;
     size_t padding = is_aligned ? column->width - PF_MIN(column->width, pf_display_width(cell)) : 0;
@@ -198,16 +196,17 @@ static void write_cell(struct tabular *tabular, const struct column *column)
 
 PF_INLINE void end_line(struct tabular *tabular, const char *ending)
 {
-    struct pf_buffer *out = &tabular->sink->buffer;
+    struct pf_buffer *out = &tabular->writer.sink->buffer;
     out->size -= tabular->trailing;
     pf_append_string(out, ending);
-    pf_sink_wrote(tabular->sink);
+    pf_sink_wrote(tabular->writer.sink);
 }
 
 static void write_header(struct tabular *tabular)
 {
-    bool is_bold = tabular->style == PF_TABULAR_ALIGNED && pf_sink_takes_colour(tabular->sink);
-    pf_append_string(&tabular->sink->buffer, is_bold ? "\033[1m" : "");
+    bool is_bold =
+        tabular->style == PF_TABULAR_ALIGNED && pf_sink_takes_colour(tabular->writer.sink);
+    pf_append_string(&tabular->writer.sink->buffer, is_bold ? "\033[1m" : "");
     for (size_t i = 0; i < tabular->columns.count; i++) {
         struct column *column = &tabular->columns.items[i];
         tabular->cell.size = tabular->scratch.size = 0;
@@ -254,7 +253,7 @@ PF_INLINE void append_plain(struct tabular *tabular, struct pf_buffer *out, stru
 
 static void write_row(struct tabular *tabular, const struct pf_record *record)
 {
-    struct pf_buffer *out = &tabular->sink->buffer;
+    struct pf_buffer *out = &tabular->writer.sink->buffer;
     struct column *column = tabular->columns.items;
     require_columns(tabular, record);
     for (size_t left = tabular->columns.count; left; left--, column++) {
@@ -286,6 +285,24 @@ static void for_each(struct tabular *tabular, struct pf_batch *batch,
     }
 }
 
+static struct pf_line_writer *copy(const struct pf_line_writer *writer, struct pf_sink *sink)
+{
+    const struct tabular *original = (const struct tabular *)writer;
+    struct tabular *tabular = (struct tabular *)pf_tabular_open(sink, original->style);
+    for (size_t i = 0; i < original->columns.count; i++) {
+        const struct column *column = &original->columns.items[i];
+        if (column->is_args)
+            add_last_columns(tabular, false);
+        else
+            add_column(tabular, pf_pool_string(tabular->texts, column->field.name));
+    }
+    tabular->has_args = original->has_args;
+    tabular->has_nested_columns = original->has_nested_columns;
+    tabular->has_header = true;
+    tabular->trailing = 1;
+    return &tabular->writer;
+}
+
 static void write_held(struct tabular *tabular, bool may_be_more)
 {
     struct pf_batch *held = pf_builder_seal(&tabular->held);
@@ -297,12 +314,14 @@ static void write_held(struct tabular *tabular, bool may_be_more)
     for_each(tabular, held, write_row);
     pf_batch_release(held);
     tabular->has_header = true;
+    if (tabular->style != PF_TABULAR_ALIGNED && !tabular->writer.sink->is_terminal)
+        tabular->writer.copy = copy;
 }
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct tabular *tabular = (struct tabular *)consumer;
-    if (!pf_admit_to_text(record, &tabular->has_events)) {
+    if (!pf_admit_to_text(&tabular->writer, record)) {
         tabular->expects_dialect_fields |= pf_is_mark(record, PF_MARK_DIALECT);
         return;
     }
@@ -327,28 +346,31 @@ static void close_tabular(struct pf_consumer *consumer)
     pf_escape_cache_release(&tabular->escapes);
     pf_json_writer_release(&tabular->json);
     pf_pool_free(tabular->names);
+    pf_pool_free(tabular->texts);
     free(tabular->columns.items);
     pf_builder_release(&tabular->held);
     pf_rows_release(&tabular->rows);
     free(tabular->cell.bytes);
     free(tabular->scratch.bytes);
+    pf_line_writer_release(&tabular->writer);
     free(tabular);
 }
 
 struct pf_consumer *pf_tabular_open(struct pf_sink *sink, enum pf_tabular_style style)
 {
     struct tabular *tabular = PF_NEW(struct tabular);
-    tabular->consumer = (struct pf_consumer){.put = put, .close = close_tabular};
-    tabular->sink = sink;
+    tabular->writer.consumer = (struct pf_consumer){.put = put, .close = close_tabular};
+    pf_line_writer_init(&tabular->writer, sink);
     tabular->style = style;
     tabular->separator = (char)(style == PF_TABULAR_TSV   ? '\t'
                                 : style == PF_TABULAR_CSV ? ','
                                                           : ' ');
     tabular->names = pf_pool_new();
+    tabular->texts = pf_pool_new();
     if (style == PF_TABULAR_CSV)
         tabular->escapes.escape = sink->is_terminal ? append_printable_csv : pf_append_csv;
     else
         tabular->escapes.escape = style == PF_TABULAR_TSV ? pf_append_tsv : pf_append_printable;
     pf_json_writer_init(&tabular->json);
-    return &tabular->consumer;
+    return &tabular->writer.consumer;
 }

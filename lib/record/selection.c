@@ -1,4 +1,4 @@
-#include "table/selection.h"
+#include "record/selection.h"
 
 #include "record/entry.h"
 
