@@ -28,7 +28,7 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
         pf_put_loose_mark(sorter->ordering, "sorted by pf-sort");
         sorter->is_loose = true;
     }
-    sorter->held_calls += pf_is_call(record);
+    sorter->held_calls += sorter->order->top && pf_is_call(record);
     pf_put(sorter->ordering, record);
 }
 
@@ -58,6 +58,6 @@ struct pf_consumer *pf_stream_sorter_open(struct pf_order *order, struct pf_spil
                                      .out = out,
                                      .sorted.put = put_sorted,
                                      .order = order};
-    sorter->ordering = pf_ordering_open(order, spill, &sorter->sorted);
+    sorter->ordering = pf_ordering_open(order, spill, order->top ? &sorter->sorted : out);
     return &sorter->consumer;
 }

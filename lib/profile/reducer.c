@@ -1,4 +1,4 @@
-#include "profile/reducer.h"
+#include "profile/reducing.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -35,7 +35,7 @@ bool pf_is_of_track(const struct pf_field *key)
     return key->builtin >= PF_FIELD_FILE && key->builtin <= PF_FIELD_TID;
 }
 
-static bool is_of_path(const struct pf_field *key)
+bool pf_is_of_path(const struct pf_field *key)
 {
     return key->builtin == PF_FIELD_NAME ||
            (key->builtin >= PF_FIELD_DEPTH && key->builtin <= PF_FIELD_PATH);
@@ -49,8 +49,7 @@ bool pf_has_key(const struct pf_fields *keys, const char *name)
     return false;
 }
 
-/* Keeps the first reason. */
-static void lose_total(struct pf_reducer *reducer, const char *reason, const char *detail)
+void pf_reducer_lose_total(struct pf_reducer *reducer, const char *reason, const char *detail)
 {
     if (reducer->total_flaw)
         return;
@@ -62,17 +61,17 @@ static void lose_total(struct pf_reducer *reducer, const char *reason, const cha
 static void lose_nesting(struct pf_reducer *reducer)
 {
     reducer->lacks_self = true;
-    lose_total(reducer, "the spans are not nested (put pf-nest in front)", "");
+    pf_reducer_lose_total(reducer, "the spans are not nested (put pf-nest in front)", "");
 }
 
 /* For what is no span, of which nobody expects more. */
 static void have_only_sum(struct pf_reducer *reducer)
 {
     reducer->lacks_self = true;
-    lose_total(reducer, "", "");
+    pf_reducer_lose_total(reducer, "", "");
 }
 
-static void measure(struct pf_reducer *reducer, const char *value)
+void pf_reducer_measure(struct pf_reducer *reducer, const char *value)
 {
     pf_field_release(&reducer->measured);
     pf_field_init(&reducer->measured, pf_slice_of(value));
@@ -80,7 +79,7 @@ static void measure(struct pf_reducer *reducer, const char *value)
     reducer->measures_spans = reducer->measured.builtin == PF_FIELD_DUR;
 }
 
-static void start(struct pf_reducer *reducer, const char *by)
+void pf_reducer_start(struct pf_reducer *reducer, const char *by)
 {
     reducer->by = pf_copy_string(pf_slice_of(reducer->asked.by ? reducer->asked.by : by));
     reducer->keys = pf_fields_parse(reducer->by);
@@ -95,12 +94,12 @@ static void start(struct pf_reducer *reducer, const char *by)
         if (pf_has_key(&(struct pf_fields){reducer->keys.items, i, i}, key->name))
             pf_misuse("%s is named twice among the keys", key->name);
         reducer->knows_callers &=
-            pf_is_of_track(key) || is_of_path(key) || strcmp(key->name, PF_DEVICE) == 0;
+            pf_is_of_track(key) || pf_is_of_path(key) || strcmp(key->name, PF_DEVICE) == 0;
         if (pf_is_of_track(key))
             reducer->track_mask = UINT64_MAX;
         else if (key->builtin == PF_FIELD_CAT)
             reducer->cat_mask = UINT64_MAX;
-        else if (!is_of_path(key))
+        else if (!pf_is_of_path(key))
             reducer->label = PF_FIELD_OTHER;
         else if (key->builtin != PF_FIELD_NAME && reducer->label == PF_FIELD_NAME)
             reducer->label = PF_FIELD_PATH;
@@ -150,11 +149,11 @@ PF_INLINE unsigned place_of(struct pf_reducer *reducer, const struct pf_record *
                            class.type == PF_TEXT ? pf_text_slice(class.text) : pf_slice_of(""));
 }
 
-static struct pf_group *find_group(struct pf_reducer *reducer, const struct pf_record *record,
-                                   unsigned place)
+struct pf_group *pf_reducer_find_group(struct pf_reducer *reducer, const struct pf_record *record,
+                                       unsigned place)
 {
     if (!reducer->groups)
-        start(reducer, "name");
+        pf_reducer_start(reducer, "name");
     if (pf_groups_are_full(reducer->groups) && !reducer->is_charging) {
         pf_groups_spill(reducer->groups, reducer->track_number, reducer->now);
         memset(reducer->memos, 0, sizeof reducer->memos);
@@ -169,20 +168,21 @@ static struct pf_group *find_group(struct pf_reducer *reducer, const struct pf_r
     return group;
 }
 
-PF_INLINE struct pf_group *group_of_event(struct pf_reducer *reducer, const struct pf_record *event)
+inline struct pf_group *pf_reducer_group_of_event(struct pf_reducer *reducer,
+                                                  const struct pf_record *event)
 {
     bool by_path = reducer->label == PF_FIELD_PATH;
     unsigned place = place_of(reducer, event);
     if (reducer->label == PF_FIELD_OTHER || (by_path && !event->path))
-        return find_group(reducer, event, place);
+        return pf_reducer_find_group(reducer, event, place);
     uint64_t label = by_path ? event->path->atom.serial : event->name->atom.serial;
     uint64_t track = event->track->atom.serial & reducer->track_mask;
     uint64_t cat = event->cat->atom.serial & reducer->cat_mask;
     struct pf_reducer_memo *memo = &reducer->memos[label % PF_REDUCER_MEMOS];
     if (PF_UNLIKELY(memo->label != label || memo->track != track || memo->cat != cat ||
                     memo->place != place))
-        *memo =
-            (struct pf_reducer_memo){label, track, cat, place, find_group(reducer, event, place)};
+        *memo = (struct pf_reducer_memo){label, track, cat, place,
+                                         pf_reducer_find_group(reducer, event, place)};
     return memo->group;
 }
 
@@ -190,13 +190,13 @@ PF_INLINE struct pf_group *group_of_event(struct pf_reducer *reducer, const stru
 static void enter_track(struct pf_reducer *reducer, const struct pf_track *track)
 {
     if (!reducer->groups)
-        start(reducer, "name");
+        pf_reducer_start(reducer, "name");
     reducer->track_serial = track->atom.serial;
     reducer->has_times = true;
     if (!track->is_nested) {
         lose_nesting(reducer);
     } else if (reducer->loose_cause) {
-        lose_total(reducer, "the records were ", reducer->loose_cause);
+        pf_reducer_lose_total(reducer, "the records were ", reducer->loose_cause);
     } else if (pf_adopt_track(reducer->tracks, track) != reducer->track) {
         if (pf_pool_size(reducer->tracks) > POOL_SIZE)
             pf_pool_clear(reducer->tracks);
@@ -227,10 +227,10 @@ static void fill_callers(struct pf_reducer *reducer, const struct pf_record *spa
     pf_stack_push(&reducer->stack, span);
     size_t dropped = pf_stack_gap(&reducer->stack);
     if (dropped > MOST_DROPPED_CALLERS)
-        lose_total(reducer, "", "");
+        pf_reducer_lose_total(reducer, "", "");
     for (struct pf_record caller = *span; dropped-- && !reducer->total_flaw;) {
         caller.path = caller.path->parent;
-        cover(reducer, group_of_event(reducer, &caller), &caller);
+        cover(reducer, pf_reducer_group_of_event(reducer, &caller), &caller);
     }
 }
 
@@ -238,7 +238,7 @@ static void fill_callers(struct pf_reducer *reducer, const struct pf_record *spa
 static void charge(void *context, const struct pf_record *wait)
 {
     struct pf_reducer *reducer = context;
-    struct pf_group *group = group_of_event(reducer, wait);
+    struct pf_group *group = pf_reducer_group_of_event(reducer, wait);
     if (group->last_wait != reducer->wait_number)
         group->figures.waiting += wait->dur;
     group->last_wait = reducer->wait_number;
@@ -257,22 +257,22 @@ static void count_wait(struct pf_reducer *reducer, const struct pf_record *span)
     reducer->is_charging = false;
 }
 
-PF_INLINE void advance_to(struct pf_reducer *reducer, const struct pf_record *span)
+inline void pf_reducer_advance_to(struct pf_reducer *reducer, const struct pf_record *span)
 {
     if (PF_UNLIKELY(span->track->atom.serial != reducer->track_serial))
         enter_track(reducer, span->track);
     if (PF_UNLIKELY(!reducer->total_flaw && span->ts < reducer->now))
-        lose_total(reducer, "the records were ", "out of order");
+        pf_reducer_lose_total(reducer, "the records were ", "out of order");
     reducer->now = span->ts;
 }
 
 PF_INLINE void add_span(struct pf_reducer *reducer, const struct pf_record *span)
 {
-    advance_to(reducer, span);
+    pf_reducer_advance_to(reducer, span);
     if (reducer->asked.fills_callers && !reducer->total_flaw && span->path)
         fill_callers(reducer, span);
 
-    struct pf_group *group = group_of_event(reducer, span);
+    struct pf_group *group = pf_reducer_group_of_event(reducer, span);
     cover(reducer, group, span);
     group->figures.self += span->self;
     pf_stats_add_whole(&group->figures, span->dur);
@@ -280,91 +280,6 @@ PF_INLINE void add_span(struct pf_reducer *reducer, const struct pf_record *span
         add_to_spread(reducer, group, &(struct pf_value){.type = PF_TIME, .integer = span->dur});
     if (reducer->asked.counts_waits)
         count_wait(reducer, span);
-}
-
-static void prepare(const struct pf_consumer *consumer, struct pf_batch *batch)
-{
-    pf_make_partials(batch, ((const struct pf_reducer *)consumer)->partial_keys);
-}
-
-static void read_first_span(struct pf_reducer *reducer, struct pf_batch *batch,
-                            const struct pf_partials *partials, size_t place,
-                            struct pf_record *span)
-{
-    if (partials->first_spans)
-        pf_rows_read(&reducer->rows, partials->first_spans, place, span);
-    else
-        pf_rows_read(&reducer->pathless_rows, batch, partials->items[place].first_row, span);
-}
-
-/* Whether the callers that lie before a batch are there, and so need no filling in. */
-static bool has_all_callers(struct pf_reducer *reducer, struct pf_batch *batch,
-                            const struct pf_partials *partials)
-{
-    size_t count = partials->count;
-    while (count && partials->items[count - 1].caller_until == INT64_MIN)
-        count--;
-    for (size_t i = 0; i < count; i++) {
-        struct pf_record span;
-        read_first_span(reducer, batch, partials, i, &span);
-        if (partials->items[i].caller_until == INT64_MIN)
-            continue;
-        if (reducer->total_flaw || !reducer->track ||
-            pf_adopt_track(reducer->tracks, span.track) != reducer->track)
-            return false;
-        span.path = span.path->parent;
-        const struct pf_group *caller = group_of_event(reducer, &span);
-        if (caller->track != reducer->track_number ||
-            caller->covered_until < partials->items[i].caller_until)
-            return false;
-    }
-    return true;
-}
-
-static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)
-{
-    struct pf_reducer *reducer = (struct pf_reducer *)consumer;
-    if (!batch->prepared.size)
-        prepare(consumer, batch);
-    const struct pf_partials *partials = pf_partials_of(batch);
-    batch->prepared.size = 0; /* in case it goes on to another consumer */
-    /* A saved profile in the input may have chosen other keys, another value, or the spread. */
-    bool are_usable = partials->count && reducer->measures_spans && !reducer->wants_spread &&
-                      (reducer->asked.by || !reducer->by || strcmp(reducer->by, "name") == 0) &&
-                      has_all_callers(reducer, batch, partials);
-    for (size_t i = 0; are_usable && i < partials->count; i++) {
-        const struct pf_partial *partial = &partials->items[i];
-        struct pf_record span;
-        read_first_span(reducer, batch, partials, i, &span);
-        advance_to(reducer, &span);
-        pf_add_partial(group_of_event(reducer, &span), reducer->track_number, batch, partial);
-        reducer->places |= partial->flags;
-        reducer->now = PF_MAX(reducer->now, partial->track_now);
-    }
-    if (are_usable)
-        reducer->has_ranges |= pf_batch_kinds(batch) & 1U << PF_RANGE;
-    else
-        pf_put_rows(&reducer->rows, batch, consumer);
-    pf_batch_release(partials->first_spans);
-}
-
-/* Lets workers sum up batches, where a span's label or path, and its track, decide its keys. */
-static void offer_partials(struct pf_reducer *reducer)
-{
-    const struct pf_grouping *asked = &reducer->asked;
-    struct pf_fields keys = pf_fields_parse(asked->by ? asked->by : "name");
-    bool by_path = pf_has_key(&keys, "path");
-    bool may = reducer->measures_spans && !asked->wants_spread && !asked->counts_waits;
-    for (const struct pf_field *key = keys.items; key < keys.items + keys.count; key++)
-        may &= pf_is_of_track(key) ||
-               (by_path ? is_of_path(key)
-                        : key->builtin == PF_FIELD_NAME || key->builtin == PF_FIELD_CAT);
-    reducer->partial_keys = (struct pf_partial_keys){
-        pf_has_key(&keys, "name"), pf_has_key(&keys, "cat"), by_path,
-        asked->separates_devices,  asked->merges_numbered,   asked->fills_callers};
-    reducer->consumer.put_batch = may ? put_batch : NULL;
-    reducer->consumer.prepare = may ? prepare : NULL;
-    pf_fields_release(&keys);
 }
 
 static void add_tally(struct pf_reducer *reducer, const struct pf_record *tally)
@@ -384,24 +299,24 @@ static void add_tally(struct pf_reducer *reducer, const struct pf_record *tally)
         .flags =
             PF_LACKS_SELF | PF_LACKS_SPREAD | (has_range || !count.integer ? 0 : PF_LACKS_RANGE),
     };
-    pf_stats_merge(&find_group(reducer, tally, place_of(reducer, tally))->figures, &figures);
+    pf_stats_merge(&pf_reducer_find_group(reducer, tally, place_of(reducer, tally))->figures,
+                   &figures);
     reducer->has_tallies = reducer->has_times = true;
     if (!tally->track->is_nested)
         have_only_sum(reducer);
 }
 
-/* Returns the record's group, or NULL if it has no such number. `place` is for a row. */
-static struct pf_group *add_value(struct pf_reducer *reducer, const struct pf_record *record,
-                                  unsigned place)
+struct pf_group *pf_reducer_add_value(struct pf_reducer *reducer, const struct pf_record *record,
+                                      unsigned place)
 {
     struct pf_value number;
     if (!pf_to_number(pf_field_get(&reducer->measured, record), &number) ||
         (number.type == PF_REAL && !isfinite(number.real)))
         return NULL;
     if (!reducer->groups)
-        start(reducer, "name");
-    struct pf_group *group =
-        pf_is_event(record) ? group_of_event(reducer, record) : find_group(reducer, record, place);
+        pf_reducer_start(reducer, "name");
+    struct pf_group *group = pf_is_event(record) ? pf_reducer_group_of_event(reducer, record)
+                                                 : pf_reducer_find_group(reducer, record, place);
     *(number.type == PF_TIME ? &reducer->has_times : &reducer->has_plain_numbers) = true;
     pf_stats_add(&group->figures, number, &reducer->groups->arena);
     if (reducer->wants_spread)
@@ -410,107 +325,9 @@ static struct pf_group *add_value(struct pf_reducer *reducer, const struct pf_re
     return group;
 }
 
-/* Groups that differ only by their tracks cover separate time, so their totals add up. */
-static void check_keys(struct pf_reducer *reducer, const struct pf_record *row, const char *by)
+static void handle_mark(struct pf_reducer *reducer, const struct pf_record *mark)
 {
-    struct pf_fields saved = pf_fields_parse(by);
-    if (!reducer->asked.by && strcmp(by, reducer->by) != 0)
-        pf_fail("one profile is by %s and another by %s; name the keys that they share with --by",
-                reducer->by, by);
-    for (size_t i = 0; i < reducer->keys.count; i++) {
-        const char *name = reducer->keys.items[i].name;
-        if (pf_schema_find(row->schema, pf_slice_of(name)) < 0)
-            pf_fail("a saved profile is by %s and has no %s; make it with pf-reduce -b --by %s", by,
-                    name, reducer->by);
-    }
-    for (const struct pf_field *key = saved.items; key < saved.items + saved.count; key++)
-        if (!pf_has_key(&reducer->keys, key->name) && !pf_is_of_track(key) &&
-            !(is_of_path(key) && pf_has_key(&reducer->keys, "path")))
-            lose_total(reducer, "groups that may overlap in time were joined across ", key->name);
-    pf_fields_release(&saved);
-}
-
-static void refuse_trimmed(const char *const *labels)
-{
-    if (*labels[PF_SAVED_TRIMMED])
-        pf_fail("a profile that --top has trimmed cannot be merged; give --top to the last stage");
-}
-
-static void admit_saved(struct pf_reducer *reducer, const struct pf_record *row,
-                        const char *const *labels)
-{
-    refuse_trimmed(labels);
-    if (strcmp(labels[PF_SAVED_VALUE], reducer->value) != 0)
-        pf_fail("a profile of %s cannot be merged with one of %s", labels[PF_SAVED_VALUE],
-                reducer->value);
-    if (!reducer->groups && *labels[PF_SAVED_STATS]) {
-        reducer->saved_stats = pf_copy_string(pf_slice_of(labels[PF_SAVED_STATS]));
-        reducer->wants_spread |= !reducer->asked.only_adds;
-    }
-    if (!reducer->groups)
-        start(reducer, labels[PF_SAVED_BY]);
-    reducer->lacks_self |= *labels[PF_SAVED_SELF_FLAW] != 0;
-    if (*labels[PF_SAVED_TOTAL_FLAW] || reducer->lacks_self)
-        lose_total(reducer, labels[PF_SAVED_TOTAL_FLAW], "");
-    check_keys(reducer, row, labels[PF_SAVED_BY]);
-}
-
-/* 0 for device work in a profile without the column PF_ON, so that a merge does not add it. */
-static unsigned place_of_saved(const struct pf_reducer *reducer, const struct pf_record *row,
-                               const struct pf_saved_row *saved)
-{
-    unsigned place = pf_place_flags(pf_saved_flags(saved->figures));
-    bool is_told = reducer->asked.only_adds || !(place & PF_ON_DEVICE) ||
-                   pf_schema_find(row->schema, pf_slice_of(PF_ON)) >= 0;
-    return is_told ? place : 0;
-}
-
-/* A column of a profile is measured like a field of any record. Where it is only added up, the row
- * still stands for its calls. */
-static void measure_saved(struct pf_reducer *reducer, const struct pf_record *row,
-                          const struct pf_saved_row *saved)
-{
-    bool is_first = !reducer->groups;
-    struct pf_group *group = add_value(reducer, row, place_of_saved(reducer, row, saved));
-    if (group && reducer->asked.only_adds) {
-        struct pf_stats calls = PF_NO_FIGURES;
-        refuse_trimmed(saved->labels);
-        pf_stats_merge_saved(&calls, saved->figures, false, &reducer->groups->arena);
-        group->figures.count--;
-        pf_stats_merge(
-            &group->figures,
-            &(struct pf_stats){.count = calls.count, .min = PF_NO_MIN, .max = -PF_NO_MIN});
-    } else if (group && is_first && reducer->measured.builtin != PF_FIELD_OTHER) {
-        pf_note(
-            "the profile was saved without --value %s, so its rows are measured, and not the calls",
-            reducer->value);
-    }
-}
-
-static void add_saved(struct pf_reducer *reducer, const struct pf_record *row,
-                      const struct pf_saved_row *saved)
-{
-    const char *asked = reducer->asked.value, *value = saved->labels[PF_SAVED_VALUE];
-    if (!reducer->groups && (!asked || (reducer->adds_self && strcmp(value, "self") == 0))) {
-        reducer->adds_self = false;
-        measure(reducer, value);
-    }
-    if (asked && !reducer->measures_spans && strcmp(value, reducer->value) != 0) {
-        measure_saved(reducer, row, saved);
-        return;
-    }
-    if (!saved->is_like_last)
-        admit_saved(reducer, row, saved->labels);
-    struct pf_stats *figures =
-        &find_group(reducer, row, place_of_saved(reducer, row, saved))->figures;
-    pf_stats_merge_saved(figures, saved->figures, reducer->wants_spread, &reducer->groups->arena);
-    reducer->has_tallies |= figures->flags & PF_LACKS_SELF;
-    *(figures->flags & PF_NOT_TIMES ? &reducer->has_plain_numbers : &reducer->has_times) = true;
-}
-
-static void heed_mark(struct pf_reducer *reducer, const struct pf_record *mark)
-{
-    /* A saved row tells of its own total, whatever its order. Only spans need to heed this. */
+    /* A saved row tells of its own total, whatever its order. Only spans need to know this. */
     if (pf_is_mark(mark, PF_MARK_LOOSE) && !reducer->loose_cause)
         reducer->loose_cause = pf_copy_string(pf_slice_of(pf_loose_cause(mark)));
     if (pf_is_mark(mark, PF_MARK_FILE)) { /* the same file may come again */
@@ -526,14 +343,14 @@ static void add_other(struct pf_reducer *reducer, const struct pf_record *record
 {
     struct pf_saved_row saved;
     if (record->kind == PF_MARK)
-        heed_mark(reducer, record);
+        handle_mark(reducer, record);
     else if (record->kind == PF_RANGE)
         reducer->has_ranges = true;
     else if (record->kind == PF_ROW && pf_read_saved_row(&reducer->layout, record, &saved))
-        add_saved(reducer, record, &saved);
+        pf_reducer_add_saved(reducer, record, &saved);
     else if (record->kind == PF_TALLY && reducer->measures_spans)
         add_tally(reducer, record);
-    else if (!add_value(reducer, record, PF_ON_HOST))
+    else if (!pf_reducer_add_value(reducer, record, PF_ON_HOST))
         reducer->has_bare_rows |= record->kind == PF_ROW;
 }
 
@@ -584,13 +401,13 @@ struct pf_reducer *pf_reducer_new(struct pf_grouping grouping, struct pf_spill s
     pf_field_init_exact(&reducer->class, pf_slice_of(PF_CLASS));
     /* These may be absent, so no near name need be sought for a message. */
     reducer->device.was_found = reducer->class.was_found = true;
-    measure(reducer, grouping.value ? grouping.value : "dur");
+    pf_reducer_measure(reducer, grouping.value ? grouping.value : "dur");
     /* A profile of durations has the sum of self times too, so a saved one will serve. */
     reducer->adds_self = grouping.only_adds && reducer->measured.builtin == PF_FIELD_SELF;
     if (reducer->adds_self)
-        measure(reducer, "dur");
+        pf_reducer_measure(reducer, "dur");
     reducer->wants_spread = grouping.wants_spread;
-    offer_partials(reducer);
+    pf_reducer_offer_partials(reducer);
     return reducer;
 }
 

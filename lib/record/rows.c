@@ -27,6 +27,10 @@ PF_NOINLINE void renew_pool(struct pf_rows *rows)
     struct pf_pool *old = rows->pool;
     pf_memo_clear(&rows->tracks);
     rows->labels.count = 0;
+    if (old && !rows->last_path) {
+        pf_pool_clear(old);
+        return;
+    }
     rows->pool = pf_pool_new();
     if (rows->last_path)
         rows->last_path = pf_adopt_path(rows->pool, rows->last_path);

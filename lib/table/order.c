@@ -153,13 +153,9 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
 static void close_ordering(struct pf_consumer *consumer)
 {
     struct ordering *ordering = (struct ordering *)consumer;
-    struct pf_record record;
-    pf_table_rewind(ordering->table, PF_TABLE_READ_ONCE);
-    for (size_t left = ordering->order->top ? ordering->order->top : SIZE_MAX;
-         left && pf_table_next(ordering->table); left--) {
-        pf_table_record(ordering->table, &record);
-        pf_put(ordering->out, &record);
-    }
+    if (ordering->count > ordering->order->top)
+        keep_only_top(ordering);
+    pf_table_put_records(ordering->table, ordering->out);
     pf_table_free(ordering->table);
     pf_store_free(ordering->store);
     free(ordering->bytes.bytes);

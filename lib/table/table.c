@@ -12,13 +12,14 @@ enum {
     PAGE_SHARE = 256, /* each by pages of this part of the budget */
     LEAST_PAGE = 32 * 1024,
     CACHED_HEAP = 32 * 1024,
+    FEW_ROWS = 4096, /* are put one by one */
 };
 
 struct pf_table {
     struct pf_store *store;
     struct pf_key_columns key;
     PF_LIST(pf_sorted_run) runs; /* those on disk come first */
-    size_t runs_on_disk, held;
+    size_t runs_on_disk, held, added;
     struct pf_merge *merge;
 
     /* For a row at a time. */
@@ -76,7 +77,7 @@ void pf_table_clear(struct pf_table *table)
     stop_reading(table);
     stop_sorting(table);
     drop_runs(table, table->runs.items, table->runs.count);
-    table->runs.count = table->runs_on_disk = table->held = 0;
+    table->runs.count = table->runs_on_disk = table->held = table->added = 0;
     pf_builder_clear(&table->builder);
 }
 
@@ -91,29 +92,59 @@ void pf_table_free(struct pf_table *table)
     free(table);
 }
 
-/* One page of a run that is being written. */
-struct spilling {
+/* The job that copies a stretch of merged rows into one batch: to go to disk, or else to `out`. */
+struct copying {
     struct pf_job job;
-    struct pf_store *store;
+    struct pf_table *table;
+    pf_sorted_run *run;
+    struct pf_consumer *out;
     struct pf_selection rows;
     struct pf_stored page;
-    pf_sorted_run *run;
 };
 
-static void spill_page(struct pf_job *job)
+static void copy_rows(struct pf_job *job)
 {
-    struct spilling *spilling = (struct spilling *)job;
+    enum {
+        RECORD_COLUMNS = (PF_COLUMN_BIT(PF_COLUMN_MAJOR) - 1) &
+                         ~(PF_COLUMN_BIT(PF_COLUMN_TEXT) | PF_COLUMN_BIT(PF_COLUMN_PAYLOAD))
+    };
+    struct copying *copying = (struct copying *)job;
     struct pf_builder *builder = pf_scratch_builder();
-    pf_gather(builder, &spilling->rows, PF_ALL_COLUMNS);
-    spilling->page = pf_store_spill(spilling->store, pf_builder_seal(builder));
+    pf_gather(builder, &copying->rows, copying->out ? RECORD_COLUMNS : PF_ALL_COLUMNS);
+    copying->page.batch = pf_builder_seal(builder);
+    if (copying->out)
+        pf_prepare_batch(copying->out, copying->page.batch);
+    else
+        copying->page = pf_store_spill(copying->table->store, copying->page.batch);
 }
 
-static void add_page(struct pf_job *job)
+static void hand_over(struct pf_job *job)
 {
-    struct spilling *spilling = (struct spilling *)job;
-    PF_PUSH(*spilling->run) = spilling->page;
-    pf_selection_release(&spilling->rows);
-    free(spilling);
+    struct copying *copying = (struct copying *)job;
+    if (copying->out) {
+        pf_put_batch(&copying->table->rows, copying->page.batch, copying->out);
+        pf_batch_release(copying->page.batch);
+    } else {
+        PF_PUSH(*copying->run) = copying->page;
+    }
+    pf_selection_release(&copying->rows);
+    free(copying);
+}
+
+/* Copies all that is left of a merge, in batches of about `size` bytes. */
+static void copy_merged(struct pf_merge *merge, struct copying model, size_t size)
+{
+    struct pf_queue queue = {0};
+    model.job = (struct pf_job){.run = copy_rows, .finish = hand_over};
+    for (struct pf_piece piece = {0}; piece.count || pf_merge_next(merge, &piece);) {
+        struct copying *copying = PF_NEW(struct copying);
+        *copying = model;
+        for (size_t room; (piece.count || pf_merge_next(merge, &piece)) &&
+                          (room = pf_selection_room(&copying->rows, piece, size));)
+            pf_select(&copying->rows, pf_piece_take(&piece, room));
+        pf_queue_submit(&queue, &copying->job);
+    }
+    pf_queue_drain(&queue);
 }
 
 static pf_sorted_run merge_to_disk(struct pf_table *table, pf_sorted_run *runs, size_t count)
@@ -121,19 +152,8 @@ static pf_sorted_run merge_to_disk(struct pf_table *table, pf_sorted_run *runs, 
     size_t page_size =
         PF_MIN(PF_MAX(pf_store_budget(table->store) / PAGE_SHARE, LEAST_PAGE), PF_BATCH_BYTES);
     struct pf_merge *merge = pf_merge_new(table->store, &table->key, runs, count, true);
-    struct pf_queue queue = {0};
-    struct pf_piece piece = {0};
     pf_sorted_run run = {0};
-    while (piece.count || pf_merge_next(merge, &piece)) {
-        struct spilling *spilling = PF_NEW(struct spilling);
-        *spilling = (struct spilling){
-            .job = {.run = spill_page, .finish = add_page}, .store = table->store, .run = &run};
-        for (size_t room; (piece.count || pf_merge_next(merge, &piece)) &&
-                          (room = pf_selection_room(&spilling->rows, piece, page_size));)
-            pf_select(&spilling->rows, pf_piece_take(&piece, room));
-        pf_queue_submit(&queue, &spilling->job);
-    }
-    pf_queue_drain(&queue);
+    copy_merged(merge, (struct copying){.table = table, .run = &run}, page_size);
     pf_merge_free(merge);
     drop_runs(table, runs, count);
     return run;
@@ -209,6 +229,7 @@ void pf_table_add(struct pf_table *table, struct pf_table_key key, struct pf_sli
                   const struct pf_record *record)
 {
     struct pf_builder *builder = &table->builder;
+    table->added++;
     size_t row =
         record ? pf_builder_add_record(builder, record, false) : pf_builder_add_rows(builder, 1);
     pf_builder_set(builder, PF_COLUMN_MAJOR, row, key.major);
@@ -297,4 +318,14 @@ const struct pf_table_row *pf_table_next(struct pf_table *table)
 void pf_table_record(struct pf_table *table, struct pf_record *record)
 {
     pf_rows_read(&table->rows, table->piece.batch, table->piece.first, record);
+}
+
+void pf_table_put_records(struct pf_table *table, struct pf_consumer *out)
+{
+    struct pf_record record;
+    pf_table_rewind(table, PF_TABLE_READ_ONCE);
+    if (out->put_batch && table->added > FEW_ROWS)
+        copy_merged(table->merge, (struct copying){.table = table, .out = out}, PF_BATCH_BYTES);
+    for (; pf_table_next(table); pf_put(out, &record))
+        pf_table_record(table, &record);
 }

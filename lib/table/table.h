@@ -60,6 +60,9 @@ static inline const struct pf_table_row *pf_table_next_in_group(struct pf_table 
 /* That of the row that was given last. It lasts until the next call. */
 void pf_table_record(struct pf_table *table, struct pf_record *record);
 
+/* Ends adding, and puts the records of all rows, none of which is a mark. */
+void pf_table_put_records(struct pf_table *table, struct pf_consumer *out);
+
 /* A batch at a time, for a client that sorts each on a worker, and may choose the columns. */
 
 struct pf_table *pf_table_new_by(struct pf_store *store, const struct pf_key_columns *key);
