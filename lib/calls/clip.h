@@ -2,14 +2,20 @@
 #pragma once
 
 #include "calls/trim.h"
-
-enum { PF_WINDOW_LIMIT = 1000000 }; /* calls in one file; stated in docs/limits.md */
+#include "calls/zero.h"
 
 struct pf_clip_options {
     struct pf_window window;
-    const char *during; /* in place of `window`; or NULL */
+    const char *during; /* in place of `window`: a name or a /REGEX/; or NULL */
     size_t call;        /* the only one of those to keep, from 1; 0 for all */
+    bool is_inverted;   /* keep what lies outside */
+    int64_t bin_length; /* 0 for no bins */
+    bool has_zero;
+    int64_t zero; /* see zero.h */
 };
+
+#define PF_BIN "bin"        /* the field with the offset at which an event's bin starts */
+#define PF_MARK_BINS "bins" /* comes first, and has their `length` */
 
 /* The time between two windows. A mark tells of each, so that nobody takes it for idle. */
 struct pf_exclusion {

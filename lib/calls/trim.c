@@ -15,18 +15,19 @@ enum position { OUTSIDE, INSIDE, CROSSING };
 
 /* A span that crosses an edge, and may yet get children. Its times are offsets. */
 struct crossing {
-    int64_t start, end, whole_self;
+    int64_t end, whole_self;
     struct pf_table_key key; /* of its pieces, but for their starts */
     size_t level;            /* in the call stack */
 
     int64_t reached;         /* time before this is accounted for */
-    size_t window;           /* that of the first piece whose `self` is not yet known */
-    int64_t self, seen_self; /* so far: in that window, and in all of the span */
+    struct pf_window piece;  /* the first whose `self` is not yet known */
+    int64_t self, seen_self; /* so far: in that piece, and in all of the span */
 };
 
 struct trimmer {
     struct pf_consumer consumer, merger, *out;
     const pf_windows *windows;
+    int64_t bin_length;
     struct pf_backlog inside;
     /* A key is a start, how many records of `inside` came before the span, and a number: even for
      * a `self`, and one more for its piece. */
@@ -41,11 +42,24 @@ struct trimmer {
     bool lacks_children;
 };
 
-static struct pf_window piece_in(const struct trimmer *trimmer, size_t window, int64_t start,
-                                 int64_t end)
+/* The first window that ends after `time`; or else an empty one at the end of time. */
+PF_INLINE struct pf_window window_after(const struct trimmer *trimmer, int64_t time)
 {
-    struct pf_window whole = trimmer->windows->items[window];
-    return (struct pf_window){PF_MAX(whole.start, start), PF_MIN(whole.end, end)};
+    size_t place = pf_window_after(trimmer->windows, time);
+    if (place == trimmer->windows->count)
+        return (struct pf_window){INT64_MAX, INT64_MAX};
+    struct pf_window window = trimmer->windows->items[place];
+    if (!trimmer->bin_length)
+        return window;
+    struct pf_window bin = pf_bin_at(PF_MAX(time, window.start), trimmer->bin_length);
+    return (struct pf_window){PF_MAX(window.start, bin.start), PF_MIN(window.end, bin.end)};
+}
+
+/* The first part of a stretch that lies in a window. If none does, it starts at `end` or later. */
+static struct pf_window first_piece(const struct trimmer *trimmer, int64_t start, int64_t end)
+{
+    struct pf_window window = window_after(trimmer, start);
+    return (struct pf_window){PF_MAX(window.start, start), PF_MIN(window.end, end)};
 }
 
 /* Moves through the innermost crossing, over time that is its own or a child's. */
@@ -58,10 +72,9 @@ static void advance(struct trimmer *trimmer, int64_t until, bool is_self)
         return;
     span->reached = until;
     span->seen_self += is_self ? until - from : 0;
-    for (; span->window < trimmer->windows->count; span->window++) {
-        struct pf_window piece = piece_in(trimmer, span->window, span->start, span->end);
-        if (piece.start >= until)
-            return;
+    for (; span->piece.start < until;
+         span->piece = first_piece(trimmer, span->piece.end, span->end)) {
+        struct pf_window piece = span->piece;
         span->self += is_self ? PF_MIN(piece.end, until) - PF_MAX(piece.start, from) : 0;
         if (piece.end > until)
             return;
@@ -97,29 +110,40 @@ static void charge_parent(struct trimmer *trimmer, const struct pf_record *span)
     }
 }
 
+/* The part of a span's bytes that go with the time from `from` to `to` after its start. Whole bytes
+ * are rounded so that the parts add up. */
+static struct pf_value share_of(struct pf_value bytes, int64_t dur, int64_t from, int64_t to)
+{
+    if (bytes.type == PF_INTEGER && bytes.integer == (int64_t)bytes.integer)
+        return pf_integer(bytes.integer * to / dur - bytes.integer * from / dur);
+    return pf_real(pf_to_real(bytes) * (double)(to - from) / (double)dur);
+}
+
 static void hold_pieces(struct trimmer *trimmer, const struct pf_record *event)
 {
     int64_t start = event->ts - trimmer->origin, end = start + event->dur;
-    size_t window = pf_window_after(trimmer->windows, start);
+    struct pf_window piece = first_piece(trimmer, start, end);
     struct pf_table_key key = {.middle = trimmer->inside_count, .minor = trimmer->next_number};
     trimmer->next_number += 2;
     if (event->kind == PF_SPAN)
-        PF_PUSH(trimmer->crossings) = (struct crossing){start,
-                                                        end,
-                                                        event->self,
-                                                        key,
-                                                        trimmer->stack.frames.count - 1,
-                                                        .reached = start,
-                                                        .window = window};
+        PF_PUSH(trimmer->crossings) = (struct crossing){
+            end,           event->self, key, trimmer->stack.frames.count - 1, .reached = start,
+            .piece = piece};
     key.minor++;
     struct pf_record record = *event;
+    struct pf_value bytes = pf_record_get(event, PF_BYTES);
     pf_row_builder_start(&trimmer->fields);
     pf_row_builder_merge(&trimmer->fields, event);
     pf_row_builder_set(&trimmer->fields, PF_TRIMMED, pf_integer(1));
-    pf_row_builder_finish(&trimmer->fields, &record);
-    for (; window < trimmer->windows->count && trimmer->windows->items[window].start < end;
-         window++) {
-        struct pf_window piece = piece_in(trimmer, window, start, end);
+    for (size_t count = 0; piece.start < end; piece = first_piece(trimmer, piece.end, end)) {
+        if (count++ == PF_WINDOW_LIMIT)
+            pf_fail("'%.*s' lies in more bins than the limit of %d; make them longer, or add "
+                    "--start and --end",
+                    PF_SHOW(pf_text_slice(event->name)), PF_WINDOW_LIMIT);
+        if (pf_is_number(bytes))
+            pf_row_builder_set(&trimmer->fields, PF_BYTES,
+                               share_of(bytes, event->dur, piece.start - start, piece.end - start));
+        pf_row_builder_finish(&trimmer->fields, &record);
         record.ts = trimmer->origin + piece.start;
         record.dur = piece.end - piece.start;
         key.major = piece.start;
@@ -130,10 +154,7 @@ static void hold_pieces(struct trimmer *trimmer, const struct pf_record *event)
 PF_INLINE enum position position_of(const struct trimmer *trimmer, int64_t ts, int64_t dur)
 {
     int64_t start = ts - trimmer->origin, end = start + dur;
-    size_t first = pf_window_after(trimmer->windows, start);
-    if (first == trimmer->windows->count)
-        return OUTSIDE;
-    struct pf_window window = trimmer->windows->items[first];
+    struct pf_window window = window_after(trimmer, start);
     if (start >= window.start && end <= window.end)
         return INSIDE;
     return end > window.start ? CROSSING : OUTSIDE;
@@ -340,14 +361,15 @@ static void close_trimmer(struct pf_consumer *consumer)
     free(trimmer);
 }
 
-struct pf_consumer *pf_trimmer_open(const pf_windows *windows, struct pf_store *store,
-                                    struct pf_consumer *out)
+struct pf_consumer *pf_trimmer_open(const pf_windows *windows, int64_t bin_length,
+                                    struct pf_store *store, struct pf_consumer *out)
 {
     struct trimmer *trimmer = PF_NEW(struct trimmer);
     *trimmer = (struct trimmer){{.put = put, .close = close_trimmer, .put_batch = put_batch},
                                 {.put = merge_record, .put_batch = merge_batch},
                                 out,
                                 windows,
+                                bin_length,
                                 .pieces = pf_table_new(store)};
     pf_backlog_init(&trimmer->inside, store, NULL);
     return &trimmer->consumer;

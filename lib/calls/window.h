@@ -20,6 +20,30 @@ static inline void pf_windows_add(pf_windows *windows, struct pf_window window)
         PF_PUSH(*windows) = window;
 }
 
+/* Leaves the time that was in none of them. */
+static inline void pf_windows_invert(pf_windows *windows)
+{
+    int64_t start = INT64_MIN;
+    size_t count = windows->count;
+    windows->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct pf_window window = windows->items[i];
+        if (start < window.start)
+            PF_PUSH(*windows) = (struct pf_window){start, window.start};
+        start = window.end;
+    }
+    if (start < INT64_MAX)
+        PF_PUSH(*windows) = (struct pf_window){start, INT64_MAX};
+}
+
+/* The bin that holds `time`, where bins are `length` long and one starts at 0. */
+static inline struct pf_window pf_bin_at(int64_t time, int64_t length)
+{
+    pf_int start = (pf_int)time - time % length - (time % length < 0 ? length : 0);
+    return (struct pf_window){(int64_t)PF_MAX(start, INT64_MIN),
+                              (int64_t)PF_MIN(start + length, INT64_MAX)};
+}
+
 /* The place of the first window that ends after `time`, or else their count. */
 static inline size_t pf_window_after(const pf_windows *windows, int64_t time)
 {

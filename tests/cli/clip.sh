@@ -132,3 +132,69 @@ test_whole_batches_are_clipped_as_single_records_are() {
         done
     done
 }
+
+test_bins_share_out_bytes_and_self() {
+    nested 'X main 0 25' 'X read 5 12' 'i tick 20' | pf-where --set 'bytes=100' '1' | pf-clip --every 10us >s.pf
+    prints 'pf-cat s.pf --fields name,bin,dur,self,bytes --to tsv | tail -n +2' <<'END'
+main|0.000|10.000|5.000|40
+read|0.000|5.000|5.000|41
+main|10.000|10.000|3.000|40
+read|10.000|7.000|7.000|59
+main|20.000|5.000|5.000|20
+tick|20.000|||100
+END
+    prints 'nested "X main 0 40" "X step 15 10" | pf-clip --during step --every 10us |
+        pf-where /step/ | pf-cat --fields bin,dur --to tsv | tail -n +2' <<'END'
+10.000|5.000
+20.000|5.000
+END
+    exits 1 'more bins than the limit' 'nested "X main 0 2000" | pf-clip --every 1ns'
+    exits 2 'above 0' 'pf-clip --every 0s s.pf'
+}
+
+test_bins_and_both_sides_of_a_window_add_up_to_the_whole() {
+    make-trace --spans 40000 --threads 2 --seed 6 | pf-parse | pf-nest >s.pf
+    profile() { pf-reduce --by path --stats sum,self | sort; }
+    local window whole
+    whole=$(profile <s.pf)
+    equal "$(pf-clip --every 777us --mem 1M --tmp . s.pf | profile)" "$whole"
+    for window in '--start 1ms --end 0.1s' '--end 50ms' '--during /^ste?p/'; do
+        equal "$({ eval "pf-clip $window s.pf" && eval "pf-clip $window --outside s.pf"; } | profile)" "$whole"
+    done
+}
+
+test_outside_and_patterns() {
+    nested 'X main 0 100' 'X step#1 10 10' 'X step#2 40 10' >s.pf
+    prints 'pf-clip --during /^step/ --call 2 s.pf | rows' <<'END'
+main|40.000|10.000|0.000
+main;step#2|40.000|10.000|10.000
+END
+    prints 'pf-clip --during /step/ --outside s.pf | rows' <<'END'
+main|0.000|10.000|10.000
+main|20.000|20.000|20.000
+main|50.000|50.000|50.000
+END
+    prints "pf-clip --start 15us --end 90us --outside s.pf | pf-idle -b | pf-awk '{ print busy, idle }'" <<<'25.000 0'
+    exits 1 "no span matches '/.x/'" 'pf-clip --during /^x/ s.pf'
+    exits 2 'during /\(/: ' "pf-clip --during '/(/' s.pf"
+    exits 2 'give a window' 'pf-clip --outside --every 1s s.pf'
+}
+
+test_one_zero_for_all_files() {
+    trace 'X late 1030 20' >rank-0.json
+    trace 'X early 1000 50' >rank-1.json
+    pf-parse rank-* | pf-nest >s.pf
+    exits 0 'start up to 30.0 us apart.*--zero first' 'pf-clip --start 5us --end 15us s.pf'
+    exits 0 'more than a bin' 'pf-clip --every 10us s.pf'
+    prints 'pf-clip --end 40us s.pf 2>&1 >/dev/null' </dev/null
+    prints '{ pf-clip --zero first --start 25us --end 35us s.pf | rows; } 2>&1' <<'END'
+late|30.000|5.000|5.000
+early|25.000|10.000|10.000
+END
+    prints 'pf-cat --standalone s.pf | pf-clip --zero 1040 | pf-clip --every 20us |
+        pf-where /late/ | pf-cat --fields bin,offset,dur --to tsv | tail -n +2' <<'END'
+-20.000|-10.000|10.000
+0.000|0.000|10.000
+END
+    exits 2 'takes first, or a time' 'pf-clip --zero last s.pf'
+}
