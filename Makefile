@@ -41,7 +41,7 @@ LIBRARIES := -Wl,--as-needed -lyajl -lcsv -lzstd $(if $(HAS_ISAL),-lisal) $(if $
 	$(if $(HAS_CAIRO),$(shell $(PKG_CONFIG) --libs cairo)) -lm
 LINK = $(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
-PICTURE_TOOLS := pf-timeline pf-heatmap pf-flame pf-report
+PICTURE_TOOLS := pf-timeline pf-heatmap pf-flame pf-chart pf-report
 LEFT_OUT := $(if $(HAS_CAIRO),,lib/draw/% lib/report/% $(PICTURE_TOOLS:%=cmd/%.c) \
 	tests/programs/png-colours.c)
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard lib/*/*.c lib/*/*/*.c lib/*/*/*/*.c))

@@ -26,6 +26,8 @@ static void begin(struct pf_run *run)
         pf_run_picture(run, &timeline.picture);
     if (options.expand > PF_EXPAND_LIMIT)
         pf_misuse("--expand takes at most %d", PF_EXPAND_LIMIT);
+    if (options.colour && strcmp(options.colour, "name") == 0)
+        options.colour = NULL;
     options.columns = pf_timeline_columns(&timeline.picture);
     options.spill = run->spill;
     lanes = pf_lanes_new(&options);
@@ -109,6 +111,8 @@ static const struct pf_option option_table[] = {
      "give each thread N strips, which its spans take in turn (1)"},
     {0, "zero", "run|file", pf_set_string, &zero,
      "count time from the start of the run or of each file (the run, unless files lie far apart)"},
+    {0, "colour", "FIELD", pf_set_string, &options.colour,
+     "colour spans by this field, such as class (name)"},
     {0, "nolegend", NULL, pf_set_flag, &no_legend, "leave out the legend"},
     PF_PICTURE_OPTIONS(&timeline.picture, "16", "what the lanes need"),
     {'v', "verbose", NULL, pf_set_flag, &is_verbose,

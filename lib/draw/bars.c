@@ -3,7 +3,7 @@
 enum { BARS_PER_PAGE = 2048 };
 
 /* A page is a batch, with a bar's numbers in columns that refer to no dictionary. */
-enum { LANE = PF_COLUMN_VALUES, STRIP, DEPTH, PAINT, PARENT, START, LENGTH, BUSY };
+enum { LANE = PF_COLUMN_VALUES, STRIP, DEPTH, PAINT, PARENT, NAME, START, LENGTH, BUSY };
 
 struct pf_bar_page {
     struct pf_stored stored;
@@ -34,6 +34,7 @@ static void store_recent(struct pf_bars *bars)
         columns[DEPTH][row] = bar.depth;
         columns[PAINT][row] = bar.paint;
         columns[PARENT][row] = (pf_paint)(bar.parent + 1); /* none is 0, which keeps it narrow */
+        columns[NAME][row] = (pf_paint)(bar.name + 1);
         columns[START][row] = bar.start;
         columns[LENGTH][row] = bar.end - bar.start;
         columns[BUSY][row] = (int64_t)bar.busy ^ (bar.end - bar.start); /* 0 unless it is a sum */
@@ -52,6 +53,7 @@ static struct pf_bar bar_at(const struct pf_cells *columns, size_t row)
                            .depth = (uint32_t)pf_cell(&columns[DEPTH], row),
                            .paint = (pf_paint)pf_cell(&columns[PAINT], row),
                            .parent = (pf_paint)pf_cell(&columns[PARENT], row) - 1,
+                           .name = (pf_paint)pf_cell(&columns[NAME], row) - 1,
                            .start = start,
                            .end = start + length,
                            .busy = (uint64_t)(pf_cell(&columns[BUSY], row) ^ length)};
@@ -77,6 +79,7 @@ static bool join_recent(struct pf_bars *bars, const struct pf_bar *bar, uint64_t
             sum->start = PF_MIN(sum->start, bar->start);
             sum->end = PF_MAX(sum->end, bar->end);
             sum->busy += bar->busy;
+            sum->name = PF_SEVERAL;
             return true;
         }
     }

@@ -7,10 +7,12 @@
 #include "table/store.h"
 
 #define PF_NO_PARENT UINT32_MAX
+#define PF_SEVERAL UINT32_MAX /* the `name` of a sum */
 
 struct pf_bar {
     uint32_t lane, strip, depth; /* an expanded lane has several strips */
     pf_paint paint, parent;
+    pf_paint name; /* the same as `paint`, unless another field gives the colours */
     int64_t start, end;
     uint64_t busy; /* in a sum, the time of its spans */
 };

@@ -217,6 +217,25 @@ void pf_canvas_frame(struct pf_canvas *canvas, struct pf_box box, pf_colour colo
     cairo_stroke(canvas->cairo);
 }
 
+/* Cairo takes the square of the segments of a path that crosses itself, so it gets a few at a time.
+ */
+void pf_canvas_line(struct pf_canvas *canvas, const struct pf_point *points, size_t count,
+                    pf_colour colour)
+{
+    enum { SEGMENTS = 64 };
+    cairo_t *cairo = canvas->cairo;
+    cairo_save(cairo);
+    use_colour(cairo, colour);
+    cairo_set_line_width(cairo, 1.5);
+    cairo_set_line_join(cairo, CAIRO_LINE_JOIN_BEVEL);
+    for (size_t first = 0; first + 1 < count; first += SEGMENTS) {
+        for (size_t i = first; i < count && i <= first + SEGMENTS; i++)
+            cairo_line_to(cairo, points[i].x, points[i].y);
+        cairo_stroke(cairo);
+    }
+    cairo_restore(cairo);
+}
+
 void pf_canvas_dashes(struct pf_canvas *canvas, double x, double top, double bottom)
 {
     static const double dash_and_gap[] = {5, 3};
@@ -285,6 +304,12 @@ static double fit_label(struct pf_canvas *canvas, struct pf_slice text, double r
     return label->size ? width : 0;
 }
 
+struct pf_slice pf_canvas_fit(struct pf_canvas *canvas, struct pf_slice text, double room)
+{
+    fit_label(canvas, text, room);
+    return pf_buffer_slice(&canvas->label);
+}
+
 void pf_canvas_text(struct pf_canvas *canvas, struct pf_slice text, struct pf_lettering how)
 {
     cairo_t *cairo = canvas->cairo;
@@ -338,7 +363,8 @@ void pf_canvas_tooltip(struct pf_canvas *canvas, struct pf_box box, struct pf_sl
         pf_append_format(out, "<rect x=\"%.2f\" y=\"%.2f\" width=\"%.2f\" height=\"%.2f\"><title>",
                          box.x, box.y, box.width, box.height);
         pf_append_markup(out, name);
-        pf_append_format(out, "%s</title></rect>\n", pf_buffer_string(&canvas->detail));
+        pf_append_markup(out, pf_buffer_slice(&canvas->detail));
+        pf_append_string(out, "</title></rect>\n");
     }
     canvas->detail.size = 0;
 }

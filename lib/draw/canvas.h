@@ -29,6 +29,10 @@ void pf_picture_check(const struct pf_picture *picture);
 double pf_picture_dots(const struct pf_picture *picture, double inches);
 double pf_picture_pixels_per_dot(const struct pf_picture *picture);
 
+struct pf_point {
+    double x, y;
+};
+
 struct pf_box {
     double x, y, width, height;
 };
@@ -48,6 +52,9 @@ double pf_canvas_top(const struct pf_canvas *canvas);
 void pf_canvas_fill(struct pf_canvas *canvas, struct pf_box box, pf_colour colour);
 /* A line of one dot around the box. */
 void pf_canvas_frame(struct pf_canvas *canvas, struct pf_box box, pf_colour colour);
+/* Joins the points. */
+void pf_canvas_line(struct pf_canvas *canvas, const struct pf_point *points, size_t count,
+                    pf_colour colour);
 /* A vertical line whose dashes keep step with those above and below it. */
 void pf_canvas_dashes(struct pf_canvas *canvas, double x, double top, double bottom);
 
@@ -77,6 +84,9 @@ struct pf_lettering {
 void pf_canvas_text(struct pf_canvas *canvas, struct pf_slice text, struct pf_lettering how);
 double pf_canvas_measure(struct pf_canvas *canvas, struct pf_slice text);
 
+/* What is drawn of a text that has only so much room. It lasts until the next text is given. */
+struct pf_slice pf_canvas_fit(struct pf_canvas *canvas, struct pf_slice text, double room);
+
 /* A span's name if that fits in `room`, and else its short name, which lasts until the next call.
  */
 struct pf_slice pf_canvas_name(struct pf_canvas *canvas, struct pf_slice name, double room);
@@ -87,6 +97,6 @@ void pf_canvas_bar(struct pf_canvas *canvas, struct pf_box box, pf_colour colour
                    struct pf_slice name, double least_width);
 
 /* What an SVG shows when the pointer rests on the box: the name, and then any figures that were
- * appended to pf_canvas_detail() since the last tooltip. Those are not escaped. */
+ * appended to pf_canvas_detail() since the last tooltip. */
 void pf_canvas_tooltip(struct pf_canvas *canvas, struct pf_box box, struct pf_slice name);
 struct pf_buffer *pf_canvas_detail(struct pf_canvas *canvas);

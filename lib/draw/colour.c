@@ -57,6 +57,16 @@ pf_colour pf_colour_of_name(const struct pf_text *name)
     return mix(darkest + (0.87 - darkest) * light, 0.08 + 0.09 * vivid, hue);
 }
 
+/* Each hue is far from the one before, and the second round of them is lighter. */
+pf_colour pf_distinct_colour(size_t number)
+{
+    static const double hues[] = {255, 55, 150, 15, 305, 200},
+                        lights[] = {0.55, 0.72, 0.62, 0.55, 0.50, 0.70};
+    size_t hue = number % PF_COUNT(hues);
+    return number < PF_COUNT(hues) ? mix(lights[hue], 0.16, hues[hue])
+                                   : mix(0.83, 0.11, hues[hue] + (hue == 1 ? 40 : 0));
+}
+
 pf_colour pf_colour_of_size(double share)
 {
     return mix(0.89 - 0.61 * share, 0.15 + 0.03 * sin(M_PI * share), 100 - 175 * share);

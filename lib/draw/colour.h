@@ -9,6 +9,7 @@ enum {
     PF_PAPER = 0xffffff,
     PF_TINT = 0xf3f3f3,
     PF_RULE = 0xd9d9d9,
+    PF_GREY = 0xb4b4b4,
     PF_FAINT_INK = 0x666666,
     PF_INK = 0x1a1a1a,
     PF_HATCHED = 1 << 24,
@@ -18,6 +19,10 @@ enum { PF_HATCH_PITCH = 6 }; /* in dots */
 
 /* It follows from the name alone, so it is the same in every picture. */
 pf_colour pf_colour_of_name(const struct pf_text *name);
+
+/* Colours that are easy to tell apart. */
+enum { PF_DISTINCT_COLOURS = 12 };
+pf_colour pf_distinct_colour(size_t number);
 
 /* From yellow at 0 to dark violet at 1, evenly darker all the way. */
 pf_colour pf_colour_of_size(double share);

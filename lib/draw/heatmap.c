@@ -17,6 +17,7 @@ enum {
     CAPTION = PF_LINE_HEIGHT + 6,
     LABEL_GAP = PF_TICK + 4,
     LEAST_NODE = 8,
+    NUMBERED_CELL = 44,
     NODE_LINE = 0x8c8c8c,
 };
 
@@ -45,8 +46,10 @@ struct drawing {
 
 static void append_heading(struct pf_buffer *text, const struct pf_side *side, size_t place)
 {
-    pf_append_readable(text, side->headings.places ? pf_axis_value_at(&side->headings, place)
-                                                   : pf_integer(place));
+    struct pf_value heading =
+        side->headings.places ? pf_axis_value_at(&side->headings, place) : pf_integer(place);
+    pf_append_string(text, heading.type == PF_NONE ? PF_NO_VALUE : "");
+    pf_append_readable(text, heading);
 }
 
 static void measure_headings(struct drawing *drawing, struct axis *axis, double widest)
@@ -87,6 +90,25 @@ static double position_of(const struct axis *axis, double place)
     return axis->start + place / (double)(axis->bins.count * axis->bins.size) * axis->length;
 }
 
+/* It is left out unless it fits. */
+static void print_value(struct drawing *drawing, struct pf_box box, double sum, pf_colour ground)
+{
+    struct pf_buffer *text = &drawing->text;
+    text->size = 0;
+    if (drawing->cells->holds_times)
+        pf_append_readable(text, pf_time((pf_int)sum));
+    else if (fabs(sum) < 1e4)
+        pf_append_format(text, "%.4g", sum);
+    else
+        pf_append_with_unit(text, sum, "");
+    if (box.height >= WORD_PITCH &&
+        pf_canvas_measure(drawing->canvas, pf_buffer_slice(text)) * 0.85 + 2 <= box.width)
+        pf_canvas_text(drawing->canvas, pf_buffer_slice(text),
+                       (struct pf_lettering){box.x + box.width / 2, box.y + box.height / 2,
+                                             PF_AT_MIDDLE, .is_small = true,
+                                             .colour = pf_colour_for_text_on(ground)});
+}
+
 static void add_tooltip(struct drawing *drawing, struct pf_box box, size_t row, size_t column,
                         double sum)
 {
@@ -115,6 +137,8 @@ static void draw_shapes(struct drawing *drawing, const double *sums,
             struct pf_box box = {left, top, round(position_of(across, (double)column + 1)) - left,
                                  height};
             pf_canvas_fill(drawing->canvas, box, pf_shade_of(shading, *sums));
+            if (box.width >= NUMBERED_CELL)
+                print_value(drawing, box, *sums, pf_shade_of(shading, *sums));
             add_tooltip(drawing, box, row, column, *sums);
         }
     }

@@ -107,7 +107,14 @@ static void take_bar(struct pf_lanes *all, const struct pf_record *span)
     if (limit && is_work && bar.start - lane->first >= limit)
         return;
 
-    bar.paint = pf_names_add(&all->names, span);
+    if (all->options.colour) {
+        bar.paint = pf_names_find(&all->names, pf_field_get(&all->colour, span));
+        bar.name = pf_names_find(&all->own_names, pf_text(span->name));
+    } else {
+        bar.paint = bar.name = pf_names_find(&all->names, pf_text(span->name));
+    }
+    if (is_work)
+        pf_names_add_time(&all->names, bar.paint, span->dur, span->self);
     if (!is_work) {
         bar.depth = place_range(all, &bar);
     } else if (span->path && !group->has_step) {
@@ -121,7 +128,9 @@ static void take_bar(struct pf_lanes *all, const struct pf_record *span)
         bar.strip = (lane->roots - 1) % (uint32_t)all->options.expand;
     }
     /* Any picture of this lane shows at least this much time, which bounds the time in a pixel. */
-    int64_t least_shown = !is_work ? 0 : limit ? limit : lane->last - lane->first;
+    int64_t least_shown = !is_work || all->span_count <= all->options.exact_spans ? 0
+                          : limit                                                 ? limit
+                                  : lane->last - lane->first;
     pf_bars_add(&all->bars, &bar, group->rank, (uint64_t)least_shown / all->options.columns);
 }
 
@@ -247,7 +256,11 @@ static void arrange(struct pf_consumer *input)
 {
     struct pf_lanes *all = (struct pf_lanes *)input;
     check_nesting(all);
-    pf_names_hatch_similar(&all->names);
+    pf_field_require(&all->colour);
+    if (all->options.colour)
+        pf_names_spread_colours(&all->names);
+    else
+        pf_names_hatch_similar(&all->names, 0.05);
     label_range_lanes(all);
     size_t count = 0;
     all->order = pf_allocate(all->lanes.count + 1, sizeof *all->order);
@@ -289,7 +302,9 @@ struct pf_lanes *pf_lanes_new(const struct pf_lanes_options *options)
     all->options = *options;
     all->range_lane = UINT32_MAX;
     all->pool = pf_pool_new();
-    all->names.pool = pf_pool_new();
+    all->names = (struct pf_names){pf_pool_new(), .field = options->colour};
+    all->own_names.pool = pf_pool_new();
+    pf_field_init(&all->colour, pf_slice_of(options->colour ? options->colour : "name"));
     all->bars.store = pf_store_new(pf_spill_share(options->spill, MEMORY_SHARE));
     return all;
 }
@@ -297,6 +312,8 @@ struct pf_lanes *pf_lanes_new(const struct pf_lanes_options *options)
 void pf_lanes_free(struct pf_lanes *all)
 {
     pf_names_release(&all->names);
+    pf_names_release(&all->own_names);
+    pf_field_release(&all->colour);
     pf_bars_release(&all->bars);
     pf_pool_free(all->pool);
     free(all->lanes.items);

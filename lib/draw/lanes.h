@@ -5,6 +5,7 @@
 #include "calls/stack.h"
 #include "draw/bars.h"
 #include "ranks/busy_time.h"
+#include "record/field.h"
 #include "record/step.h"
 
 enum { PF_LANE_LIMIT = 1000000, PF_EXPAND_LIMIT = 100 }; /* stated in docs/limits.md */
@@ -37,9 +38,11 @@ struct pf_lane_group {
 };
 
 struct pf_lanes_options {
-    size_t columns; /* the most pixels across that a picture will have */
-    size_t expand;  /* strips to a lane, which its outermost spans take in turn */
-    int64_t limit;  /* the length of time to show; 0 for all */
+    size_t columns;     /* the most pixels across that a picture will have */
+    size_t expand;      /* strips to a lane, which its outermost spans take in turn */
+    int64_t limit;      /* the length of time to show; 0 for all */
+    const char *colour; /* the field that gives the colours; NULL for the name */
+    size_t exact_spans; /* so many are never summed */
     struct pf_spill spill;
 };
 
@@ -48,7 +51,8 @@ struct pf_lanes {
     struct pf_lanes_options options;
     PF_LIST(struct pf_lane) lanes;
     PF_LIST(struct pf_lane_group) groups; /* after closing: by rank, but steps by file first */
-    struct pf_names names;
+    struct pf_names names;                /* of the colours */
+    struct pf_names own_names;            /* of the spans, if those do not give the colours */
     struct pf_bars bars;
     uint64_t span_count;
     size_t shown_count, thread_count, stream_count; /* of lanes, after closing */
@@ -59,6 +63,7 @@ struct pf_lanes {
     struct pf_memo shown; /* from a track's serial, and whether for its ranges, to a lane */
     uint32_t *order;
     size_t checked_groups;
+    struct pf_field colour;
     struct pf_stack stack;
     PF_LIST(pf_paint) paints; /* of the stack's frames */
     uint32_t range_lane;
@@ -68,6 +73,11 @@ struct pf_lanes {
 /* Takes nested spans, and un-nested ones if they have steps. */
 struct pf_lanes *pf_lanes_new(const struct pf_lanes_options *options);
 void pf_lanes_free(struct pf_lanes *all);
+
+static inline struct pf_slice pf_bar_name(const struct pf_lanes *all, pf_paint name)
+{
+    return pf_names_text(all->options.colour ? &all->own_names : &all->names, name);
+}
 
 /* Some groups of a pf_lanes, in the order in which to draw them. */
 struct pf_lane_subset {

@@ -6,6 +6,7 @@
 enum {
     THINNEST_LEVEL = 4,
     LABELLED_LANE = 14,
+    STREAM_LANE = 28,
     ROOMY_ROW = 18,
     TALLEST_ROW = 48,
     MODEST_PLOT = 300,
@@ -15,13 +16,22 @@ struct plan {
     const struct pf_lanes *all;
     struct pf_lane_subset subset;
     uint32_t most_levels;
-    double row, least_lane, lane_gap, group_gap;
+    double least_stream; /* a device's work is all in one row, yet as telling as a deep stack */
+    double row, least_lane, fair_share, lane_gap, group_gap;
 };
 
 static uint32_t depths_of(const struct pf_lane *lane)
 {
     return lane->least_depth < lane->greatest_depth ? lane->greatest_depth - lane->least_depth + 1
                                                     : 1;
+}
+
+/* Shallow lanes get their room first, and deep ones share what is left. */
+static double least_height(const struct plan *plan, const struct pf_lane *lane, size_t rows)
+{
+    if (lane->device != PF_HOST && !lane->has_ranges)
+        return plan->least_stream;
+    return fmin((double)rows * plan->least_lane, plan->least_lane > 0 ? plan->fair_share : 0);
 }
 
 /* Returns the height, and fills `layout` unless that is NULL. */
@@ -32,10 +42,11 @@ static double stack_lanes(const struct plan *plan, struct pf_layout *layout)
     for (const struct pf_lane_group *group = subset.begin; group < subset.end; group++) {
         y += group->lane_count && y > plan->lane_gap ? plan->group_gap : 0;
         for (size_t i = 0; i < group->lane_count; i++) {
-            uint32_t depths = depths_of(&plan->all->lanes.items[group->lanes[i]]);
+            const struct pf_lane *lane = &plan->all->lanes.items[group->lanes[i]];
+            uint32_t depths = depths_of(lane);
             uint32_t levels = PF_MIN(depths, plan->most_levels);
             size_t rows = levels * plan->all->options.expand;
-            double height = PF_MAX((double)rows * plan->row, plan->least_lane);
+            double height = PF_MAX((double)rows * plan->row, least_height(plan, lane, rows));
             if (layout) {
                 layout->places[group->lanes[i]] =
                     (struct pf_lane_place){group, y, height, levels, levels < depths};
@@ -53,6 +64,11 @@ static void choose_gaps(struct plan *plan, double per_lane, double per_group)
     plan->lane_gap = per_lane >= 28 ? 4 : per_lane >= 16 ? 2 : per_lane >= 6 ? 1 : 0;
     plan->group_gap = per_group >= 60 ? 8 : per_group >= 30 ? 3 : per_group >= 12 ? 1 : 0;
     plan->least_lane = per_lane >= LABELLED_LANE + 6 ? LABELLED_LANE : 0;
+    plan->fair_share = fmax(floor(per_lane / 2), plan->least_lane);
+    double streams = (double)PF_MAX(plan->all->stream_count, 1),
+           lanes = (double)plan->all->shown_count;
+    plan->least_stream =
+        fmax(fmin(STREAM_LANE, per_lane * fmin(lanes / streams / 2, 2)), plan->least_lane);
 }
 
 static void fit_rows(struct plan *plan, double room)

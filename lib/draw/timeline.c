@@ -83,7 +83,7 @@ size_t pf_timeline_columns(const struct pf_picture *picture)
 
 struct shape {
     struct pf_box box;
-    pf_paint paint;
+    pf_paint paint, name;
     uint64_t duration;
     bool is_range;
 };
@@ -160,7 +160,7 @@ static void paint_range(struct drawing *drawing, const struct pf_bar *bar, struc
     if (to < from || box.height < LEAST_SHAPE)
         return;
     if (to - from >= drawing->narrowest_shape && drawing->shapes.count < MOST_SHAPES)
-        PF_PUSH(drawing->shapes) = (struct shape){box, bar->paint, bar->busy, true};
+        PF_PUSH(drawing->shapes) = (struct shape){box, bar->paint, bar->name, bar->busy, true};
     else
         pf_raster_paint(&drawing->raster, rows.top, from, to, to - from, RANGE_OUTLINE);
 }
@@ -187,7 +187,7 @@ static void paint_bar(void *context, const struct pf_bar *bar)
         drawing->shapes.count < MOST_SHAPES) {
         struct pf_box box = box_of(drawing, rows, from, fmin(to, (double)drawing->raster.width));
         if (box.height >= LEAST_SHAPE && box.width > 0) {
-            PF_PUSH(drawing->shapes) = (struct shape){box, bar->paint, bar->busy, false};
+            PF_PUSH(drawing->shapes) = (struct shape){box, bar->paint, bar->name, bar->busy, false};
             return;
         }
     }
@@ -211,7 +211,7 @@ static void draw_shapes(struct drawing *drawing)
     const struct pf_names *names = &drawing->all->names;
     for (size_t i = 0; i < drawing->shapes.count; i++) {
         struct shape *shape = &drawing->shapes.items[i];
-        struct pf_slice name = pf_names_text(names, shape->paint);
+        struct pf_slice name = pf_bar_name(drawing->all, shape->name);
         shape->box.width -= fmin(gap, shape->box.width / 10);
         pf_colour colour = shape->is_range ? PF_PAPER : pf_names_colour(names, shape->paint);
         pf_canvas_bar(drawing->canvas, shape->box, colour, name, NAMED_SHAPE);

@@ -14,11 +14,11 @@ draw() {
     done
 }
 
-# colour_at 'SRC → DST': red, green and blue in the middle of that cell.
+# colour_at 'SRC → DST': red, green and blue in that cell, above its value.
 colour_at() {
     local x y width height colour
     read -r x y width height < <(box t.svg "$1:" | sed 's/\.[0-9]*//g')
-    colour=$(pixel t.png $((x + width / 2)) $((y + height / 2)))
+    colour=$(pixel t.png $((x + width / 2)) $((y + height / 4)))
     echo $((0x${colour:0:2})) $((0x${colour:2:2})) $((0x${colour:4:2}))
 }
 
@@ -87,4 +87,9 @@ test_refusals() {
     exits 1 'pf-matrix --row' 'nested "X f 1 5" | pf-heatmap -o t.png'
     exits 2 'add -o FILE.png' 'matrix 0,0,1 | pf-heatmap'
     [ ! -e t.png ]
+}
+
+test_a_small_matrix_prints_its_values() {
+    printf '0,1,1234\n1,0,5600000\n' | pf-parse --format table | pf-heatmap -o m.pdf
+    words m.pdf | has '^1234 5.6 M '
 }

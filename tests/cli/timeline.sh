@@ -54,7 +54,7 @@ test_axis_legend_and_lane_names() {
     nested 'X ok 7000000000000 50' 'X void 0 0' 'X cut 7000000000010 -1' \
         'M thread_name 0 "args":{"name":"worker"}' 2>/dev/null >in.pf
     pf-timeline --title 'A run' -o t.pdf in.pf
-    [[ $(words t.pdf) == 'A run cut ok '*worker*' 45 50 Time (µs)'* ]] || fail "$(words t.pdf)"
+    [[ $(words t.pdf) == 'A run ok cut '*worker*' 45 50 Time (µs)'* ]] || fail "$(words t.pdf)"
     pf-timeline --nolegend -o t.svg in.pf
     equal "$(tooltips t.svg | cut -d ' ' -f 5 | xargs)" 'ok: cut:'
     pf-where 'name == "ok"' in.pf | pf-timeline -o t.pdf
@@ -84,7 +84,7 @@ test_the_lesser_of_two_alike_is_hatched() {
 test_long_names_keep_their_ends() {
     local start=void_ams::ResourceManager::allocate_on_the_device
     nested "X $start<int> 1 5" "X $start<double> 6 5" | pf-timeline -o t.pdf
-    words t.pdf | has '^void_ams[^ ]*…[^ ]*<double> void_ams[^ ]*…[^ ]*<int> '
+    words t.pdf | has '^void_ams[^ ]* …double> void_ams[^ ]* …int> '
 }
 
 test_colours_follow_the_name_alone() {
@@ -241,7 +241,7 @@ test_a_name_that_does_not_fit_is_shortened() {
 test_streams_go_by_their_device_and_ranges_are_no_work() {
     gpu_step | pf-parse | pf-nest >in.pf
     pf-timeline -o t.pdf in.pf
-    [[ $(words t.pdf) == 'gemm launch relu step '*'stream 7 (ranges) stream 7 Host GPU 3 '*' 100 Time (µs)'* ]] ||
+    [[ $(words t.pdf) == 'step launch gemm relu '*'stream 7 (ranges) stream 7 Host GPU 3 '*' 100 Time (µs)'* ]] ||
         fail "$(words t.pdf)"
     pf-timeline -o t.svg in.pf
     read -r x _ width _ < <(box t.svg 'step: 100 us')
@@ -255,4 +255,27 @@ test_streams_go_by_their_device_and_ranges_are_no_work() {
     equal "$(pixels t.png "$(colour_of forward)")" 0
     pf-where 'kind == "range"' in.pf | pf-timeline -o t.svg
     box t.svg 'forward: '
+}
+
+test_colours_by_a_field_keep_the_names() {
+    gpu_step | pf-parse | pf-nest >s.pf
+    pf-timeline --colour class s.pf -o t.svg
+    equal "$(tooltips t.svg | cut -d ' ' -f 5- | sed -n 1,2p | xargs)" '(none) compute'
+    box t.svg 'gemm: 15.0 us' >/dev/null
+    exits 2 "no record has the field 'klass'" 'pf-timeline --colour klass s.pf -o t.svg'
+}
+
+test_a_stream_is_no_sliver_beside_a_deep_stack() {
+    local calls=() depth
+    for depth in {1..150}; do calls+=("X f$depth $depth $((1000 - 2 * depth))"); done
+    nested "${calls[@]}" "$(on_gpu kernel 7 gemm 100 500)" | pf-timeline -o t.svg
+    holds "$(box t.svg 'gemm: ' | cut -d ' ' -f 4) >= 24"
+}
+
+test_the_legend_goes_by_time_and_tells_long_names_apart() {
+    local filler
+    filler=$(printf 'float, %.0s' {1..15})
+    printf '{"ph":"X","name":"%s","ts":%d,"dur":1}\n' "void k<${filler}Add, ${filler}int>()" 1 \
+        "void k<${filler}Mul, ${filler}int>()" 2 z 3 z 4 z 5000 | pf-parse | pf-nest | pf-timeline -o t.pdf
+    words t.pdf | has '^z k …Add, .* k …Mul, '
 }

@@ -1,5 +1,7 @@
 #include "formats/text/readable.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "base/units.h"
 
@@ -56,6 +58,26 @@ void pf_append_markup(struct pf_buffer *buffer, struct pf_slice text)
             pf_append_byte(buffer, label.bytes[i]);
     }
     free(label.bytes);
+}
+
+const char *pf_unit_of_field(struct pf_slice name)
+{
+    return pf_slice_ends(name, "bytes") || pf_slice_ends(name, "Bytes") ? "B"
+           : pf_slice_ends(name, "bandwidth")                           ? "B/s"
+                                                                        : NULL;
+}
+
+const char *pf_unit_prefix(int power)
+{
+    return (const char *[PF_PREFIXES]){"", "k", "M", "G", "T", "P", "E"}[power];
+}
+
+void pf_append_with_unit(struct pf_buffer *buffer, double number, const char *unit)
+{
+    int power = 0;
+    for (; fabs(number) >= 999.5 && power + 1 < PF_PREFIXES; power++)
+        number /= 1000;
+    pf_append_format(buffer, "%.3g %s%s", number, pf_unit_prefix(power), unit);
 }
 
 void pf_append_readable(struct pf_buffer *buffer, struct pf_value value)
