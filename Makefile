@@ -88,6 +88,12 @@ $(BIN)/%: $(OUT)/cmd/%.o $(OUT)/libpf.a
 $(TEST_PROGRAMS): %: %.o $(OUT)/libpf.a
 	$(LINK)
 
+# The main job's tools with a clock for their serial work.
+CLOCKED_TOOLS := $(addprefix $(OUT)/clocked/pf-,parse nest reduce)
+$(OUT)/clocked/%: $(OUT)/cmd/%.o $(OUT)/tests/bench/serial-clock.o $(OUT)/libpf.a
+	@mkdir -p $(@D)
+	$(LINK) -Wl,--wrap=pf_queue_submit,--wrap=write
+
 deps:
 	@tests/install-packages $(BUILD_PACKAGES) $(if $(filter test,$(MAKECMDGOALS)),$(TEST_PACKAGES))
 
@@ -111,7 +117,7 @@ check: all test-programs
 	@tests/run --variant $(VARIANT) $(ONLY)
 
 # ONLY='pipeline' or 'pipeline:kineto' picks some; tests/bench/run tells of the other settings.
-bench: all test-programs
+bench: all test-programs $(CLOCKED_TOOLS)
 	@tests/bench/run $(ONLY)
 
 lint:

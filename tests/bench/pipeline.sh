@@ -96,21 +96,26 @@ bench_dftracer_args() {
     beside_yajl 2.5 "$(varied --shape dftracer)" "$(varied --shape dftracer --lines)"
 }
 
-# Six copies of each of the four large traces, whatever SPANS is.
-bench_real_kineto() {
+has_real_kineto() {
+    [ -d "$ROOT/../shared/gpu/traces" ] || ! echo "  left out, as there is no ../shared/gpu/traces"
+}
+
+# Prints a pattern for six copies of each of the four large traces, whatever SPANS is.
+real_kineto() {
     local traces=$ROOT/../shared/gpu/traces name copy
-    if [ ! -d "$traces" ]; then
-        echo "  left out, as there is no ../shared/gpu/traces"
-        return
-    fi
     mkdir -p "$BENCH_DATA/real-kineto"
     for name in diff_control memory_events mi300_resnet mtia_train; do
         for copy in {1..6}; do
             cached "real-kineto/$name-$copy.json" gzip -dc "$traces/$name.json.gz" >/dev/null
         done
     done
-    peer yajl "for file in $BENCH_DATA/real-kineto/*.json; do yajl-pass <\$file; done"
-    pipeline '24 real Kineto files' "$BENCH_DATA/real-kineto/*.json"
+    echo "$BENCH_DATA/real-kineto/*.json"
+}
+
+bench_real_kineto() {
+    has_real_kineto || return 0
+    peer yajl "for file in $(real_kineto); do yajl-pass <\$file; done"
+    pipeline '24 real Kineto files' "$(real_kineto)"
     faster_than_peer 4
     within_default_memory
 }
@@ -131,6 +136,30 @@ bench_gzip_ranks() {
     pipeline '64 gzip files' "$(gzip_ranks)"
     faster_than_peer 2
     within_default_memory
+}
+
+# serial_share LABEL FILES: the part of the CPU time that more cores cannot share. The stages run side
+# by side, so the busiest main thread bounds the time on any number of cores. With fewer threads than
+# these, a main thread would also do work for which no other is free.
+serial_share() {
+    local run share busiest
+    for ((run = 0; run < RUNS; run++)); do
+        rm -f serial
+        PF_THREADS=8 PATH=$ROOT/build/release/clocked:$PATH timed "$(whole "$2")" >/dev/null
+        awk '{ serial += $2; all += $3; if ($2 > most) most = $2 }
+             END { print serial / all, most / all }' serial
+    done >shares
+    # shellcheck disable=SC2016 # awk's dollars
+    share=$(median '$1' shares) busiest=$(median '$2' shares)
+    echo "  $1"
+    figure 'percent that is serial' "100 * $share" at most 10
+    figure 'percent on the busiest main thread' "100 * $busiest"
+}
+
+bench_serial_share() {
+    serial_share '64 plain files' "$(generated --varied --ranks 64 --spans $((SPANS / 64)))"
+    serial_share '64 gzip files' "$(gzip_ranks)"
+    ! has_real_kineto || serial_share '24 real Kineto files' "$(real_kineto)"
 }
 
 bench_small() {
