@@ -5,8 +5,8 @@ PKG_CONFIG ?= pkg-config
 
 # Debian's names. `make deps` installs the first list, and `make deps test` both.
 BUILD_PACKAGES := gcc libc6-dev pkg-config libyajl-dev libcsv-dev libzstd-dev libisal-dev \
-	libpcre2-dev libcairo2-dev fonts-dejavu-core lowdown
-TEST_PACKAGES := zstd gzip xz-utils acl locales mawk gawk jq time graphviz parallel openmpi-bin libopenmpi-dev \
+	libpcre2-dev libsqlite3-dev libcairo2-dev fonts-dejavu-core lowdown
+TEST_PACKAGES := zstd gzip xz-utils acl locales mawk gawk jq sqlite3 time graphviz parallel openmpi-bin libopenmpi-dev \
 	chromium chromium-driver curl poppler-utils libxml2-utils man-db git dpkg-dev \
 	clang libclang-rt-dev clang-format clang-tidy shellcheck
 
@@ -23,6 +23,7 @@ MISSING := $(strip $(if $(call has_header,yajl/yajl_parse.h),,libyajl-dev) \
 	$(if $(call has_header,csv.h),,libcsv-dev) $(if $(call has_header,zstd.h),,libzstd-dev))
 HAS_ISAL := $(call has_header,isa-l/igzip_lib.h)
 HAS_PCRE2 := $(call has_header,pcre2.h -DPCRE2_CODE_UNIT_WIDTH=8)
+HAS_SQLITE := $(call has_header,sqlite3.h)
 HAS_CAIRO := $(shell $(PKG_CONFIG) --exists cairo 2>/dev/null && echo yes)
 
 # These are compiled a second time, for processors that have AVX2: see lib/base/vector.h. The threads
@@ -35,15 +36,18 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-pr
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Ilib -DPF_VERSION='"$(VERSION)"' \
 	$(if $(strip $(AVX2_SOURCES)),-DPF_HAVE_AVX2_COPIES) \
 	$(if $(HAS_ISAL),-DPF_HAVE_ISAL) $(if $(HAS_PCRE2),-DPF_HAVE_PCRE2) \
+	$(if $(HAS_SQLITE),-DPF_HAVE_SQLITE) \
 	$(if $(HAS_CAIRO),$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags cairo)))
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread -ftree-vectorize $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
 LIBRARIES := -Wl,--as-needed -lyajl -lcsv -lzstd $(if $(HAS_ISAL),-lisal) $(if $(HAS_PCRE2),-lpcre2-8) \
+	$(if $(HAS_SQLITE),-lsqlite3) \
 	$(if $(HAS_CAIRO),$(shell $(PKG_CONFIG) --libs cairo)) -lm
 LINK = $(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
 PICTURE_TOOLS := pf-timeline pf-heatmap pf-flame pf-chart pf-report
 LEFT_OUT := $(if $(HAS_CAIRO),,lib/draw/% lib/report/% $(PICTURE_TOOLS:%=cmd/%.c) \
 	tests/programs/png-colours.c)
+LEFT_OUT += $(if $(HAS_SQLITE),,$(filter-out %/format.c,$(wildcard lib/formats/sqlite/*.c)))
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard lib/*/*.c lib/*/*/*.c lib/*/*/*/*.c))
 TOOLS := $(patsubst cmd/%.c,%,$(filter-out $(LEFT_OUT),$(wildcard cmd/*.c)))
 # Unit tests, and the programs that tests and benchmarks run.
@@ -57,6 +61,7 @@ TEST_PROGRAMS := $(patsubst %.c,$(OUT)/%, \
 all: $(TOOLS:%=$(BIN)/%)
 	@$(if $(HAS_ISAL),,echo "Left out for want of libisal-dev: reading gzip")
 	@$(if $(HAS_PCRE2),,echo "Left out for want of libpcre2-dev: regular expressions")
+	@$(if $(HAS_SQLITE),,echo "Left out for want of libsqlite3-dev: reading Nsight Systems and rocpd databases")
 	@$(if $(HAS_CAIRO),,echo "Left out for want of libcairo2-dev or pkg-config: $(PICTURE_TOOLS)")
 
 libraries:
@@ -64,7 +69,7 @@ libraries:
 
 # Changes when a library has been installed or a flag set, so that everything is compiled again.
 CONFIGURATION := $(VERSION) isal=$(HAS_ISAL) pcre2=$(HAS_PCRE2) cairo=$(HAS_CAIRO) \
-	$(CC) $(CPPFLAGS) $(CFLAGS)
+	sqlite=$(HAS_SQLITE) $(CC) $(CPPFLAGS) $(CFLAGS)
 $(OUT)/configuration: libraries
 	@mkdir -p $(@D)
 	@echo '$(CONFIGURATION)' | cmp -s - $@ || echo '$(CONFIGURATION)' >$@

@@ -96,7 +96,8 @@ int main(int argc, char **argv)
         .summary = "turn traces and other performance data into records",
         .operands = "[FILE|DIR]...",
         .about =
-            "Reads Trace Event JSON (PerfFlowAspect, DFTracer, Kineto, Chrome and others), CSV and "
+            "Reads Trace Event JSON (PerfFlowAspect, DFTracer, Kineto, Chrome and others), "
+            "the SQLite databases of Nsight Systems and rocprofv3, CSV and "
             "TSV tables, SWIFT task dumps, MindData profiles and timer reports: plain, zstd or "
             "gzip. Files are read one at a time, in the natural order of their names.\n\n"
             "A file's rank is what --rank-from captures, else what the file states, else the "

@@ -1,6 +1,7 @@
 /* One input file on its way to records: what the reader of every format is given. */
 #pragma once
 
+#include "base/units.h"
 #include "io/lines.h"
 #include "record/mark.h"
 #include "table/spill.h"
@@ -58,12 +59,17 @@ struct pf_format {
     /* Optional. True for a file in a folder that belongs to this format but is no input: it is
      * left out in silence, before ranks are given. */
     bool (*passes_over)(const char *path, const struct pf_import_options *options);
+    /* Optional. Adds to a survey what takes more than a peek. `import` has no `out`. */
+    void (*survey)(struct pf_import *import, struct pf_survey *survey);
 };
 
 enum { PF_FORMAT_PEEK = 64 * 1024 };
 
+/* A longer span comes of a fault in its producer, and is skipped. */
+#define PF_TEN_YEARS (INT64_C(3653) * 24 * 3600 * PF_SECOND)
+
 extern const struct pf_format pf_trace_format, pf_csv_format, pf_swift_format, pf_minddata_format,
-    pf_timers_format;
+    pf_timers_format, pf_sqlite_format;
 
 /* For a library that opens the file itself. NULL if the input is compressed, a pipe or standard
  * input, whose bytes only `source` can give. */

@@ -19,7 +19,8 @@ enum { LARGE_FILE = 64 << 20 };
 /* The particular before the general: MindData's files are JSON and text, and a log may start
  * like anything. */
 static const struct pf_format *const formats[] = {
-    &pf_minddata_format, &pf_timers_format, &pf_trace_format, &pf_swift_format, &pf_csv_format,
+    &pf_sqlite_format, &pf_minddata_format, &pf_timers_format,
+    &pf_trace_format,  &pf_swift_format,    &pf_csv_format,
 };
 
 struct pf_slice pf_peek_past_bom(struct pf_source *source)
@@ -100,7 +101,7 @@ enum pf_contents pf_contents_by_name(const char *path)
     struct pf_slice name = pf_decompressed_name(path);
     const char *dot = memrchr(name.bytes, '.', name.size);
     struct pf_slice extension = pf_slice_from(name, dot ? (size_t)(dot - path) : name.size);
-    if (pf_is_among(extension, ".pfw .json .jsonl"))
+    if (pf_is_among(extension, ".pfw .json .jsonl .sqlite .nsys-rep"))
         return PF_HOLDS_CALLS;
     if (pf_is_among(extension, ".csv .tsv"))
         return PF_HOLDS_ROWS;
@@ -116,6 +117,16 @@ static bool is_loss(const char *path, const struct pf_source *source, struct pf_
            (is_unreadable && pf_contents_by_name(path));
 }
 
+static void survey_by(const struct pf_format *format, const char *path, struct pf_source *source,
+                      const struct pf_import_options *options, struct pf_survey *survey)
+{
+    struct pf_input input = {.path = pf_copy_string(pf_slice_of(path))};
+    struct pf_import import = {.options = options, .input = &input, .source = source};
+    format->survey(&import, survey);
+    free(import.problem);
+    free(input.path);
+}
+
 struct pf_survey pf_survey_file(const char *path, const struct pf_import_options *options)
 {
     struct pf_source *source = pf_source_open(path);
@@ -124,6 +135,8 @@ struct pf_survey pf_survey_file(const char *path, const struct pf_import_options
     struct pf_survey survey = {.holds = format ? format->holds : PF_HOLDS_UNKNOWN};
     if (format == &pf_trace_format)
         pf_survey_trace(source, &survey);
+    else if (format && format->survey)
+        survey_by(format, path, source, options, &survey);
     else if (!format && is_loss(path, source, start))
         survey = (struct pf_survey){.holds = pf_contents_by_name(path), .is_unreadable = true};
     pf_source_close(source);

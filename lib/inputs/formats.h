@@ -3,7 +3,7 @@
 
 #include "inputs/inputs.h"
 
-#define PF_FORMAT_NAMES "trace|table|swift|minddata|timers"
+#define PF_FORMAT_NAMES "trace|sqlite|table|swift|minddata|timers"
 
 /* Takes off a UTF-8 byte order mark, and peeks at what a format is recognised by. */
 struct pf_slice pf_peek_past_bom(struct pf_source *source);

@@ -1,5 +1,7 @@
 #include "record/mark.h"
 
+#include "record/dialect_fields.h"
+
 #define FACT(member, type) #member, type, offsetof(struct pf_file_facts, member)
 
 static const struct {
@@ -55,6 +57,14 @@ void pf_mark_put(struct pf_row_builder *row_builder, struct pf_consumer *out)
     struct pf_record mark = {.kind = PF_MARK};
     pf_row_builder_finish(row_builder, &mark);
     pf_put(out, &mark);
+}
+
+void pf_put_dialect_mark(struct pf_consumer *out)
+{
+    struct pf_row_builder fields = {0};
+    pf_mark_start(&fields, PF_MARK_DIALECT);
+    pf_mark_put(&fields, out);
+    pf_row_builder_release(&fields);
 }
 
 void pf_put_loose_mark(struct pf_consumer *out, const char *cause)

@@ -64,6 +64,7 @@ void fuzz_import(const struct pf_format *format, struct pf_import_options option
     }
     pf_put_file_mark(out, &import.facts);
     pf_source_close(import.source);
+    free(import.problem);
 }
 
 struct drain {

@@ -6,8 +6,6 @@
 #include "formats/chrome/labels.h"
 #include "record/dialect_fields.h"
 
-#define TEN_YEARS (INT64_C(3653) * 24 * 3600 * PF_SECOND)
-
 struct pf_transcriber {
     const struct pf_import_options *options;
     struct pf_trace *trace; /* NULL ahead of its turn */
@@ -150,12 +148,8 @@ static bool may_revise(struct pf_transcriber *self)
 static void change_dialect(struct pf_transcriber *self, const struct pf_dialect *dialect)
 {
     pf_transcriber_flush(self);
-    if (dialect->interpret && !self->document->dialect->interpret && !self->options->raw) {
-        struct pf_row_builder fields = {0};
-        pf_mark_start(&fields, PF_MARK_DIALECT);
-        pf_mark_put(&fields, self->trace->import->out);
-        pf_row_builder_release(&fields);
-    }
+    if (dialect->interpret && !self->document->dialect->interpret && !self->options->raw)
+        pf_put_dialect_mark(self->trace->import->out);
     self->document->dialect = dialect;
 }
 
@@ -228,7 +222,7 @@ PF_INLINE const char *read_times(struct pf_clock *clock, const struct pf_event *
         bool is_read = pf_clock_read(clock, dur, &row->dur);
         if (PF_UNLIKELY(!is_read && !pf_token_is_null(dur)))
             return "an impossible dur";
-        if (PF_UNLIKELY(row->dur > TEN_YEARS))
+        if (PF_UNLIKELY(row->dur > PF_TEN_YEARS))
             return "a dur of over ten years (PerfFlowAspect's C runtime writes one for a "
                    "recursive call in compact mode; verbose mode has no such fault)";
         row->is_open = !is_read || row->dur < 0;
@@ -245,8 +239,8 @@ PF_INLINE const char *read_times(struct pf_clock *clock, const struct pf_event *
 static bool is_unset_time(struct pf_transcriber *self, int64_t ts)
 {
     return !ts && !self->document->clock.base &&
-           (self->transcript.last > TEN_YEARS ||
-            (is_in_turn(self) && self->trace->import->facts.last > TEN_YEARS));
+           (self->transcript.last > PF_TEN_YEARS ||
+            (is_in_turn(self) && self->trace->import->facts.last > PF_TEN_YEARS));
 }
 
 /* Counts or tells what it refuses. */
