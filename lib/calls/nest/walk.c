@@ -12,7 +12,7 @@ struct frame {
     int64_t id;
     uint32_t kind, row;
     struct pf_stretch *stretch; /* once that is submitted */
-    int64_t unused;             /* a size of 64 makes the depth a shift */
+    int64_t unused;             /* pads it to 64 bytes, so that a depth takes no division */
 };
 
 /* An event, as the walk sees it. */
@@ -27,6 +27,7 @@ struct walk {
     struct pf_held *held;
     struct pf_stretches stretches;
     struct pf_stretch *stretch;
+    size_t stretch_size; /* at which it is full */
     uint64_t done;
 
     /* The first frame is the ground: it holds everything, and is no span. */
@@ -110,14 +111,6 @@ PF_INLINE bool swaps_with_top(const struct walk *walk, const struct visit *visit
            !((visit->kind | top->kind) & ~(uint32_t)PF_NAMES_CALLERS) && visit->end > visit->ts;
 }
 
-PF_NOINLINE void note_swap(struct pf_stretch *stretch, uint32_t row)
-{
-    if (stretch->reversals.count && PF_LAST(stretch->reversals).last == row - 1)
-        PF_LAST(stretch->reversals).last = row;
-    else
-        PF_PUSH(stretch->reversals) = (struct pf_reversal){row - 1, row};
-}
-
 PF_NOINLINE void start_track(struct walk *walk, int64_t track)
 {
     const struct pf_held *held = walk->held;
@@ -156,12 +149,14 @@ static void extend_path(struct walk *walk, struct pf_slice name)
     pf_dict_append(&walk->path, pf_encode_path(&walk->held->name, depth, name));
 }
 
-/* Makes the path that of the callers which a root names in its arg, as PF_CALLERS specifies. */
-PF_NOINLINE void start_path(struct walk *walk, struct visit root)
+/* Gives the root in row `to` the callers that it names in its arg, as PF_CALLERS specifies. */
+PF_NOINLINE void start_path(struct walk *walk, struct visit root, uint32_t to)
 {
+    struct pf_builder *builder = &walk->stretch->builder;
     struct pf_batch_field field = {0};
     struct pf_slice names;
     struct pf_buffer name = {0};
+    uint32_t caller = 0;
     pf_dict_clear(&walk->path);
     if (root.kind & PF_NAMES_CALLERS)
         field = pf_batch_field(root.batch, PF_ARGS PF_CALLERS);
@@ -172,11 +167,33 @@ PF_NOINLINE void start_path(struct walk *walk, struct visit root)
                 pf_append_byte(&name, *at);
             }
             extend_path(walk, pf_buffer_slice(&name));
+            caller =
+                pf_dict_intern(&builder->dicts[PF_COLUMN_CALLER],
+                               pf_encode_path(&builder->entry, caller, pf_buffer_slice(&name)));
         }
     }
+    pf_builder_column(builder, PF_COLUMN_CALLER)[to] = caller;
     walk->root_depth = pf_dict_entries(&walk->path).count - 1;
     free(field.places);
     free(name.bytes);
+}
+
+/* Makes the span in row `to` the parent of the equal spans before it, and perhaps the root. */
+PF_NOINLINE void swap(struct walk *walk, struct visit span, uint32_t to)
+{
+    struct pf_stretch *stretch = walk->stretch;
+    if (walk->top->stretch || walk->top->row != to - 1)
+        return; /* only a late unit's rounding has made them equal */
+    if (!stretch->reversals.count || PF_LAST(stretch->reversals).last != to - 1)
+        PF_PUSH(stretch->reversals).first = to - 1;
+    PF_LAST(stretch->reversals).last = to;
+    uint32_t first = PF_LAST(stretch->reversals).first;
+    size_t old_depth = walk->root_depth;
+    if (walk->top - walk->frames == to - first && (span.kind & PF_NAMES_CALLERS || old_depth))
+        start_path(walk, span, first);
+    int64_t *depths = pf_builder_column(&stretch->builder, PF_COLUMN_DEPTH);
+    for (uint32_t row = first; walk->root_depth != old_depth && row <= to; row++)
+        depths[row] = (int64_t)(walk->root_depth + row - first);
 }
 
 /* What a plain span does not need. Returns its end. */
@@ -193,9 +210,8 @@ PF_NOINLINE int64_t place_special(struct walk *walk, uint32_t kind, int64_t ts, 
     return end;
 }
 
-/* Sets the cells of row `to`. False, having set none, for a root whose callers may differ from the
- * last root's: that must start a stretch. */
-PF_INLINE bool place(struct walk *walk, struct visit visit, const struct columns *out, uint32_t to,
+/* Sets the cells of row `to`. `root_depth` is the walk's, or a constant where that is known. */
+PF_INLINE void place(struct walk *walk, struct visit visit, const struct columns *out, uint32_t to,
                      size_t root_depth)
 {
     enum pf_kind kind = visit.kind & PF_KIND_BITS;
@@ -203,9 +219,7 @@ PF_INLINE bool place(struct walk *walk, struct visit visit, const struct columns
     if (PF_LIKELY(kind < PF_RANGE)) {
         bool overlaps = pop_to_parent(walk, &visit, out->selves);
         if (PF_UNLIKELY(visit.kind & PF_NAMES_CALLERS || root_depth) && walk->top == walk->frames) {
-            if (to)
-                return false;
-            start_path(walk, visit);
+            start_path(walk, visit, to);
             root_depth = walk->root_depth;
         }
         if (PF_UNLIKELY(visit.kind > PF_KIND_BITS))
@@ -216,9 +230,10 @@ PF_INLINE bool place(struct walk *walk, struct visit visit, const struct columns
         /* A tally stands for calls all over the tree. */
         depth = kind == PF_TALLY ? 0 : root_depth + (size_t)(walk->top - walk->frames);
     }
+    out->depths[to] = (int64_t)depth;
     if (PF_LIKELY(kind <= PF_BEGIN)) {
         if (swaps_with_top(walk, &visit))
-            note_swap(walk->stretch, to);
+            swap(walk, visit, to);
         if (PF_UNLIKELY(walk->top == walk->last_frame))
             grow_stack(walk);
         *++walk->top = (struct frame){
@@ -230,17 +245,17 @@ PF_INLINE bool place(struct walk *walk, struct visit visit, const struct columns
     out->kinds[to] = kind | (visit.kind & PF_IS_OPEN) | (kind == PF_META ? 0 : PF_HAS_PATH);
     out->starts[to] = visit.ts;
     out->durs[to] = visit.end - visit.ts;
-    out->depths[to] = (int64_t)depth;
-    return true;
 }
 
-/* Up to its first span, the rows of a batch must name their callers. */
+/* Up to its first span, the rows of a batch must name their callers. A root has done so, and the
+ * others lie on the path that the batch starts with, in which an id is a depth. */
 static void name_callers(struct pf_builder *builder)
 {
     const int64_t *kinds = pf_builder_column(builder, PF_COLUMN_KIND),
                   *depths = pf_builder_column(builder, PF_COLUMN_DEPTH);
     for (size_t row = 0; row < builder->count; row++) {
-        pf_builder_set(builder, PF_COLUMN_CALLER, row, depths[row]);
+        if (!pf_builder_uses(builder, PF_COLUMN_CALLER) || !builder->columns[PF_COLUMN_CALLER][row])
+            pf_builder_set(builder, PF_COLUMN_CALLER, row, depths[row]);
         if ((kinds[row] & PF_KIND_BITS) == PF_SPAN)
             break;
     }
@@ -253,8 +268,6 @@ static void submit_stretch(struct walk *walk)
     size_t count = (size_t)(walk->top + 1 - open);
     uint32_t *rows = pf_allocate(count, sizeof *rows);
     struct pf_slice *names = pf_allocate(count, sizeof *names);
-    struct pf_entries callers = pf_dict_entries(&walk->path);
-    pf_dict_load(&stretch->builder.dicts[PF_COLUMN_CALLER], &callers);
     name_callers(&stretch->builder);
     for (size_t i = 0; i < count; i++) {
         rows[i] = open[i].row;
@@ -273,9 +286,7 @@ static void submit_stretch(struct walk *walk)
     free(names);
 }
 
-/* Most pieces are spans of one track with no flags, for which the compiler leaves most of place()
- * out.
- */
+/* Most pieces are spans of one track with no flags, and need little of place(). */
 static bool is_plain(const struct walk *walk, struct pf_piece piece)
 {
     const struct pf_cells *kinds = &piece.batch->columns[PF_COLUMN_KIND];
@@ -301,39 +312,33 @@ PF_NOINLINE void place_plain(struct walk *walk, struct pf_piece piece, struct co
     }
 }
 
-/* Returns how many rows it took. */
-static size_t walk_rows(struct walk *walk, struct pf_piece piece)
+static void walk_rows(struct walk *walk, struct pf_piece piece)
 {
     struct pf_builder *builder = &walk->stretch->builder;
-    uint32_t first = (uint32_t)pf_builder_reserve(builder, piece.count), taken = 0;
+    uint32_t first = (uint32_t)pf_builder_add_rows(builder, piece.count);
     struct columns out = {
         pf_builder_column(builder, PF_COLUMN_KIND), pf_builder_column(builder, PF_COLUMN_TS),
         pf_builder_column(builder, PF_COLUMN_DUR), pf_builder_column(builder, PF_COLUMN_SELF),
         pf_builder_column(builder, PF_COLUMN_DEPTH)};
-    for (; taken < piece.count; taken++) {
-        int64_t track = pf_batch_cell(piece.batch, PF_HELD_TRACK, piece.first + taken);
+    for (uint32_t i = 0; i < piece.count; i++) {
+        int64_t track = pf_batch_cell(piece.batch, PF_HELD_TRACK, piece.first + i);
         if (PF_UNLIKELY(track != walk->track))
             start_track(walk, track);
-        if (!taken && is_plain(walk, piece)) {
+        if (!i && is_plain(walk, piece)) {
             place_plain(walk, piece, out, first);
-            taken = piece.count;
             break;
         }
-        if (!place(walk, visit_of(walk, piece.batch, piece.first + taken), &out, first + taken,
-                   walk->root_depth))
-            break;
+        place(walk, visit_of(walk, piece.batch, piece.first + i), &out, first + i,
+              walk->root_depth);
     }
-    builder->count += taken;
-    walk->held->facts.spans += taken;
-    return taken;
+    walk->held->facts.spans += piece.count;
+    pf_select(&walk->stretch->rows, piece);
 }
 
 /* How many of the piece's rows go in the current stretch. Spans that swap are never parted. */
 static size_t room_for(const struct walk *walk, struct pf_piece piece)
 {
-    /* A batch is larger than the path that it starts with, or deep stacks would be quadratic. */
-    size_t size = PF_MAX(PF_BATCH_BYTES, 2 * (walk->path.bytes.size + walk->path.ends.size));
-    size_t room = pf_selection_room(&walk->stretch->rows, piece, size);
+    size_t room = pf_selection_room(&walk->stretch->rows, piece, walk->stretch_size);
     if (room)
         return room;
     struct visit next = visit_of(walk, piece.batch, piece.first);
@@ -343,7 +348,11 @@ static size_t room_for(const struct walk *walk, struct pf_piece piece)
 
 static void start_stretch(struct walk *walk)
 {
+    struct pf_entries callers = pf_dict_entries(&walk->path);
     walk->stretch = pf_stretch_new(&walk->stretches);
+    /* A batch is larger than the path that it starts with, or deep stacks would be quadratic. */
+    walk->stretch_size = PF_MAX(PF_BATCH_BYTES, 2 * (walk->path.bytes.size + walk->path.ends.size));
+    pf_dict_load(&walk->stretch->builder.dicts[PF_COLUMN_CALLER], &callers);
     pf_builder_reserve(&walk->stretch->builder,
                        PF_MIN(walk->held->count - walk->done, PF_BATCH_ROWS));
 }
@@ -365,12 +374,10 @@ void pf_walk(struct pf_held *held, struct pf_consumer *out)
     for (struct pf_piece piece = {0}; piece.count || pf_table_next_piece(held->events, &piece);) {
         if (!walk.stretch)
             start_stretch(&walk);
-        size_t room = room_for(&walk, piece),
-               taken =
-                   walk_rows(&walk, (struct pf_piece){piece.batch, piece.first, (uint32_t)room});
-        if (taken)
-            pf_select(&walk.stretch->rows, pf_piece_take(&piece, taken));
-        if (taken < room || !room)
+        size_t room = room_for(&walk, piece);
+        if (room)
+            walk_rows(&walk, pf_piece_take(&piece, room));
+        else
             submit_stretch(&walk);
     }
     pop_all(&walk);
