@@ -17,7 +17,8 @@ struct nester {
     struct pf_store *store;
     struct pf_batcher batcher;
     struct pf_rows rows;
-    struct file *file; /* the current one, or NULL */
+    struct file *file,
+        *last_file; /* the current one, and the latest in flight; either may be NULL */
     struct pf_queue small_files;
     size_t last_size, size_limit; /* of the last file's batches, and of a small file's */
     struct pf_file_facts totals;
@@ -29,8 +30,8 @@ struct file {
     struct nester *nester;
     struct pf_buffer name;
     size_t size;
-    bool is_small; /* so far: its batches then wait in `input` */
-    struct pf_backlog input, output;
+    bool is_small;                                /* so far: its batches then wait in `input` */
+    struct pf_backlog input, output, later_marks; /* the last came while it was in flight */
     struct pf_held held;
     struct pf_file_facts stated; /* its format is NULL if the file's mark did not come */
 };
@@ -89,12 +90,16 @@ static void put_file(struct pf_job *job)
     pf_backlog_flush(&file->output, nester->out);
     if (file->stated.format)
         pf_put_file_mark(nester->out, facts);
+    pf_backlog_flush(&file->later_marks, nester->out);
+    if (nester->last_file == file)
+        nester->last_file = NULL;
     nester->totals.open_spans += facts->open_spans;
     nester->totals.overlaps += facts->overlaps;
     nester->totals.device_overlaps += facts->device_overlaps;
     nester->totals.unmatched_ends += facts->unmatched_ends;
     pf_backlog_release(&file->input);
     pf_backlog_release(&file->output);
+    pf_backlog_release(&file->later_marks);
     free((char *)file->stated.format);
     free(file->name.bytes);
     free(file);
@@ -127,6 +132,7 @@ static void end_file(struct nester *nester)
     pf_batcher_flush(&nester->batcher);
     bool is_small = file->is_small;
     nester->last_size = file->size;
+    nester->last_file = file;
     nester->file = NULL;
     pf_queue_submit(&nester->small_files, &file->job);
     if (!is_small)
@@ -146,6 +152,7 @@ static struct file *enter_file(struct nester *nester, struct pf_slice name)
     pf_append(&file->name, name);
     pf_backlog_init(&file->input, nester->store, NULL);
     pf_backlog_init(&file->output, nester->store, nester->out);
+    pf_backlog_init(&file->later_marks, nester->store, NULL);
     pf_held_init(&file->held, nester->store);
     file->held.is_loose = nester->regrouper;
     if (!file->is_small)
@@ -187,11 +194,16 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     struct nester *nester = (struct nester *)consumer;
     if (pf_is_event(record) || pf_is_mark(record, PF_MARK_FILE)) {
         pf_put(nester->regrouper ? nester->regrouper : &nester->by_file, record);
-    } else if (!pf_is_mark(record, PF_MARK_LOOSE)) {
+    } else if (pf_is_mark(record, PF_MARK_LOOSE)) {
+        if (!nester->regrouper)
+            loosen(nester);
+    } else if (record->kind == PF_MARK && nester->last_file) {
+        /* Most files start with a mark of their dialect, which must not wait for the file before.
+         */
+        pf_put(&nester->last_file->later_marks.consumer, record);
+    } else {
         pf_queue_drain(&nester->small_files);
         pf_put(nester->out, record);
-    } else if (!nester->regrouper) {
-        loosen(nester);
     }
 }
 
