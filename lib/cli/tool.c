@@ -15,7 +15,7 @@
 
 #define COMMON_FORMS "table|tsv|csv|jsonl|records"
 
-enum { MEMORY_PER_THREAD = 8 << 20 };
+enum { MEMORY_PER_THREAD = 16 << 20 };
 
 /* The tool's options and the common ones, with what the latter set. */
 struct command_line {

@@ -12,9 +12,9 @@
 #include "stream/reader.h"
 #include "table/backlog.h"
 
-/* A plain file of this size keeps all threads busy by itself, and is too large to keep for later.
- */
+/* A plain file of this size keeps all threads busy by itself, and so waits for its turn. */
 enum { LARGE_FILE = 64 << 20 };
+enum { MEMORY_PER_FILE = 28 << 20 }; /* of those read side by side; as much is left for the rest */
 
 /* The particular before the general: MindData's files are JSON and text, and a log may start
  * like anything. */
@@ -222,10 +222,11 @@ struct readings {
     struct pf_import_tally tally;
 };
 
-static void read_file(struct reading *reading, struct pf_source *source, struct pf_consumer *out)
+static void read_file(struct reading *reading, const struct pf_import_options *options,
+                      struct pf_source *source, struct pf_consumer *out)
 {
     struct pf_import import = {
-        .options = reading->all->options, .input = reading->input, .source = source, .out = out};
+        .options = options, .input = reading->input, .source = source, .out = out};
     import.facts = pf_import_first_facts(&import);
     reading->has_given = import_file(&import, reading->all->is_alone, &reading->tally);
     reading->is_read = true;
@@ -243,12 +244,13 @@ static void read_ahead(struct pf_job *job)
     const char *path = reading->input->path;
     if (job->is_in_turn || !pf_is_file_of_type(path, S_IFREG))
         return;
+    struct pf_import_options options = *reading->all->options;
+    options.spill = pf_spill_share(options.spill, pf_threads());
     struct pf_source *source = pf_source_open(path);
-    const struct pf_format *format =
-        format_of(path, pf_peek_past_bom(source), reading->all->options->format);
+    const struct pf_format *format = format_of(path, pf_peek_past_bom(source), options.format);
     if (format && format->is_reentrant && pf_source_plain_size(source) < LARGE_FILE) {
         pf_divert_notes(keep_note, &reading->notes);
-        read_file(reading, source, &reading->records.consumer);
+        read_file(reading, &options, source, &reading->records.consumer);
         pf_divert_notes(NULL, NULL);
     }
     pf_source_close(source);
@@ -266,7 +268,7 @@ static void put_file(struct pf_job *job)
     struct readings *all = reading->all;
     if (!reading->is_read) {
         struct pf_source *source = pf_source_open(reading->input->path);
-        read_file(reading, source, all->out);
+        read_file(reading, all->options, source, all->out);
         pf_source_close(source);
     }
     for (size_t at = 0; at < reading->notes.size; at += strlen(reading->notes.bytes + at) + 1)
@@ -285,8 +287,10 @@ struct pf_import_tally pf_import_all(const struct pf_inputs *inputs,
                                      struct pf_consumer *out)
 {
     struct readings all = {.options = options, .out = out, .is_alone = inputs->total == 1};
-    struct pf_store *store = pf_store_new(pf_spill_share(options->spill, 2));
-    struct pf_queue queue = {.has_long_jobs = true};
+    struct pf_store *store = pf_store_new(pf_spill_share(options->spill, 4));
+    size_t side_by_side = PF_MAX(options->spill.memory / MEMORY_PER_FILE, 2) - 1;
+    struct pf_queue queue = {.has_long_jobs = true,
+                             .job_limit = side_by_side < pf_threads() ? side_by_side : 0};
     for (size_t i = 0; i < inputs->count; i++) {
         struct reading *reading = PF_NEW(struct reading);
         reading->job = (struct pf_job){.run = read_ahead, .finish = put_file};

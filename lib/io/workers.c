@@ -13,7 +13,7 @@ static struct {
     pthread_cond_t has_job, has_news; /* for idle workers, and for submitters that wait */
     struct pf_job *waiting;           /* oldest first */
     size_t workers, idle_workers, numbered;
-    _Atomic size_t waiting_long_jobs;
+    _Atomic size_t waiting_long_jobs, busy_with_long_jobs; /* the second counts threads */
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
           .has_job = PTHREAD_COND_INITIALIZER,
           .has_news = PTHREAD_COND_INITIALIZER};
@@ -21,12 +21,14 @@ static struct {
 void pf_set_threads(size_t count)
 {
     cpu_set_t cpus;
+    pthread_mutex_lock(&pool.lock);
     if (count)
         thread_limit = count;
     else if (sched_getaffinity(0, sizeof cpus, &cpus) == 0)
         thread_limit = (size_t)PF_MIN(CPU_COUNT(&cpus), PF_DEFAULT_THREAD_LIMIT);
     else /* more processors than the set holds */
         thread_limit = PF_DEFAULT_THREAD_LIMIT;
+    pthread_mutex_unlock(&pool.lock);
 }
 
 size_t pf_threads(void)
@@ -46,17 +48,25 @@ size_t pf_jobs_in_flight(void)
 
 bool pf_workers_can_help(void)
 {
-    return thread_limit > 1 && !pool.waiting_long_jobs;
+    return PF_MAX(pool.busy_with_long_jobs, 1) < thread_limit && !pool.waiting_long_jobs;
 }
 
 /* The rest are called with the lock held. */
 
+static void call_unlocked(void (*step)(struct pf_job *job), struct pf_job *job)
+{
+    bool is_long = job->queue->has_long_jobs;
+    pool.busy_with_long_jobs += is_long;
+    pthread_mutex_unlock(&pool.lock);
+    step(job);
+    pthread_mutex_lock(&pool.lock);
+    pool.busy_with_long_jobs -= is_long;
+}
+
 static void run_unlocked(struct pf_job *job)
 {
     job->state = PF_JOB_RUNNING;
-    pthread_mutex_unlock(&pool.lock);
-    job->run(job);
-    pthread_mutex_lock(&pool.lock);
+    call_unlocked(job->run, job);
     job->state = PF_JOB_DONE;
     pthread_cond_broadcast(&pool.has_news);
 }
@@ -74,7 +84,7 @@ static void *work(void *unused)
     pthread_mutex_lock(&pool.lock);
     thread_number = ++pool.numbered;
     for (;;) {
-        while (pool.waiting)
+        while (pool.waiting && thread_number < thread_limit)
             run_waiting(&pool.waiting);
         pool.idle_workers++;
         pthread_cond_wait(&pool.has_job, &pool.lock);
@@ -83,7 +93,7 @@ static void *work(void *unused)
     return unused;
 }
 
-/* Where a site limits threads, fewer do the work. */
+/* It may fail where a site limits threads. Then fewer do the work. */
 static void start_worker(void)
 {
     pthread_t thread;
@@ -141,9 +151,15 @@ static void finish_first(struct pf_queue *queue)
     }
     queue->first = job->next_in_queue;
     queue->count--;
-    pthread_mutex_unlock(&pool.lock);
-    job->finish(job);
-    pthread_mutex_lock(&pool.lock);
+    call_unlocked(job->finish, job);
+}
+
+/* Each long job has queues of its own, and together they may hold no more than one would. */
+static size_t job_limit(const struct pf_queue *queue)
+{
+    if (queue->has_long_jobs)
+        return queue->job_limit ? queue->job_limit : pf_jobs_in_flight();
+    return JOBS_PER_THREAD * thread_limit / PF_MAX(pool.busy_with_long_jobs, 1) + 1;
 }
 
 static bool first_is_due(const struct pf_queue *queue)
@@ -151,7 +167,7 @@ static bool first_is_due(const struct pf_queue *queue)
     /* While long jobs wait, no worker is free, and a short job is best run on data that is warm. */
     bool is_alone = queue->has_long_jobs ? thread_limit == 1 : !pf_workers_can_help();
     return queue->first &&
-           (queue->first->state == PF_JOB_DONE || is_alone || queue->count == pf_jobs_in_flight());
+           (queue->first->state == PF_JOB_DONE || is_alone || queue->count >= job_limit(queue));
 }
 
 void pf_queue_submit(struct pf_queue *queue, struct pf_job *job)

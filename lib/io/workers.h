@@ -41,6 +41,7 @@ struct pf_job {
 /* Zeroed is empty. Only one thread uses a queue. */
 struct pf_queue {
     bool has_long_jobs; /* such as whole files; only these may use queues of their own */
+    size_t job_limit;   /* of long jobs in flight, if memory allows fewer than usual; else 0 */
     /* private */
     struct pf_job *first, *last;
     size_t count;

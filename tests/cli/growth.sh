@@ -62,3 +62,24 @@ test_deep_calls() {
     equal "$(pf-tree --mem 1G --depth 0 leaves.pf | tail -n 1 | cut -f 2)" 150000.000
     exits 1 'raise --mem' 'pf-tree --depth 0 --mem 64M leaves.pf'
 }
+
+# within MB COMMAND...: on 8 threads, with that much as --mem.
+within() {
+    local peak
+    peak=$(peak_mb "${@:2}" -j 8 --mem "$1M" --tmp .)
+    [ "$peak" -le $(($1 * 5 / 4)) ] || fail "$peak MB for --mem $1M: ${*:2}"
+}
+
+test_threads_share_the_memory() {
+    local rank
+    make-trace --shape dftracer --spans 400000 | zstd -q >one.pfw.zst
+    mkdir run
+    for rank in {0..9}; do ln one.pfw.zst run/rank-"$rank".pfw.zst; done
+    within 64 pf-parse one.pfw.zst
+    within 64 pf-parse run
+    within 256 pf-parse run -o run.pf
+    within 64 pf-nest run.pf -o nested.pf
+    within 32 pf-reduce nested.pf
+    make-trace --varied --shape be --spans 2000000 | pf-parse >one.pf
+    within 64 pf-nest one.pf
+}
