@@ -13,12 +13,18 @@ struct pf_batch *pf_batch_new(size_t size)
     return batch;
 }
 
+void pf_refund(_Atomic size_t *account, size_t charge)
+{
+    if (atomic_fetch_sub(account, charge) == charge)
+        free((void *)account);
+}
+
 void pf_batch_release(struct pf_batch *batch)
 {
     if (!batch || --batch->references)
         return;
     if (batch->account)
-        atomic_fetch_sub(batch->account, batch->charge);
+        pf_refund(batch->account, batch->charge);
     for (size_t dict = 0; dict < PF_DICTS; dict++)
         free(batch->decoded[dict]);
     free(batch->prepared.bytes);

@@ -11,7 +11,7 @@ enum { WORTH_HUGE_PAGES = 4 << 20 };
 
 struct pf_store {
     size_t budget;
-    _Atomic size_t held;
+    _Atomic size_t *held; /* the charges of its batches, and 1 for itself */
     pthread_mutex_t lock; /* for the rest */
     struct pf_scratch file;
     size_t pages_in_file;
@@ -21,6 +21,8 @@ struct pf_store *pf_store_new(struct pf_spill spill)
 {
     struct pf_store *store = PF_NEW(struct pf_store);
     store->budget = spill.memory;
+    store->held = pf_allocate(1, sizeof *store->held);
+    *store->held = 1;
     store->file.folder = spill.folder;
     pthread_mutex_init(&store->lock, NULL);
     return store;
@@ -29,6 +31,7 @@ struct pf_store *pf_store_new(struct pf_spill spill)
 void pf_store_free(struct pf_store *store)
 {
     pthread_mutex_destroy(&store->lock);
+    pf_refund(store->held, 1);
     free(store);
 }
 
@@ -39,15 +42,15 @@ size_t pf_store_budget(const struct pf_store *store)
 
 bool pf_store_is_full(const struct pf_store *store)
 {
-    return store->held > store->budget / 8 * 5;
+    return *store->held > store->budget / 8 * 5;
 }
 
 struct pf_stored pf_store_keep(struct pf_store *store, struct pf_batch *batch)
 {
     if (!batch->account) {
-        batch->account = &store->held;
+        batch->account = store->held;
         batch->charge = sizeof *batch + batch->size + batch->prepared.capacity;
-        if ((store->held += batch->charge) > WORTH_HUGE_PAGES)
+        if ((*store->held += batch->charge) > WORTH_HUGE_PAGES)
             pf_prefer_huge_pages();
     }
     return (struct pf_stored){.batch = batch};

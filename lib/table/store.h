@@ -8,7 +8,7 @@
 struct pf_store;
 
 struct pf_store *pf_store_new(struct pf_spill spill);
-/* After all its pages were dropped, and the batches that they gave were released. */
+/* After all its pages were dropped. */
 void pf_store_free(struct pf_store *store);
 
 /* What --mem allows it in all. */
