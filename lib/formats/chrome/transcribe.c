@@ -91,9 +91,10 @@ static struct pf_transcriber *begin(const struct pf_import_options *options,
                                     struct pf_document *document, int64_t last,
                                     struct pf_trace *trace)
 {
-    static _Thread_local struct pf_transcriber *self;
-    if (!self)
-        self = PF_NEW(struct pf_transcriber);
+    /* A thread needs both at once if the consumer of its rows waits, and so helps with a chunk. */
+    static _Thread_local struct pf_transcriber *in_turn, *ahead;
+    struct pf_transcriber **place = trace ? &in_turn : &ahead;
+    struct pf_transcriber *self = *place = *place ? *place : PF_NEW(struct pf_transcriber);
     self->options = options;
     self->document = document;
     self->trace = trace;
@@ -233,8 +234,7 @@ PF_INLINE const char *read_times(struct pf_clock *clock, const struct pf_event *
     return pf_span_fits(row->ts + clock->base, (uint64_t)row->dur) ? NULL : "an impossible ts";
 }
 
-/* PerfFlowAspect's C runtime leaves the time of a flow or async event unset, and that may read as
- * 0.
+/* PerfFlowAspect's C runtime leaves the time of a flow or async event unset, which may read as 0.
  */
 static bool is_unset_time(struct pf_transcriber *self, int64_t ts)
 {
@@ -243,7 +243,7 @@ static bool is_unset_time(struct pf_transcriber *self, int64_t ts)
             (is_in_turn(self) && self->trace->import->facts.last > PF_TEN_YEARS));
 }
 
-/* Counts or tells what it refuses. */
+/* Whether to keep an event that has a fault or is no plain call. One that is not is counted. */
 PF_NOINLINE bool admit(struct pf_transcriber *self, const struct pf_event *event,
                        struct phase phase, int64_t ts, const char *fault)
 {
@@ -319,8 +319,8 @@ PF_INLINE bool has_known_head(const struct pf_transcriber *self, const struct pf
     return event->head && event->head->batch == self->labels.batch;
 }
 
-/* Notes the ids of the event's label and thread in its head, or else in `other`, and returns which.
- */
+/* Finds the ids of the event's label and thread. It notes them in the event's head if they hold for
+ * all events with that head, and otherwise in `other`; and returns the one that it chose. */
 static struct pf_head *identify(struct pf_transcriber *self, const struct pf_event *event,
                                 struct phase phase, struct pf_known_label *known,
                                 struct pf_head *other)
@@ -339,7 +339,7 @@ static struct pf_head *identify(struct pf_transcriber *self, const struct pf_eve
     return head;
 }
 
-/* Those of the row after the last. */
+/* Sets the cells of the next row, and leaves it to the caller to count that row. */
 PF_INLINE void set_cells(struct pf_transcriber *self, struct row row, uint32_t label,
                          uint32_t thread)
 {

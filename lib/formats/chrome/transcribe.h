@@ -11,7 +11,7 @@
 
 struct pf_transcriber;
 
-/* Each thread has one. Flush it before the thread submits a job, or helps with one. */
+/* Each thread has one, which this empties. */
 struct pf_transcriber *pf_transcriber_begin(struct pf_trace *trace);
 /* Puts the rows so far. */
 void pf_transcriber_flush(struct pf_transcriber *transcriber);
