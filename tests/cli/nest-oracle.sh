@@ -39,7 +39,8 @@ test_many_short_tracks() {
 }
 
 test_long_tracks() {
-    agrees 1 end 6 34000 500
+    agrees 1 end 6 34000 500 -j 8
+    pf-parse -j 1 trace.json | pf-nest -j 1 2>/dev/null | cmp - nested.pf
     nests_the_same_again
     agrees 2 start 5 40000 400 --mem 1M --tmp .
 }

@@ -1,11 +1,12 @@
 # shellcheck shell=bash
 
-# random_calls SEED: recursive calls on three threads, with some overlaps and a real-valued arg.
+# random_calls SEED [NAMES [ROOTS]]: recursive calls on three threads, with some overlaps and a
+# real-valued arg. With ROOTS, two calls run through half of them each.
 random_calls() {
-    awk -v seed="$1" '
+    awk -v seed="$1" -v names="${2-20000}" -v roots="${3-12}" '
         function call(start, end, depth,    at, to) {
             printf "{\"ph\":\"X\",\"name\":\"f%d\",\"cat\":\"c%d\",\"pid\":1,\"tid\":%d,",
-                rand() ^ 6 * 20000, rand() * 3, tid
+                rand() ^ 6 * names, rand() * 3, tid
             printf "\"ts\":%d,\"dur\":%d,\"args\":{\"x\":%.4f}}\n",
                 start, (end - start) * (rand() < 0.05 ? 1.2 : 1), rand() * 1000 - 100
             for (at = start; depth < 5 && end - at > 9 && rand() < 0.75; at = to)
@@ -13,9 +14,12 @@ random_calls() {
         }
         BEGIN {
             srand(seed)
-            for (tid = 1; tid <= 3; tid++)
-                for (root = 0; root < 12; root++)
+            for (tid = 1; tid <= 3; tid++) {
+                for (root = 0; root < roots; root++)
                     call(root * 2e6, root * 2e6 + 1e6, 0)
+                for (half = 0; half < 2 && roots > 12; half++)
+                    call(half * roots * 1e6, (half + 0.8) * roots * 1e6, 5)
+            }
         }' >"rank-$1.json"
     pf-parse "rank-$1.json" | pf-nest >"rank-$1.pf"
 }
@@ -55,8 +59,7 @@ test_distinct_names_spill_to_disk() {
     exits 1 no-such-folder 'pf-reduce --mem 1M --tmp no-such-folder --top 1 in.pf'
 }
 
-test_total_agrees_with_a_plain_union() {
-    random_calls 6
+total_agrees_with_a_plain_union() {
     pf-reduce --stats count,total --sort name rank-6.pf | tail -n +2 >got
     # Leaves the name, cat, pid, tid, ts and dur.
     tr -c 'f0-9\n' ' ' <rank-6.json | tr -s ' ' | sort -k 1,1 -k 4,4n -k 5,5n | awk '
@@ -65,6 +68,24 @@ test_total_agrees_with_a_plain_union() {
         $5 + $6 > from { total[$1] += $5 + $6 - from; until = $5 + $6 }
         END { for (name in count) printf "%d\t%d.000\t%s\n", count[name], total[name], name }' |
         sort -k 3 | diff - got
+}
+
+test_total_of_many_names() {
+    random_calls 6
+    total_agrees_with_a_plain_union
+}
+
+# Workers sum up each batch by itself, unless the records come one by one.
+test_recursion_across_batches() {
+    random_calls 6 8 200
+    [ "$(wc -l <rank-6.json)" -gt 100000 ] || fail "too few calls for a track to fill two batches"
+    total_agrees_with_a_plain_union
+    pf-cat --standalone rank-6.pf >lines.pf
+    for by in name path cat tid tid,cat,name; do
+        pf-reduce --by $by --stats count,sum,total,self,min,max -j 1 lines.pf >expected
+        pf-reduce --by $by --stats count,sum,total,self,min,max -j 8 rank-6.pf | cmp - expected
+        pf-reduce --by $by --stats count,sum,total,self,min,max --mem 1M rank-6.pf | cmp - expected
+    done
 }
 
 # The expected files leave out async and unfinished names, and have - for a self that hangs on a tie.
