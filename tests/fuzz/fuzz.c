@@ -1,7 +1,9 @@
 #include "fuzz.h"
 
 #include <setjmp.h>
+#include <stdio.h>
 
+#include "io/workers.h"
 #include "record/field.h"
 #include "stream/reader.h"
 #include "stream/writer.h"
@@ -16,7 +18,10 @@ static void ignore(const char *message)
 static void stop(enum pf_status status, const char *message)
 {
     (void)status;
-    (void)message;
+    if (!escape) {
+        fprintf(stderr, "refused: %s\n", message);
+        abort();
+    }
     longjmp(*escape, 1);
 }
 
@@ -44,6 +49,13 @@ bool fuzz_survives(void (*work)(void *context), void *context)
     work(context);
     escape = outer;
     return true;
+}
+
+void fuzz_on_threads(void (*work)(void *context), void *context)
+{
+    pf_set_threads(3);
+    work(context);
+    pf_set_threads(1);
 }
 
 void fuzz_import(const struct pf_format *format, struct pf_import_options options,

@@ -8,7 +8,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 /* False if `work` ended in pf_fail() or pf_misuse(), which is no finding. What it held is lost. */
 bool fuzz_survives(void (*work)(void *context), void *context);
 
-/* Reads `input` as one file of that format, on this thread alone, and puts its mark. */
+/* Does work that has survived once more, on three threads. No jump could leave those, and a refusal
+ * that hangs on their count is a finding, so this aborts at one. */
+void fuzz_on_threads(void (*work)(void *context), void *context);
+
+/* Reads `input` as one file of that format, and puts its mark. */
 void fuzz_import(const struct pf_format *format, struct pf_import_options options,
                  struct pf_slice input, struct pf_consumer *out);
 

@@ -1,4 +1,5 @@
-/* The layout cache, and the size of a read, must not change a byte of the output. */
+/* The layout cache, the size of a read and the count of threads must not change a byte of the
+ * output. */
 #include "fuzz.h"
 #include "inputs/formats.h"
 #include "stream/writer.h"
@@ -32,6 +33,30 @@ static struct pf_sink *stream_of(struct pf_slice input, struct pf_import_options
     return sink;
 }
 
+/* With reads of one size, the batches too are the same. */
+static void write_batches(void *context)
+{
+    struct reading *reading = context;
+    fuzz_import(&pf_trace_format, reading->options, reading->input, reading->writer);
+}
+
+static void compare_threads(struct pf_slice input, struct pf_import_options options)
+{
+    struct pf_sink *one = pf_sink_open_memory(), *three = pf_sink_open_memory();
+    struct reading reading = {.writer = pf_writer_open(one, false), input, options};
+    bool is_read = fuzz_survives(write_batches, &reading);
+    pf_close(reading.writer);
+    if (is_read) {
+        reading.writer = pf_writer_open(three, false);
+        fuzz_on_threads(write_batches, &reading);
+        pf_close(reading.writer);
+        if (!pf_slice_equal(pf_buffer_slice(&one->buffer), pf_buffer_slice(&three->buffer)))
+            abort();
+    }
+    pf_sink_close(one);
+    pf_sink_close(three);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct pf_slice input = fuzz_slice(data, size);
@@ -46,5 +71,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         pf_sink_close(cached);
     }
     pf_sink_close(plain);
+    compare_threads(input, (struct pf_import_options){.chunk_size = 100 + chunk_sizes[1]});
     return 0;
 }

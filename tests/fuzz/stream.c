@@ -40,7 +40,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct reading reading = {fuzz_slice(data, size), pf_sink_open_memory(), DRAINED};
     if (fuzz_survives(read_stream, &reading))
         while (++reading.route < ROUTES)
-            fuzz_survives(read_stream, &reading);
+            if (fuzz_survives(read_stream, &reading))
+                fuzz_on_threads(read_stream, &reading);
     pf_sink_close(reading.sink);
     return 0;
 }

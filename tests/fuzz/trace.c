@@ -16,7 +16,8 @@ static void nest(void *input)
 {
     struct pf_consumer *nester = pf_nester_open((struct pf_spill){16 << 20, "/var/tmp"},
                                                 &(struct pf_consumer){.put = check});
-    fuzz_import(&pf_trace_format, (struct pf_import_options){0}, *(struct pf_slice *)input, nester);
+    fuzz_import(&pf_trace_format, (struct pf_import_options){.chunk_size = 256},
+                *(struct pf_slice *)input, nester);
     pf_close(nester);
 }
 
@@ -24,6 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct pf_slice input = fuzz_slice(data, size);
     fuzz_reader(&pf_trace_format, input);
-    fuzz_survives(nest, &input);
+    if (fuzz_survives(nest, &input))
+        fuzz_on_threads(nest, &input);
     return 0;
 }
