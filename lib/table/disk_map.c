@@ -31,22 +31,22 @@ struct pf_disk_map {
 
 struct pf_disk_map *pf_disk_map_new(struct pf_spill spill)
 {
-    struct pf_disk_map *ledger = PF_NEW(struct pf_disk_map);
-    ledger->tables = pf_map_pages(sizeof *ledger->tables);
-    ledger->file.folder = spill.folder;
-    ledger->tail_limit = PF_MAX(spill.memory, TAIL_SIZE);
-    return ledger;
+    struct pf_disk_map *map = PF_NEW(struct pf_disk_map);
+    map->tables = pf_map_pages(sizeof *map->tables);
+    map->file.folder = spill.folder;
+    map->tail_limit = PF_MAX(spill.memory, TAIL_SIZE);
+    return map;
 }
 
-void pf_disk_map_free(struct pf_disk_map *ledger)
+void pf_disk_map_free(struct pf_disk_map *map)
 {
-    if (!ledger)
+    if (!map)
         return;
-    pf_unmap_pages(ledger->tables, sizeof *ledger->tables);
-    pf_scratch_close(&ledger->file);
-    free(ledger->tail.bytes);
-    free(ledger->found.bytes);
-    free(ledger);
+    pf_unmap_pages(map->tables, sizeof *map->tables);
+    pf_scratch_close(&map->file);
+    free(map->tail.bytes);
+    free(map->found.bytes);
+    free(map);
 }
 
 static size_t padded(size_t size)
@@ -54,58 +54,58 @@ static size_t padded(size_t size)
     return size + -size % sizeof(struct entry);
 }
 
-void pf_disk_map_add(struct pf_disk_map *ledger, uint64_t key, struct pf_slice text)
+void pf_disk_map_add(struct pf_disk_map *map, uint64_t key, struct pf_slice text)
 {
-    struct pf_buffer *tail = &ledger->tail;
-    uint64_t *latest = &ledger->tables->latest[key % BUCKETS];
+    struct pf_buffer *tail = &map->tail;
+    uint64_t *latest = &map->tables->latest[key % BUCKETS];
     struct entry entry = {key, *latest << SIZE_BITS | text.size};
     if (text.size) {
         pf_append(tail, text);
         pf_append_repeated(tail, 0, padded(text.size) - text.size);
     }
     pf_append(tail, (struct pf_slice){(const char *)&entry, sizeof entry});
-    *latest = (ledger->file.size + tail->size) / sizeof entry;
-    if (PF_UNLIKELY(tail->size >= ledger->tail_limit)) {
+    *latest = (map->file.size + tail->size) / sizeof entry;
+    if (PF_UNLIKELY(tail->size >= map->tail_limit)) {
         size_t size = tail->size - tail->size % BLOCK_SIZE;
-        pf_scratch_append(&ledger->file, (struct pf_slice){tail->bytes, size});
+        pf_scratch_append(&map->file, (struct pf_slice){tail->bytes, size});
         pf_buffer_drop(tail, size);
-        ledger->tail_limit = TAIL_SIZE;
+        map->tail_limit = TAIL_SIZE;
     }
 }
 
 /* The log from `offset` to the end of its block. */
-static const char *log_at(struct pf_disk_map *ledger, uint64_t offset)
+static const char *log_at(struct pf_disk_map *map, uint64_t offset)
 {
-    if (offset >= ledger->file.size)
-        return ledger->tail.bytes + (offset - ledger->file.size);
-    struct tables *tables = ledger->tables;
+    if (offset >= map->file.size)
+        return map->tail.bytes + (offset - map->file.size);
+    struct tables *tables = map->tables;
     uint64_t number = offset / BLOCK_SIZE, slot = number % (CACHED_BLOCKS - 1);
     if (tables->block_numbers[slot] != number + 1)
-        pf_scratch_read(&ledger->file, number * BLOCK_SIZE, tables->blocks[slot], BLOCK_SIZE);
+        pf_scratch_read(&map->file, number * BLOCK_SIZE, tables->blocks[slot], BLOCK_SIZE);
     tables->block_numbers[slot] = number + 1;
     return tables->blocks[slot] + offset % BLOCK_SIZE;
 }
 
-static struct pf_slice read_text(struct pf_disk_map *ledger, uint64_t offset, size_t size)
+static struct pf_slice read_text(struct pf_disk_map *map, uint64_t offset, size_t size)
 {
-    ledger->found.size = 0;
+    map->found.size = 0;
     for (size_t part; size; size -= part, offset += part) {
         part = PF_MIN(size, BLOCK_SIZE - offset % BLOCK_SIZE);
-        pf_append(&ledger->found, (struct pf_slice){log_at(ledger, offset), part});
+        pf_append(&map->found, (struct pf_slice){log_at(map, offset), part});
     }
-    return pf_buffer_slice(&ledger->found);
+    return pf_buffer_slice(&map->found);
 }
 
-bool pf_disk_map_find(struct pf_disk_map *ledger, uint64_t key, struct pf_slice *text)
+bool pf_disk_map_find(struct pf_disk_map *map, uint64_t key, struct pf_slice *text)
 {
     struct entry entry;
-    for (uint64_t place = ledger->tables->latest[key % BUCKETS]; place;
+    for (uint64_t place = map->tables->latest[key % BUCKETS]; place;
          place = entry.previous_and_size >> SIZE_BITS) {
         uint64_t offset = (place - 1) * sizeof entry;
-        memcpy(&entry, log_at(ledger, offset), sizeof entry);
+        memcpy(&entry, log_at(map, offset), sizeof entry);
         if (entry.key == key) {
             size_t size = entry.previous_and_size % (1 << SIZE_BITS);
-            *text = read_text(ledger, offset - padded(size), size);
+            *text = read_text(map, offset - padded(size), size);
             return true;
         }
     }

@@ -37,7 +37,8 @@ static inline int64_t pf_length_key(int64_t dur)
 
 #define PF_INFINITELY_LONG INT64_MIN
 
-/* A pair adds the number of its begin to PF_TIE_NUMBERED, and a nested span its old depth. */
+/* Of events with one start and length, the lower tie goes first. A pair adds the number of its
+ * begin to PF_TIE_NUMBERED, and a span that was nested before adds its old depth. */
 #define PF_TIE_RANGE INT64_MIN
 #define PF_TIE_NUMBERED (INT64_MIN + 1)
 enum { PF_TIE_PLAIN, PF_TIE_DEVICE };

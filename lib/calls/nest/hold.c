@@ -34,7 +34,7 @@ struct holding {
     uint32_t *track_of_thread;   /* the same, quicker, if there is only one part */
     PF_LIST(struct batch_track) tracks;
     struct pf_file_facts times;
-    int64_t earliest, metadata_ts; /* the first is of the events that set no first time */
+    int64_t earliest, metadata_ts; /* `earliest` is of the events that `times` leaves out */
 };
 
 void pf_held_init(struct pf_held *held, struct pf_store *store)
@@ -81,7 +81,8 @@ static void list_tracks(struct holding *holding)
                       (batch->dicts[PF_COLUMN_THREAD].count - 1);
     if (batch->dicts[PF_COLUMN_PART].count == 2)
         holding->track_of_thread = pf_allocate(possible + 1, sizeof(uint32_t));
-    for (size_t row = 0; row < batch->count && (!row || holding->tracks.count != possible); row++) {
+    for (size_t row = 0; row < batch->count && holding->tracks.count != PF_MAX(possible, 1);
+         row++) {
         uint32_t place;
         uint64_t part = (uint64_t)pf_batch_cell(batch, PF_COLUMN_PART, row),
                  thread = (uint64_t)pf_batch_cell(batch, PF_COLUMN_THREAD, row);

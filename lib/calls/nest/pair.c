@@ -46,7 +46,9 @@ struct pairing {
     size_t waiting_count;
 
     struct bucket *buckets;
-    size_t in_buckets, compacted; /* heights of the stack; nearly every end closes the top */
+    /* The heights up to which the stack is in the buckets, and compacted. Both lag behind, as
+     * nearly every begin is closed before either is needed. */
+    size_t in_buckets, compacted;
     size_t since_compaction;
 };
 
@@ -73,7 +75,8 @@ static void fill_buckets(struct pairing *pairing)
     }
 }
 
-/* For an edge that this round has found no partner for. An end is in the place of the begin. */
+/* For an edge that this round has found no partner for. It is `pair->begin`, even if it is an end.
+ */
 static void give_up(struct pairing *pairing, const struct pf_pair *pair)
 {
     const struct pf_edge *edge = &pair->begin;

@@ -6,7 +6,7 @@ enum {
                      PF_COLUMN_BIT(PF_COLUMN_WEIGHT),
 };
 
-/* The job that makes one sorted batch of them. */
+/* The job that makes one sorted batch of the pairs whose rows are copies of their begins'. */
 struct pf_plain_pairs {
     struct pf_job job;
     struct pf_table *events;
@@ -90,8 +90,9 @@ static void add_record(struct pf_pairs *pairs, const struct pf_record *record,
         flush_others(pairs);
 }
 
-/* A pair of no length sorts as the next edge, at the same time, of one that has a length. So both
- * go in a table that is read backward. */
+/* A moment is a pair of no length. Its place among the spans that start with it depends on its
+ * bound: the next edge in the file, at the same time, of a pair that has a length. So moments and
+ * bounds go in one table, latest first, where each moment follows its bound. */
 static struct pf_table_key moment_key(int64_t track, struct pf_point point, bool is_bound)
 {
     return (struct pf_table_key){

@@ -5,7 +5,7 @@
 #include "formats/chrome/own_fields.h"
 #include "formats/import.h"
 
-/* Set all but the last for each batch, and clear that. */
+/* For each batch, clear `schemas` and set the rest. */
 struct pf_args {
     const struct pf_import_options *options;
     uint64_t document; /* its version */
@@ -14,6 +14,7 @@ struct pf_args {
     struct pf_memo schemas;
 };
 
-/* Sets the fields of the row after the last, for which there is room. --args spares metadata. */
+/* Sets the fields of the builder's next row, for which there is room. Metadata keeps all its args,
+ * whatever --args says. */
 void pf_write_fields(struct pf_args *args, const struct pf_event *event,
                      const struct pf_own_fields *own, bool is_meta, struct pf_builder *builder);

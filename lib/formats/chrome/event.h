@@ -1,4 +1,4 @@
-/* An event that is sound JSON: its values, and an key_list that says which is which. */
+/* An event that is sound JSON: its values, and a key list that says which is which. */
 #pragma once
 
 #include "base/hash.h"
@@ -93,7 +93,7 @@ struct pf_token pf_event_id(const struct pf_event *event, bool *is_local);
 
 enum pf_role pf_role_of(struct pf_slice key);
 
-/* The key_lists met so far. Zeroed is empty. */
+/* The key lists met so far. Zeroed is empty. */
 struct pf_key_lists {
     PF_LIST(struct pf_key_list *) list;
     struct pf_index index;

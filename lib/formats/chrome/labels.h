@@ -42,7 +42,8 @@ uint32_t pf_async_thread_id(struct pf_labels *labels, const struct pf_event *eve
                             struct pf_builder *builder);
 uint32_t pf_find_thread_id(const struct pf_event *event, struct pf_builder *builder);
 
-/* The rest is for texts with a buffer's slack, and has no branch that hangs on a usual size. */
+/* The rest reads whole words, past a text's end into its buffer's slack. So it need not branch on
+ * the sizes of short texts, which the processor could not predict. */
 
 PF_INLINE bool pf_is_same_text(struct pf_slice a, struct pf_slice b)
 {

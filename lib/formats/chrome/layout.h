@@ -11,17 +11,15 @@
 
 enum { PF_LAYOUT_VALUES = 256, PF_HEAD_LIMIT = 6 * 1024, PF_HEAD_SLOTS = 16 * 1024 };
 
-/* A node of the tree: fixed bytes, and then a value. The bytes include its opening quote or
- * bracket.
- */
+/* A node of the tree: fixed bytes, which end with any opening quote or bracket, and a value. */
 struct pf_layout_step {
     union {
         struct pf_layout_step *next;
         struct pf_layout *layout; /* at the end */
     };
     struct pf_layout_step *alternative;
-    struct pf_layout_step
-        *after_head; /* if a head may start at the value: the step after the last one */
+    /* If a head may start at the value: the step for the ts that followed the latest such head. */
+    struct pf_layout_step *after_head;
     uint32_t size;
     uint16_t place; /* of the value among the tokens */
     uint8_t slot;
@@ -54,7 +52,7 @@ struct pf_layouts {
 /* Learns from the event that `json` has just read. */
 void pf_layouts_learn(struct pf_layouts *layouts, const struct pf_event *event);
 
-/* A head that was sought in vain. */
+/* A head that is not among the known ones. */
 struct pf_new_head {
     const struct pf_layout_step *first;
     struct pf_slice text;

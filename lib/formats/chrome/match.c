@@ -28,8 +28,8 @@ PF_INLINE pf_comparison starts_ts(const char *at)
            (pf_load_vector(at + 2) == 's');
 }
 
-/* Of the bytes from `start` to the value of ts, whose count it sets; 0 if that does not come soon.
- */
+/* Hashes the bytes from `start` to the value of ts, and sets `size` to their count. Returns 0 if no
+ * ts comes soon. */
 PF_INLINE uint64_t hash_of_head(const char *start, const char *limit, size_t *size)
 {
     typedef uint64_t words __attribute__((vector_size(PF_VECTOR_SIZE)));
@@ -96,8 +96,8 @@ PF_INLINE bool match(struct pf_layouts *layouts, const char *start, const char *
         const char *value = at + step->size, *end = NULL;
         if (step->after_head && (head = match_head(layouts, step, &value, limit, &new_head))) {
             memcpy(&tokens[step->place], head->tokens, sizeof head->tokens);
-            /* Not from the head, which is seldom in the cache: so the processor can go on
-             * meanwhile. */
+            /* This equals head->next. But the head is seldom in the processor's cache, and the
+             * volatile read lets it go on without waiting for that. */
             step = *(struct pf_layout_step *volatile *)&step->after_head;
             at = value - step->size;
         }
