@@ -23,6 +23,8 @@ static void end(struct pf_run *run)
 
 static const struct pf_option option_table[] = {
     {0, "metric", "FIELD", pf_set_string, &tree.metric, "add up FIELD in place of time"},
+    {0, "path", "FIELD", pf_set_string_once, &tree.path,
+     "go by another path, such as pf-link's launch_path; spans without it are left out"},
     {0, "callers", "NAME", pf_set_string, &tree.callers,
      "turn the graph over: NAME is at the foot, with its callers above it"},
     PF_PICTURE_OPTIONS(&picture, "12", "what the calls need"),

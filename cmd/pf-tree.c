@@ -19,9 +19,10 @@ static struct pf_branch_writer *open_writer(struct pf_run *run)
 
 static void begin(struct pf_run *run)
 {
-    if (shows_calls && (tree.callers || pf_run_form_is(run, "folded")))
-        pf_misuse("%s merges calls, so it cannot go with --calls",
-                  tree.callers ? "--callers" : "--to folded");
+    if (shows_calls && (tree.callers || tree.path || pf_run_form_is(run, "folded")))
+        pf_misuse("%s merges calls, so it cannot go with --calls", tree.callers ? "--callers"
+                                                                   : tree.path  ? "--path"
+                                                                                : "--to folded");
     if (shows_calls && tree.metric && pf_calls_show(tree.metric))
         tree.metric = NULL;
     tree.levels = (size_t)depth + 1;
@@ -32,7 +33,7 @@ static void begin(struct pf_run *run)
 static void end(struct pf_run *run)
 {
     (void)run;
-    if (tree.device_total.type != PF_NONE)
+    if (tree.device_total.type != PF_NONE && !tree.path)
         pf_note(
             "shares are of all host threads together, and from %s down, of all streams together",
             tree.device_root);
@@ -47,6 +48,8 @@ static const struct pf_option option_table[] = {
      "leave out calls with a smaller share, such as 1%"},
     {0, "metric", "FIELD", pf_set_string_once, &tree.metric,
      "add up this field in place of time; with --calls, show it too"},
+    {0, "path", "FIELD", pf_set_string_once, &tree.path,
+     "go by another path, such as pf-link's launch_path; spans without it are left out"},
     {0, "callers", "NAME", pf_set_string_once, &tree.callers,
      "invert the tree: NAME is the root, and its callers are below it"},
     {0, "calls", NULL, pf_set_flag, &shows_calls,

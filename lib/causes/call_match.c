@@ -2,23 +2,29 @@
  * at a time by those numbers, which brings each call's participants together. */
 #include "causes/call_match.h"
 
+#include "base/units.h"
 #include "calls/clip.h"
 #include "causes/launch.h"
 #include "record/dialect_fields.h"
 #include "record/field.h"
+#include "record/link_fields.h"
+#include "record/short_name.h"
 #include "record/thinned.h"
 #include "table/payload.h"
 
 enum { NO_NUMBER = -1, UNFINISHED = -1, REMEMBERED_HEADINGS = 16 * 1024 };
 
-enum field { DEVICE, CLASS, COLLECTIVE, GROUP, SEQUENCE, TRIMMED };
-#define FIELDS PF_DEVICE "," PF_CLASS "," PF_COLLECTIVE "," PF_GROUP "," PF_SEQUENCE "," PF_TRIMMED
+enum field { DEVICE, CLASS, COLLECTIVE, GROUP, SEQUENCE, TRIMMED, STEP };
+#define FIELDS                                                                           \
+    PF_DEVICE "," PF_CLASS "," PF_COLLECTIVE "," PF_GROUP "," PF_SEQUENCE "," PF_TRIMMED \
+              "," PF_LINK_STEP
 
 /* In `by_series`, this stands in for the rank in a row that has the series' name and group. */
 #define HEADING INT64_MIN
 
 struct call {
     int64_t dur, number;
+    struct pf_call_tag tag;
     bool is_communication, only_queues;
     bool is_within; /* a callee of a span that the matcher's `within` names */
 };
@@ -29,13 +35,13 @@ struct span {
     int64_t rank, ts;
     uint32_t name_size;
     enum pf_collective collective;
-    bool is_kernel;
+    bool is_kernel, is_picked_by_name;
+    bool exchanges; /* it sends and receives, be that with one rank or with all */
 };
 
 struct pf_call_matcher {
     struct pf_match_coverage *coverage;
     struct pf_fields fields;
-    struct pf_store *store;
     struct pf_launches *launches;
     struct pf_table *by_series, *by_number;
     struct pf_name_tests names;
@@ -46,22 +52,16 @@ struct pf_call_matcher {
 
     bool is_walking;
     struct pf_call_series series;
-    bool may_be_miscounted; /* that series */
     struct pf_matched_call call;
     PF_LIST(struct pf_participant) participants;
 };
 
 struct pf_call_matcher *pf_call_matcher_new(const char *pattern, struct pf_match_coverage *coverage,
-                                            struct pf_spill spill)
+                                            struct pf_store *store)
 {
     struct pf_call_matcher *matcher = PF_NEW(struct pf_call_matcher);
-    struct pf_store *store = pf_store_new(spill);
-    *matcher = (struct pf_call_matcher){coverage,
-                                        pf_fields_parse(FIELDS),
-                                        store,
-                                        pf_launches_new(store),
-                                        pf_table_new(store),
-                                        .by_number = pf_table_new(store)};
+    *matcher = (struct pf_call_matcher){coverage, pf_fields_parse(FIELDS), pf_launches_new(store),
+                                        pf_table_new(store), .by_number = pf_table_new(store)};
     pf_name_tests_init(&matcher->names, pattern);
     return matcher;
 }
@@ -73,7 +73,6 @@ void pf_call_matcher_free(struct pf_call_matcher *matcher)
     pf_launches_free(matcher->launches);
     pf_table_free(matcher->by_series);
     pf_table_free(matcher->by_number);
-    pf_store_free(matcher->store);
     free(matcher->thinned_by);
     free(matcher->within);
     free(matcher->headings.slots);
@@ -84,6 +83,11 @@ void pf_call_matcher_free(struct pf_call_matcher *matcher)
 
 void pf_call_matcher_take_mark(struct pf_call_matcher *matcher, const struct pf_record *mark)
 {
+    struct pf_file_facts facts;
+    if (pf_read_file_mark(mark, &facts)) {
+        matcher->coverage->files++;
+        matcher->coverage->world_size = PF_MAX(matcher->coverage->world_size, facts.world_size);
+    }
     if (!pf_is_mark(mark, PF_MARK_THINNED) || (matcher->thinned_by && !matcher->within))
         return;
     struct pf_value within = pf_record_get(mark, PF_THINNED_WITHIN);
@@ -143,14 +147,6 @@ static void pick(struct pf_call_matcher *matcher, struct pf_slice payload)
     matcher->coverage->has_kernels |= span.is_kernel;
 }
 
-static bool is_within(const struct pf_call_matcher *matcher, const struct pf_path *path)
-{
-    for (; matcher->within && path; path = path->parent)
-        if (pf_text_is(path->name, matcher->within))
-            return true;
-    return false;
-}
-
 static struct pf_value get(struct pf_call_matcher *matcher, const struct pf_record *span,
                            enum field field)
 {
@@ -165,42 +161,73 @@ static bool is_communication(struct pf_call_matcher *matcher, const struct pf_re
            !pf_slice_starts(pf_text_slice(span->name), "PMPI_");
 }
 
-bool pf_call_matcher_take(struct pf_call_matcher *matcher, const struct pf_record *record)
+/* A kernel is no callee, but after pf-link it tells its step. */
+static bool is_within(struct pf_call_matcher *matcher, const struct pf_record *span)
+{
+    if (!matcher->within)
+        return false;
+    for (const struct pf_path *path = span->path; path; path = path->parent)
+        if (pf_text_is(path->name, matcher->within))
+            return true;
+    struct pf_value step = get(matcher, span, STEP);
+    return step.type == PF_TEXT && pf_text_is(step.text, matcher->within);
+}
+
+static struct pf_slice describe(struct pf_call_matcher *matcher, const struct pf_record *record,
+                                struct pf_call_tag tag, bool queues)
+{
+    unsigned name = pf_test_name(&matcher->names, record->name);
+    bool communicates = name & PF_NAME_IS_MPI_COLLECTIVE || is_communication(matcher, record);
+    if (!(matcher->names.pattern ? name & PF_NAME_MATCHES : communicates))
+        return (struct pf_slice){0};
+    if (record->kind != PF_SPAN)
+        pf_fail_unnested("lining up begin and end events");
+
+    bool is_trimmed = get(matcher, record, TRIMMED).type != PF_NONE;
+    struct pf_value number = get(matcher, record, SEQUENCE),
+                    collective = get(matcher, record, COLLECTIVE);
+    bool has_number =
+        number.type == PF_INTEGER && number.integer >= 0 && number.integer <= INT64_MAX;
+    struct span span = {{.dur = record->is_open || is_trimmed ? UNFINISHED : record->dur,
+                         .number = has_number ? (int64_t)number.integer : NO_NUMBER,
+                         .tag = tag,
+                         .is_communication = communicates,
+                         .only_queues = queues,
+                         .is_within = !is_trimmed && is_within(matcher, record)},
+                        record->track->rank,
+                        record->ts,
+                        (uint32_t)record->name->size,
+                        pf_collective_of(collective),
+                        get(matcher, record, DEVICE).type != PF_NONE,
+                        name != 0,
+                        collective.type == PF_TEXT && pf_text_is(collective.text, "sendrecv")};
+    matcher->coverage->time += PF_MAX(span.call.dur, 0);
+    set_payload(matcher, &span, pf_text_slice(record->name));
+    pf_append_value(&matcher->payload, get(matcher, record, GROUP));
+    return pf_buffer_slice(&matcher->payload);
+}
+
+struct pf_slice pf_call_matcher_describe(struct pf_call_matcher *matcher,
+                                         const struct pf_record *span, struct pf_call_tag tag)
+{
+    return describe(matcher, span, tag, false);
+}
+
+bool pf_call_matcher_take(struct pf_call_matcher *matcher, const struct pf_record *record,
+                          struct pf_call_tag tag)
 {
     bool is_kernel = get(matcher, record, DEVICE).type != PF_NONE;
     bool queues = !is_kernel && record->kind == PF_SPAN && record->schema->count &&
                   pf_launches_take(matcher->launches, record);
     matcher->coverage->has_queuing_calls |= queues;
-    unsigned name = pf_test_name(&matcher->names, record->name);
-    bool communicates = name & PF_NAME_IS_MPI_COLLECTIVE || is_communication(matcher, record);
-    if (!(matcher->names.pattern ? name & PF_NAME_MATCHES : communicates))
+    struct pf_slice description = describe(matcher, record, tag, queues);
+    if (!description.size)
         return false;
-    if (record->kind != PF_SPAN)
-        pf_fail_unnested("lining up begin and end events");
-
-    bool is_trimmed = get(matcher, record, TRIMMED).type != PF_NONE;
-    struct pf_value number = get(matcher, record, SEQUENCE);
-    bool has_number =
-        number.type == PF_INTEGER && number.integer >= 0 && number.integer <= INT64_MAX;
-    struct span span = {{.dur = record->is_open || is_trimmed ? UNFINISHED : record->dur,
-                         .number = has_number ? (int64_t)number.integer : NO_NUMBER,
-                         .is_communication = communicates,
-                         .only_queues = queues,
-                         .is_within = !is_trimmed && is_within(matcher, record->path)},
-                        record->track->rank,
-                        record->ts,
-                        (uint32_t)record->name->size,
-                        pf_collective_of(get(matcher, record, COLLECTIVE)),
-                        is_kernel};
-    matcher->coverage->time += PF_MAX(span.call.dur, 0);
-    set_payload(matcher, &span, pf_text_slice(record->name));
-    pf_append_value(&matcher->payload, get(matcher, record, GROUP));
-    struct pf_slice payload = pf_buffer_slice(&matcher->payload);
-
-    if (is_kernel && pf_launches_ask(matcher->launches, record, payload))
+    if (is_kernel && pf_launches_ask(matcher->launches, record, description))
         return true;
-    if (name || span.collective)
-        pick(matcher, payload);
+    struct span span = PF_PAYLOAD_AS(struct span, description);
+    if (span.is_picked_by_name || span.collective)
+        pick(matcher, description);
     else
         leave_out(matcher->coverage, pf_text_slice(record->name), span.call.dur);
     return true;
@@ -208,20 +235,20 @@ bool pf_call_matcher_take(struct pf_call_matcher *matcher, const struct pf_recor
 
 /* Ranks start to record at the same place in the program, but each device may still have kernels
  * queued from before. Counting those would match one rank's Nth call with another's Mth. */
-static void pick_kernels(struct pf_call_matcher *matcher)
+void pf_call_matcher_take_kernel(struct pf_call_matcher *matcher, struct pf_slice description,
+                                 enum pf_collective queued_as, bool precedes_trace)
 {
-    for (struct pf_launch launch; pf_launches_next(matcher->launches, &launch);) {
-        struct span kernel = PF_PAYLOAD_AS(struct span, launch.payload);
-        struct pf_slice texts = pf_slice_from(launch.payload, sizeof kernel);
-        if (kernel.call.is_communication && !kernel.collective)
-            kernel.collective = launch.collective;
-        if ((matcher->names.pattern || kernel.collective) &&
-            !(launch.precedes_trace && kernel.call.number == NO_NUMBER))
-            pick(matcher, set_payload(matcher, &kernel, texts));
-        else
-            leave_out(matcher->coverage, (struct pf_slice){texts.bytes, kernel.name_size},
-                      kernel.call.dur);
-    }
+    struct span kernel = PF_PAYLOAD_AS(struct span, description);
+    struct pf_slice texts = pf_slice_from(description, sizeof kernel);
+    /* Exchanges come in one order on all ranks, whichever collectives they serve. */
+    if (kernel.call.is_communication && !kernel.collective)
+        kernel.collective = kernel.exchanges && queued_as ? PF_ALLTOALL : queued_as;
+    if ((matcher->names.pattern || kernel.collective) &&
+        !(precedes_trace && kernel.call.number == NO_NUMBER))
+        pick(matcher, set_payload(matcher, &kernel, texts));
+    else
+        leave_out(matcher->coverage, (struct pf_slice){texts.bytes, kernel.name_size},
+                  kernel.call.dur);
 }
 
 /* Numbers one rank's calls in a series, from this row on, and moves them to the second table. */
@@ -233,13 +260,13 @@ static struct pf_call_count number_calls(struct pf_call_matcher *matcher,
     for (; row; row = pf_table_next_in_group(matcher->by_series, PF_KEY_MIDDLE), count.calls++) {
         struct call call = PF_PAYLOAD_AS(struct call, row->payload);
         int64_t number = call.number == NO_NUMBER ? count.calls : call.number;
-        matcher->may_be_miscounted |=
-            matcher->thinned_by && call.number == NO_NUMBER && !(matcher->within && call.is_within);
+        if (call.number == NO_NUMBER && !(matcher->within && call.is_within))
+            matcher->series.thinned_by = matcher->thinned_by;
         /* A large collective runs as several kernels with one sequence number. */
         key.middle = number == key.major ? key.middle + 1 : 0;
         key.major = number;
         if (call.dur != UNFINISHED)
-            pf_table_add(matcher->by_number, key, PF_PAYLOAD_OF(call.dur), NULL);
+            pf_table_add(matcher->by_number, key, row->payload, NULL);
     }
     return count;
 }
@@ -247,7 +274,9 @@ static struct pf_call_count number_calls(struct pf_call_matcher *matcher,
 const struct pf_call_series *pf_call_matcher_next_series(struct pf_call_matcher *matcher)
 {
     if (!matcher->is_walking) {
-        pick_kernels(matcher);
+        for (struct pf_launch launch; pf_launches_next(matcher->launches, &launch);)
+            pf_call_matcher_take_kernel(matcher, launch.payload, launch.collective,
+                                        launch.precedes_trace);
         pf_table_rewind(matcher->by_series, PF_TABLE_READ_ONCE);
         matcher->is_walking = true;
     }
@@ -268,18 +297,14 @@ const struct pf_call_series *pf_call_matcher_next_series(struct pf_call_matcher 
                                       call.is_communication,
                                       call.only_queues,
                                       .fewest.calls = INT64_MAX};
-    matcher->may_be_miscounted = false;
     pf_table_clear(matcher->by_number);
     for (; row; row = pf_table_next_in_group(matcher->by_series, PF_KEY_MAJOR), series->ranks++) {
         struct pf_call_count count = number_calls(matcher, row);
         series->fewest = count.calls < series->fewest.calls ? count : series->fewest;
         series->most = count.calls > series->most.calls ? count : series->most;
     }
-    if (matcher->may_be_miscounted && series->ranks > 1)
-        pf_fail("%s may have dropped some calls of %.*s, which have no sequence numbers, so the "
-                "rest cannot be lined up; select by name or rank only, or filter the rows of "
-                "pf-skew --by call",
-                matcher->thinned_by, PF_SHOW(series->name));
+    if (series->ranks == 1)
+        series->thinned_by = NULL;
     pf_table_rewind(matcher->by_number, PF_TABLE_READ_ONCE);
     return series;
 }
@@ -290,8 +315,9 @@ const struct pf_matched_call *pf_call_matcher_next_call(struct pf_call_matcher *
         int64_t number = row->key.major, dur = 0;
         matcher->participants.count = 0;
         for (; row; row = pf_table_next_in_group(matcher->by_number, PF_KEY_MIDDLE)) {
-            dur = PF_PAYLOAD_AS(int64_t, row->payload);
-            PF_PUSH(matcher->participants) = (struct pf_participant){row->key.minor, dur};
+            struct call call = PF_PAYLOAD_AS(struct call, row->payload);
+            dur = call.dur;
+            PF_PUSH(matcher->participants) = (struct pf_participant){row->key.minor, dur, call.tag};
         }
         matcher->call = (struct pf_matched_call){number, matcher->participants.items,
                                                  matcher->participants.count};
@@ -300,4 +326,44 @@ const struct pf_matched_call *pf_call_matcher_next_call(struct pf_call_matcher *
         leave_out(matcher->coverage, matcher->series.name, dur);
     }
     return NULL;
+}
+
+const struct pf_participant *pf_shortest_of(const struct pf_matched_call *call)
+{
+    const struct pf_participant *shortest = call->participants;
+    for (size_t i = 1; i < call->count; i++)
+        shortest = call->participants[i].dur < shortest->dur ? &call->participants[i] : shortest;
+    return shortest;
+}
+
+void pf_note_uneven_series(const struct pf_call_series *series)
+{
+    pf_note("ranks disagree on the count of %.*s: rank %lld has %lld and rank %lld has %lld; "
+            "each call is compared among the ranks that have it",
+            PF_SHOW(series->name), (long long)series->fewest.rank, (long long)series->fewest.calls,
+            (long long)series->most.rank, (long long)series->most.calls);
+}
+
+void pf_note_missing_ranks(int64_t ranks, int64_t world_size)
+{
+    pf_note("only %lld of the run's %lld ranks are here; they may all be waiting for another",
+            (long long)ranks, (long long)world_size);
+}
+
+void pf_note_left_out(const struct pf_match_coverage *coverage, bool has_pattern)
+{
+    if (!coverage->left_out)
+        return;
+    struct pf_buffer amount = {0}, scratch = {0};
+    pf_append_duration(&amount, coverage->time_left_out);
+    pf_append_string(&amount, " of ");
+    pf_append_duration(&amount, coverage->time);
+    struct pf_slice name = pf_short_name(pf_buffer_slice(&coverage->longest_name), &scratch);
+    pf_note("left out %s %s: %lld span%s, such as %.*s, %s", pf_buffer_string(&amount),
+            has_pattern ? "in the spans that match" : "of communication",
+            (long long)coverage->left_out, pf_plural(coverage->left_out), PF_SHOW(name),
+            has_pattern ? "with no counterpart on another rank"
+                        : "not known to synchronise or with no counterpart");
+    free(amount.bytes);
+    free(scratch.bytes);
 }

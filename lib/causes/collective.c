@@ -13,10 +13,10 @@ enum { REMEMBERED_NAMES = 16 * 1024 };
 static const char *const collective_names[] = {"",         "allreduce",     "allgather",
                                                "alltoall", "reducescatter", "barrier"};
 
-enum pf_collective pf_collective_of(struct pf_value word)
+enum pf_collective pf_collective_named(struct pf_slice word)
 {
-    for (size_t i = 1; word.type == PF_TEXT && i < PF_COUNT(collective_names); i++)
-        if (pf_text_is(word.text, collective_names[i]))
+    for (size_t i = 1; i < PF_COUNT(collective_names); i++)
+        if (pf_slice_is(word, collective_names[i]))
             return (enum pf_collective)i;
     return PF_NOT_SYNCHRONISING;
 }

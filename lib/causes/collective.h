@@ -18,8 +18,14 @@ enum pf_collective {
 };
 
 /* To and from the words of the fields .collective and .queues. */
-enum pf_collective pf_collective_of(struct pf_value word);
+enum pf_collective pf_collective_named(struct pf_slice word);
 const char *pf_collective_name(enum pf_collective collective);
+
+static inline enum pf_collective pf_collective_of(struct pf_value word)
+{
+    return word.type == PF_TEXT ? pf_collective_named(pf_text_slice(word.text))
+                                : PF_NOT_SYNCHRONISING;
+}
 
 struct pf_name_tests {
     struct pf_regex *pattern; /* the user's, or NULL */

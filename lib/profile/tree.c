@@ -113,6 +113,8 @@ static void add_group(void *context, const struct pf_group *group)
 {
     struct builder *builder = context;
     struct pf_tree *tree = builder->tree;
+    if (tree->path && group->keys[0].type != PF_PATH && group->keys[0].type != PF_NONE)
+        pf_misuse("%s is no path; pf-reduce --by %s adds up by its values", tree->path, tree->path);
     if (group->keys[0].type != PF_PATH || tree->has_given_up)
         return;
     const struct pf_path *path = group->keys[0].path;
@@ -284,12 +286,14 @@ static void close_builder(struct pf_consumer *consumer)
 
 struct pf_consumer *pf_tree_open(struct pf_tree *tree, struct pf_spill spill)
 {
-    struct pf_grouping grouping = {.by = "path",
-                                   .value = tree->metric ? tree->metric : "dur",
+    struct pf_grouping grouping = {.by = tree->path ? tree->path : "path",
+                                   .value = tree->metric ? tree->metric
+                                            : tree->path ? "self"
+                                                         : "dur",
                                    .is_quiet = tree->is_quiet,
                                    .only_adds = true,
                                    .separates_devices = true,
-                                   .fills_callers = true};
+                                   .fills_callers = !tree->path};
     struct builder *builder = PF_NEW(struct builder);
     *builder = (struct builder){.relay.consumer = {.put = put, .close = close_builder},
                                 .tree = tree,

@@ -24,6 +24,7 @@ struct pf_node {
 struct pf_tree {
     /* What to build. All may be zero. */
     const char *metric;  /* a field to add up in place of time */
+    const char *path;    /* a field to take for the path; spans without it are left out */
     const char *callers; /* invert: the one root has this name, and children are callers */
     size_t levels;       /* keep only so many */
     double min_share;    /* leave out nodes with a smaller share */

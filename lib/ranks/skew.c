@@ -3,12 +3,10 @@
 #include "ranks/skew.h"
 
 #include "base/memo.h"
-#include "base/units.h"
 #include "causes/call_match.h"
 #include "ranks/only_args.h"
 #include "record/mark.h"
 #include "record/rows.h"
-#include "record/short_name.h"
 #include "table/order.h"
 
 struct blame {
@@ -28,6 +26,7 @@ struct skew {
     struct pf_consumer consumer, *out, *ordered;
     struct pf_skew_options options;
     struct pf_spill spill; /* half of the memory: the matcher has the rest */
+    struct pf_store *store;
     struct pf_call_matcher *matcher;
     struct pf_match_coverage coverage;
     struct pf_rows rows;
@@ -38,7 +37,6 @@ struct skew {
     bool names_files;
     bool has_told_guess[2]; /* that a name is a collective's, and a step's */
     size_t compared, disagreements, queuing_series;
-    int64_t world_size;
     struct pf_row_builder row;
 };
 
@@ -65,17 +63,14 @@ static bool take_call(struct skew *skew, const struct pf_record *event)
             .file = track->rank_is_place ? pf_adopt_text(skew->pool, track->file) : NULL};
         skew->names_files |= track->rank_is_place;
     }
-    return pf_call_matcher_take(skew->matcher, event);
+    return pf_call_matcher_take(skew->matcher, event, (struct pf_call_tag){0});
 }
 
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct skew *skew = (struct skew *)consumer;
-    struct pf_file_facts facts;
     if (record->kind <= PF_END)
         take_call(skew, record);
-    else if (pf_read_file_mark(record, &facts))
-        skew->world_size = PF_MAX(skew->world_size, facts.world_size);
     else if (record->kind == PF_MARK)
         pf_call_matcher_take_mark(skew->matcher, record);
 }
@@ -146,12 +141,10 @@ static void put_series_row(struct skew *skew, const struct pf_call_series *serie
 static struct rank *judge_call(struct skew *skew, const struct pf_matched_call *call,
                                bool longest_is_last, struct totals *totals)
 {
-    const struct pf_participant *shortest = call->participants, *longest = call->participants,
+    const struct pf_participant *shortest = pf_shortest_of(call), *longest = call->participants,
                                 *end = call->participants + call->count;
-    for (const struct pf_participant *each = call->participants; each < end; each++) {
-        shortest = each->dur < shortest->dur ? each : shortest;
+    for (const struct pf_participant *each = call->participants; each < end; each++)
         longest = each->dur > longest->dur ? each : longest;
-    }
     const struct pf_participant *last = longest_is_last ? longest : shortest;
     *totals = (struct totals){1, shortest->dur, longest->dur, .delay = INT64_MAX};
     for (const struct pf_participant *each = call->participants; each < end; each++) {
@@ -207,11 +200,7 @@ static void check_counts(struct skew *skew, const struct pf_call_series *series)
     if (!(is_uneven || lacks_ranks) || skew->disagreements++)
         return;
     if (is_uneven)
-        pf_note("ranks disagree on the count of %.*s: rank %lld has %lld and rank %lld has %lld; "
-                "each call is compared among the ranks that have it",
-                PF_SHOW(series->name), (long long)series->fewest.rank,
-                (long long)series->fewest.calls, (long long)series->most.rank,
-                (long long)series->most.calls);
+        pf_note_uneven_series(series);
     else
         pf_note("ranks disagree on the count of %.*s: only %zu of %zu have any",
                 PF_SHOW(series->name), series->ranks, skew->ranks.count);
@@ -239,6 +228,11 @@ static bool is_longest_last(struct skew *skew, const struct pf_call_series *seri
 
 static void judge_series(struct skew *skew, const struct pf_call_series *series)
 {
+    if (series->thinned_by)
+        pf_fail("%s may have dropped some calls of %.*s, which have no sequence numbers, so the "
+                "rest cannot be lined up; select by name or rank only, or filter the rows of "
+                "pf-skew --by call",
+                series->thinned_by, PF_SHOW(series->name));
     bool longest_is_last = is_longest_last(skew, series);
     check_counts(skew, series);
     if (series->only_queues && !skew->queuing_series++)
@@ -307,23 +301,9 @@ static _Noreturn void fail_empty(const struct skew *skew)
 static void tell_coverage(const struct skew *skew)
 {
     const struct pf_match_coverage *coverage = &skew->coverage;
-    if (skew->world_size > (int64_t)skew->ranks.count)
-        pf_note("only %zu of the run's %lld ranks are here; they may all be waiting for another",
-                skew->ranks.count, (long long)skew->world_size);
-    if (!coverage->left_out)
-        return;
-    struct pf_buffer amount = {0}, scratch = {0};
-    pf_append_duration(&amount, coverage->time_left_out);
-    pf_append_string(&amount, " of ");
-    pf_append_duration(&amount, coverage->time);
-    struct pf_slice name = pf_short_name(pf_buffer_slice(&coverage->longest_name), &scratch);
-    pf_note("left out %s %s: %lld span%s, such as %.*s, %s", pf_buffer_string(&amount),
-            skew->options.match ? "in the spans that match" : "of communication",
-            (long long)coverage->left_out, pf_plural(coverage->left_out), PF_SHOW(name),
-            skew->options.match ? "with no counterpart on another rank"
-                                : "not known to synchronise or with no counterpart");
-    free(amount.bytes);
-    free(scratch.bytes);
+    if (coverage->world_size > (int64_t)skew->ranks.count)
+        pf_note_missing_ranks((int64_t)skew->ranks.count, coverage->world_size);
+    pf_note_left_out(coverage, skew->options.match);
 }
 
 static void close_skew(struct pf_consumer *consumer)
@@ -353,6 +333,7 @@ static void close_skew(struct pf_consumer *consumer)
     pf_order_release(&order);
     pf_row_builder_release(&skew->row);
     pf_call_matcher_free(skew->matcher);
+    pf_store_free(skew->store);
     pf_rows_release(&skew->rows);
     pf_pool_free(skew->pool);
     free(skew->ranks.items);
@@ -371,6 +352,7 @@ struct pf_consumer *pf_skew_open(const struct pf_skew_options *options, struct p
                           .options = *options,
                           .spill = pf_spill_share(spill, 2),
                           .pool = pf_pool_new()};
-    skew->matcher = pf_call_matcher_new(options->match, &skew->coverage, skew->spill);
+    skew->store = pf_store_new(skew->spill);
+    skew->matcher = pf_call_matcher_new(options->match, &skew->coverage, skew->store);
     return &skew->consumer;
 }

@@ -64,7 +64,7 @@ test_kineto_collectives() {
         'X nccl:all_to_all 1 2 "cat":"user_annotation"' 'X gloo:barrier 1 2 "cat":"user_annotation"' >k.json
     prints 'fields class,bytes,.collective,.queues,.group,.sequence --args none <k.json' <<'EOF'
 comm|||||
-comm|||||
+comm||sendrecv|||
 comm||reducescatter|||
 comm||allreduce|||
 comm||allreduce|||

@@ -11,6 +11,7 @@
 #include "io/lines.h"
 #include "record/dialect_fields.h"
 #include "record/field.h"
+#include "record/link_fields.h"
 #include "record/mark.h"
 
 enum { HELD_RECORDS = 1024, HELD_BYTES = 1 << 20, WIDEST_PADDING = 60, GAP = 2 };
@@ -31,6 +32,7 @@ struct tabular {
     struct pf_pool *names, *texts; /* of the columns, and of those that may become one */
     bool has_args, has_arg_columns, has_nested_columns, has_dialect_fields;
     bool expects_dialect_fields;
+    char *linked_fields; /* those that pf-link has added, or NULL */
 
     struct pf_builder held; /* the first records, which decide the columns */
     bool has_header;
@@ -100,6 +102,11 @@ static void add_column(struct tabular *tabular, const struct pf_text *name)
     pf_field_init_exact(&column->field, pf_text_slice(name));
 }
 
+static bool is_linked_field(const struct tabular *tabular, const struct pf_text *name)
+{
+    return tabular->linked_fields && pf_is_among(pf_text_slice(name), tabular->linked_fields);
+}
+
 static bool has_standard_columns(const struct tabular *tabular, const struct pf_record *event)
 {
     assert(event->track);
@@ -121,7 +128,8 @@ static void add_columns(struct tabular *tabular, const struct pf_record *record)
         const struct pf_text *name = record->schema->names[i];
         if (pf_is_event(record) && pf_is_dialect_field(name))
             tabular->has_dialect_fields = true;
-        else if (!pf_is_hidden(pf_text_slice(name)) && !(pf_is_event(record) && pf_is_arg(name)))
+        else if (!pf_is_hidden(pf_text_slice(name)) &&
+                 !(pf_is_event(record) && (pf_is_arg(name) || is_linked_field(tabular, name))))
             add_column(tabular, name);
     }
     if (!pf_is_event(record))
@@ -137,6 +145,11 @@ static void add_last_columns(struct tabular *tabular, bool may_be_more)
     pf_field_init_exact(&args->field, pf_slice_of("args"));
     for (size_t i = 0; tabular->has_dialect_fields && i < PF_COUNT(pf_dialect_fields); i++)
         add_column(tabular, pf_pool_string(tabular->texts, pf_dialect_fields[i]));
+    if (!tabular->linked_fields)
+        return;
+    for (struct pf_slice rest = pf_slice_of(tabular->linked_fields), name;
+         pf_slice_split(&rest, ' ', &name);)
+        add_column(tabular, pf_pool_text(tabular->texts, name));
 }
 
 static void append_args(struct tabular *tabular, struct pf_buffer *out,
@@ -323,6 +336,8 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     struct tabular *tabular = (struct tabular *)consumer;
     if (!pf_admit_to_text(&tabular->writer, record)) {
         tabular->expects_dialect_fields |= pf_is_mark(record, PF_MARK_DIALECT);
+        if (pf_is_mark(record, PF_MARK_LINKED) && !tabular->linked_fields)
+            tabular->linked_fields = pf_linked_fields(record);
         return;
     }
     if (tabular->has_header) {
@@ -353,6 +368,7 @@ static void close_tabular(struct pf_consumer *consumer)
     free(tabular->cell.bytes);
     free(tabular->scratch.bytes);
     pf_line_writer_release(&tabular->writer);
+    free(tabular->linked_fields);
     free(tabular);
 }
 

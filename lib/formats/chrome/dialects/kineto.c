@@ -91,9 +91,7 @@ static struct pf_meaning kernel(struct pf_slice full_name)
     } else if (pf_holds_any(name, PF_WORDS("nccl", "rccl", "hccl", "msccl", "hcom_", "multimem_",
                                            "_shot_all_reduce"))) {
         meaning.class = "comm";
-        /* All-to-all runs as SendRecv too. */
-        meaning.collective =
-            pf_holds_any(name, PF_WORDS("SendRecv")) ? NULL : pf_collective_in(name);
+        meaning.collective = pf_collective_in(name);
     }
     free(scratch.bytes);
     return meaning;

@@ -1,0 +1,44 @@
+/* What pf-link adds to a stream. docs/gpu.md defines the visible fields. */
+#pragma once
+
+#include "record/entry.h"
+
+/* It comes before all events. */
+#define PF_MARK_LINKED "linked"
+/* On that mark: the visible fields that any record got, parted by spaces. */
+#define PF_LINKED_FIELDS "fields"
+
+/* A copy of that list; NULL if it is empty. */
+static inline char *pf_linked_fields(const struct pf_record *mark)
+{
+    struct pf_value names = pf_record_get(mark, PF_LINKED_FIELDS);
+    return names.type == PF_TEXT && names.text->size ? pf_copy_string(pf_text_slice(names.text))
+                                                     : NULL;
+}
+
+#define PF_WAIT "wait"
+#define PF_LINK_STEP "step"
+#define PF_LAUNCH_DELAY "launch_delay"
+
+/* On device work that has a launch: when that began, and its pf_thread_key(). */
+#define PF_LAUNCHED ".launched"
+#define PF_LAUNCHER ".launcher"
+
+/* Tells the threads of a file apart. Its upper half is equal on those of one process, and not 0. */
+static inline int64_t pf_thread_key(struct pf_slice thread_entry)
+{
+    struct pf_thread_id pid = pf_decode_thread(thread_entry).pid;
+    uint64_t process = pf_hash_mix(pid.word.bytes ? pf_hash(pid.word) : 0, (uint64_t)pid.number);
+    return (int64_t)((process >> 34 | 1) << 32 | (uint32_t)pf_hash(thread_entry));
+}
+
+static inline int64_t pf_process_key(int64_t thread_key)
+{
+    return thread_key >> 32;
+}
+
+/* Tells the files of a stream apart. */
+static inline int64_t pf_file_key(struct pf_slice part_entry)
+{
+    return (int64_t)pf_hash(part_entry);
+}
