@@ -182,7 +182,7 @@ test_compressed_and_piped_databases_are_read() {
     mkdir tmp
     one_kernel a.sqlite 'PRAGMA journal_mode = WAL'
     zstd -q a.sqlite && gzip -k a.sqlite
-    equal "$(kernels_in --tmp tmp a.sqlite.zst a.sqlite.gz <(cat a.sqlite) - <a.sqlite)" 4
+    equal "$(kernels_in --tmp tmp a.sqlite.zst a.sqlite.gz <(zcat a.sqlite.gz) - <a.sqlite)" 4
     equal "$(ls -A tmp)" ''
     exits 1 'cannot copy the database to missing' 'pf-parse --tmp missing a.sqlite.zst'
     exits 1 'compressed data is cut short' 'head -c -20 a.sqlite.gz | pf-parse'

@@ -10,16 +10,16 @@
 
 #define TIMES [PF_SQL_START] = "t.start", [PF_SQL_END] = "t.end"
 #define THREAD [PF_SQL_PROCESS] = PID("t.globalTid"), [PF_SQL_THREAD] = "t.globalTid & 0xffffff"
-#define STREAM(id)                                                                               \
-    [PF_SQL_PROCESS] = PID("t.globalPid"), [PF_SQL_THREAD] = id, [PF_SQL_DEVICE] = "t.deviceId", \
+#define STREAM(id)                                                                                 \
+    [PF_SQL_PROCESS] = PID("t.globalPid"), [PF_SQL_THREAD] = (id), [PF_SQL_DEVICE] = "t.deviceId", \
     [PF_SQL_CORRELATION] = CORRELATION("t.globalPid", "t.correlationId")
 #define DEVICE_WORK TIMES, STREAM("t.streamId")
-#define HOST_CALL(name_id) TIMES, THREAD, [PF_SQL_NAME_ID] = name_id
+#define HOST_CALL(name_id) TIMES, THREAD, [PF_SQL_NAME_ID] = (name_id)
 #define NVTX_NAME [PF_SQL_NAME] = "t.text", [PF_SQL_NAME_ID] = "t.textId"
 
 /* MPI_Waitall has a row for each request, and MPI_Sendrecv one for each direction. */
 #define MPI(table) \
-    .name = table, .cat = "mpi", .name_of = STRING, .group_by = "t.start, t.end, t.globalTid"
+    .name = (table), .cat = "mpi", .name_of = STRING, .group_by = "t.start, t.end, t.globalTid"
 #define IF_ONE_ROW(column) "CASE count(*) WHEN 1 THEN " column " END"
 
 /* The id of a copy's name is its kind and then those of its two memories, a byte each. */
@@ -34,6 +34,7 @@ static const char copy_name[] =
     "WHEN 11 THEN 'Unified HtoD' WHEN 12 THEN 'Unified DtoH' WHEN 13 THEN 'Unified DtoD' "
     "ELSE 'Unknown' END, " MEMORY_KIND("?1 >> 8 & 255") ", " MEMORY_KIND("?1 & 255") ")";
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): the SQL is joined from parts */
 static const struct pf_event_table tables[] = {
     /* The types are a mark, a push and pop, and a start and end; then the same from an NVTXT file.
      */
@@ -122,6 +123,7 @@ static const struct pf_event_table tables[] = {
      .parts = {THREAD, NVTX_NAME}},
     {0},
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 const struct pf_producer pf_nsight = {
     .suffixes = "SELECT '' FROM sqlite_master WHERE name = 'StringIds'",

@@ -19,6 +19,7 @@
 /* HSA counts a grid in threads, and Kineto in blocks. */
 #define BLOCKS(axis) "(t.grid_size_" axis " - 1) / t.workgroup_size_" axis " + 1"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): the SQL is joined from parts */
 static const struct pf_event_table tables[] = {
     {.name = "rocpd_region@",
      .join = EVENT CATEGORY,
@@ -67,6 +68,7 @@ static const struct pf_event_table tables[] = {
      .parts = {[PF_SQL_PROCESS] = "t.pid", [PF_SQL_THREAD] = "t.id", [PF_SQL_NAME] = "t.name"}},
     {0},
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 /* A launcher that runs inside another comes before it. */
 #define VARIABLE(name) "json_extract(environment, '$." name "')"
