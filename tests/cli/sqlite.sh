@@ -127,6 +127,14 @@ test_processes_that_each_see_a_gpu_0_are_kept_apart() {
 EOF
 }
 
+test_a_wait_is_on_the_device_of_its_context() {
+    nsight a.sqlite "$(kernel 1000 3000 1 "$P10" 1)
+        INSERT INTO CUPTI_ACTIVITY_KIND_SYNCHRONIZATION VALUES (2000, 3000, 0, 7, 2, $P10, 3, NULL);
+        ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL ADD contextId DEFAULT 2;
+        ALTER TABLE CUPTI_ACTIVITY_KIND_SYNCHRONIZATION ADD contextId DEFAULT 2"
+    prints 'pf-parse a.sqlite | show kind,name,pid,tid | tail -n 1' <<<'range|Stream Sync|10:gpu1|7'
+}
+
 test_an_mpi_call_with_several_rows_counts_once() {
     nsight a.sqlite "INSERT INTO StringIds VALUES (1, 'MPI_Send'), (2, 'MPI_Sendrecv'),
             (3, 'MPI_Bcast'), (4, 'MPI_Waitall');

@@ -31,7 +31,7 @@ struct events {
     uint64_t kept; /* the fields that the options leave */
     struct pf_table_scan scan;
 
-    struct pf_memo track_places, host_processes;
+    struct pf_memo track_places, host_processes, context_devices;
     PF_LIST(struct track) tracks;
 
     /* These start anew with each batch, and so with each table. */
@@ -151,6 +151,19 @@ PF_INLINE uint64_t process_and_device(const int64_t *keys)
     return (uint64_t)keys[PROCESS] << 32 | (uint32_t)keys[DEVICE];
 }
 
+/* The key of the device that the row's context was first seen on. */
+static int64_t device_of_context(struct events *self, const int64_t *keys)
+{
+    int64_t context;
+    uint32_t device;
+    if (!pf_scanned_integer(&self->scan, PF_SQL_CONTEXT, 0, &context))
+        return keys[DEVICE];
+    if (!pf_memo_get(&self->context_devices, (uint64_t)keys[PROCESS], (uint64_t)context, &device))
+        device = pf_memo_set(&self->context_devices, (uint64_t)keys[PROCESS], (uint64_t)context,
+                             (uint32_t)keys[DEVICE]);
+    return (int32_t)device;
+}
+
 static uint32_t add_track(struct events *self, const int64_t *keys)
 {
     uint32_t place = (uint32_t)self->tracks.count;
@@ -161,6 +174,7 @@ static uint32_t add_track(struct events *self, const int64_t *keys)
         if (!pf_memo_get(&self->host_processes, (uint64_t)keys[PROCESS], 0, &(uint32_t){0}))
             pf_memo_set(&self->host_processes, (uint64_t)keys[PROCESS], 0, place);
     } else {
+        device_of_context(self, keys); /* to remember it */
         track.device = pf_database_look_up(self->database, self->device_of, keys, keys[DEVICE]);
     }
     if (track.device != NO_KEY && track.tid != NO_KEY) {
@@ -178,6 +192,8 @@ PF_INLINE const struct track *track_of_row(struct events *self)
     int64_t keys[KEYS];
     uint32_t place;
     read_keys(self, keys);
+    if (self->scan.table->doubts_device)
+        keys[DEVICE] = device_of_context(self, keys);
     if (!pf_memo_get(&self->track_places, process_and_device(keys), (uint64_t)keys[THREAD], &place))
         place = add_track(self, keys);
     struct track *track = &self->tracks.items[place];
@@ -422,9 +438,16 @@ void pf_put_sql_events(const struct pf_database *database, const struct pf_produ
     pf_builder_release(&self.builder);
     pf_dict_release(&self.spelled_labels);
     pf_rows_release(&self.rows);
-    void *rest[] = {self.track_places.slots, self.host_processes.slots, self.tracks.items,
-                    self.label_places.slots, self.triples.slots,        self.schemas.slots,
-                    self.labels.items,       self.text.bytes,           self.name.bytes,
+    void *rest[] = {self.track_places.slots,
+                    self.host_processes.slots,
+                    self.context_devices.slots,
+                    self.tracks.items,
+                    self.label_places.slots,
+                    self.triples.slots,
+                    self.schemas.slots,
+                    self.labels.items,
+                    self.text.bytes,
+                    self.name.bytes,
                     self.cat.bytes};
     for (size_t i = 0; i < PF_COUNT(rest); i++)
         free(rest[i]);

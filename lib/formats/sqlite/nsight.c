@@ -12,6 +12,7 @@
 #define THREAD [PF_SQL_PROCESS] = PID("t.globalTid"), [PF_SQL_THREAD] = "t.globalTid & 0xffffff"
 #define STREAM(id)                                                                                 \
     [PF_SQL_PROCESS] = PID("t.globalPid"), [PF_SQL_THREAD] = (id), [PF_SQL_DEVICE] = "t.deviceId", \
+    [PF_SQL_CONTEXT] = "t.contextId",                                                              \
     [PF_SQL_CORRELATION] = CORRELATION("t.globalPid", "t.correlationId")
 #define DEVICE_WORK TIMES, STREAM("t.streamId")
 #define HOST_CALL(name_id) TIMES, THREAD, [PF_SQL_NAME_ID] = (name_id)
@@ -98,11 +99,12 @@ static const struct pf_event_table tables[] = {
      .cat = "gpu_memset",
      .name_of = "SELECT printf('Memset (%s)', " MEMORY_KIND("?1") ")",
      .parts = {DEVICE_WORK, [PF_SQL_BYTES] = "t.bytes", [PF_SQL_NAME_ID] = "ifnull(t.memKind, 7)"}},
-    /* A wait for an event tells nothing unless the call that recorded the event was traced. */
+    /* Here some versions write a deviceId of 0 for every device. */
     {.name = "CUPTI_ACTIVITY_KIND_SYNCHRONIZATION",
      .join = "LEFT JOIN (SELECT globalPid, eventSyncId, streamId, correlationId "
              "FROM CUPTI_ACTIVITY_KIND_CUDA_EVENT GROUP BY 1, 2) e USING (globalPid, eventSyncId)",
      .cat = "cuda_sync",
+     .doubts_device = true,
      .name_of = "SELECT CASE ?1 WHEN 1 THEN 'Event Sync' WHEN 2 THEN 'Stream Wait Event' "
                 "WHEN 3 THEN 'Stream Sync' WHEN 4 THEN 'Context Sync' ELSE 'Unknown Sync' END",
      .parts = {TIMES, STREAM("CASE t.streamId WHEN 0xffffffff THEN -1 ELSE t.streamId END"),

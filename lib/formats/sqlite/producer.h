@@ -12,6 +12,7 @@ enum pf_sql_part {
     PF_SQL_PROCESS, /* this and the next two are keys, for the producer's lookups */
     PF_SQL_THREAD,  /* or stream */
     PF_SQL_DEVICE,
+    PF_SQL_CONTEXT,  /* within a process, it is of one device */
     PF_SQL_ASYNC_ID, /* of a span that ends on another thread */
     PF_SQL_IS_INSTANT,
     PF_SQL_NAME,
@@ -55,6 +56,7 @@ struct pf_event_table {
     const char *cat;      /* where the row gives none */
     const char *metadata; /* the rows are metadata of this name, and their names its arg */
     const char *name_of;  /* a query from ?1, a name's id, to its text */
+    bool doubts_device;   /* that of earlier rows in the same context holds instead */
     const char *parts[PF_SQL_PARTS]; /* an expression for each */
 };
 
