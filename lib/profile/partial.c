@@ -1,4 +1,5 @@
-/* `prepared` holds, for each row, the number of its partial from 1; and then the partials. */
+/* `prepared` holds, for each span, the row of the next span of its partial; and then the partials.
+ */
 #include "profile/partial.h"
 
 #include "base/number.h"
@@ -20,7 +21,7 @@ struct pf_slice pf_unnumbered(struct pf_slice name)
     return pf_slice_ends(stem, "#") ? stem : name;
 }
 
-static size_t owners_size(const struct pf_batch *batch)
+static size_t links_size(const struct pf_batch *batch)
 {
     return (batch->count / 2 + 1) * sizeof(uint64_t);
 }
@@ -74,7 +75,7 @@ PF_INLINE bool is_called(const struct summing *summing, const struct pf_partial 
 
 /* Returns the count of the partials; 0 if there can be none. With `is_plain`, all rows are nested
  * spans of one track on the host. */
-PF_INLINE size_t sum_up(const struct summing *summing, uint32_t *owners,
+PF_INLINE size_t sum_up(const struct summing *summing, uint32_t *next_rows,
                         struct pf_partial *partials, bool is_plain, bool by_path)
 {
     const struct pf_batch *batch = summing->batch;
@@ -89,10 +90,8 @@ PF_INLINE size_t sum_up(const struct summing *summing, uint32_t *owners,
     for (size_t row = 0, rows = batch->count, at = 0; row < rows; row++, at += starts.stride) {
         int64_t kind = is_plain ? PF_HAS_PATH : pf_batch_cell(batch, PF_COLUMN_KIND, row),
                 ts = pf_cell_at(&starts, at), dur = pf_cell_at(&durs, at);
-        if (kind & PF_KIND_BITS) {
-            owners[row] = 0;
+        if (kind & PF_KIND_BITS)
             continue;
-        }
         if (!is_plain && pf_track_ids(batch, row) != track) {
             if (count)
                 partials[count - 1].track_now = PF_MAX(partials[count - 1].track_now, now);
@@ -109,11 +108,14 @@ PF_INLINE size_t sum_up(const struct summing *summing, uint32_t *owners,
         uint32_t key = numbers[by_path ? row : (size_t)pf_cell_at(&labels, at)];
         uint32_t *number = &latest[2 * key + (summing->keys.device && place != PF_ON_HOST)];
         if (PF_UNLIKELY(*number <= before_track)) {
-            partials[count] = (struct pf_partial){
-                (uint32_t)row, 0, place, INT64_MIN, INT64_MIN, dur, dur, 0, ts, 0, 0};
+            partials[count] =
+                (struct pf_partial){(uint32_t)row, (uint32_t)row, 0, place, INT64_MIN, INT64_MIN,
+                                    dur,           dur,           0, ts,    0,         0};
             *number = ++count;
         }
-        struct pf_partial *partial = &partials[(owners[row] = *number) - 1];
+        struct pf_partial *partial = &partials[*number - 1];
+        next_rows[partial->last_row] = (uint32_t)row;
+        partial->last_row = (uint32_t)row;
         if (by_path && summing->keys.needs_callers) {
             const struct pf_path_node *path = &summing->paths.nodes.items[key];
             int64_t until = PF_MAX(ts + dur - PF_OVERHANG, ts + (dur > 0));
@@ -139,13 +141,13 @@ PF_INLINE size_t sum_up(const struct summing *summing, uint32_t *owners,
     return count;
 }
 
-static void sum_by_path(struct summing *summing, struct pf_batch *batch, uint32_t *owners,
+static void sum_by_path(struct summing *summing, struct pf_batch *batch, uint32_t *next_rows,
                         struct pf_partials *partials, bool is_plain)
 {
     summing->paths = pf_batch_paths(batch);
     summing->latest = pf_allocate(summing->paths.nodes.count, 2 * sizeof *summing->latest);
-    partials->count = is_plain ? sum_up(summing, owners, partials->items, true, true)
-                               : sum_up(summing, owners, partials->items, false, true);
+    partials->count = is_plain ? sum_up(summing, next_rows, partials->items, true, true)
+                               : sum_up(summing, next_rows, partials->items, false, true);
     uint32_t *rows = pf_allocate(partials->count, sizeof *rows);
     for (size_t i = 0; i < partials->count; i++)
         rows[i] = partials->items[i].first_row;
@@ -161,21 +163,21 @@ void pf_make_partials(struct pf_batch *batch, struct pf_partial_keys keys)
     size_t labels = batch->dicts[PF_COLUMN_LABEL].count;
     bool may = 2 * labels < batch->count && !(pf_batch_kinds(batch) & ~(unsigned)PLAIN_KINDS);
     out->size = 0;
-    void *owners = pf_buffer_room(out, owners_size(batch) + sizeof(struct pf_partials) +
-                                           (may ? batch->count * sizeof(struct pf_partial) : 0));
-    struct pf_partials *partials = (void *)(out->bytes + owners_size(batch));
+    void *next_rows = pf_buffer_room(out, links_size(batch) + sizeof(struct pf_partials) +
+                                              (may ? batch->count * sizeof(struct pf_partial) : 0));
+    struct pf_partials *partials = (void *)(out->bytes + links_size(batch));
     *partials = (struct pf_partials){0};
     if (may) {
         struct summing summing = {batch, keys, pf_batch_field(batch, PF_DEVICE),
                                   .class = pf_batch_field(batch, PF_CLASS)};
         bool is_plain = pf_batch_is_plain(batch) && !summing.device.places;
         if (keys.path) {
-            sum_by_path(&summing, batch, owners, partials, is_plain);
+            sum_by_path(&summing, batch, next_rows, partials, is_plain);
         } else {
             summing.numbers = number_labels(batch, keys);
             summing.latest = pf_allocate(labels + 1, 2 * sizeof *summing.latest);
-            partials->count = is_plain ? sum_up(&summing, owners, partials->items, true, false)
-                                       : sum_up(&summing, owners, partials->items, false, false);
+            partials->count = is_plain ? sum_up(&summing, next_rows, partials->items, true, false)
+                                       : sum_up(&summing, next_rows, partials->items, false, false);
         }
         free(summing.device.places);
         free(summing.class.places);
@@ -187,13 +189,12 @@ void pf_make_partials(struct pf_batch *batch, struct pf_partial_keys keys)
 
 const struct pf_partials *pf_partials_of(const struct pf_batch *batch)
 {
-    return (const void *)(batch->prepared.bytes + owners_size(batch));
+    return (const void *)(batch->prepared.bytes + links_size(batch));
 }
 
 void pf_add_partial(struct pf_group *group, uint64_t track, const struct pf_batch *batch,
                     const struct pf_partial *partial)
 {
-    const uint32_t *owners = (const void *)batch->prepared.bytes;
     struct pf_stats stats = {partial->count,         (pf_int)partial->sum, partial->min,
                              partial->max,           partial->total,       (pf_int)partial->self,
                              .flags = partial->flags};
@@ -203,12 +204,10 @@ void pf_add_partial(struct pf_group *group, uint64_t track, const struct pf_batc
         group->covered_until = partial->covered_until;
     } else { /* a call from an earlier batch still runs, so the spans are taken one by one */
         stats.total = 0;
-        for (size_t row = partial->first_row, left = partial->count; left; row++) {
-            if (owners[row] != owners[partial->first_row])
-                continue;
+        for (size_t row = partial->first_row, left = partial->count; left--;
+             row = pf_next_in_partial(batch, row)) {
             int64_t ts = pf_batch_cell(batch, PF_COLUMN_TS, row);
             pf_group_cover(group, track, ts, ts + pf_batch_cell(batch, PF_COLUMN_DUR, row));
-            left--;
         }
     }
     pf_stats_merge(&group->figures, &stats);

@@ -15,7 +15,7 @@ struct pf_partial_keys {
 
 /* The spans of one group within a stretch of one track. */
 struct pf_partial {
-    uint32_t first_row, count;
+    uint32_t first_row, last_row, count;
     unsigned flags; /* of its figures */
     /* With `needs_callers`: until when a caller that is not in the batch must run; or INT64_MIN. */
     int64_t caller_until;
@@ -35,6 +35,12 @@ struct pf_partials {
 void pf_make_partials(struct pf_batch *batch, struct pf_partial_keys keys);
 
 const struct pf_partials *pf_partials_of(const struct pf_batch *batch);
+
+/* The row of the next span of a row's partial. It means nothing after the last. */
+static inline size_t pf_next_in_partial(const struct pf_batch *batch, size_t row)
+{
+    return ((const uint32_t *)(const void *)batch->prepared.bytes)[row];
+}
 
 void pf_add_partial(struct pf_group *group, uint64_t track, const struct pf_batch *batch,
                     const struct pf_partial *partial);

@@ -206,8 +206,8 @@ static void enter_track(struct pf_reducer *reducer, const struct pf_track *track
     }
 }
 
-PF_INLINE void add_to_spread(struct pf_reducer *reducer, struct pf_group *group,
-                             const struct pf_value *number)
+inline void pf_reducer_add_to_spread(struct pf_reducer *reducer, struct pf_group *group,
+                                     const struct pf_value *number)
 {
     pf_stats_add_to_spread(&group->figures, number, &reducer->groups->arena);
     /* Sketches grow though no group is new, and only a search makes room. */
@@ -277,7 +277,8 @@ PF_INLINE void add_span(struct pf_reducer *reducer, const struct pf_record *span
     group->figures.self += span->self;
     pf_stats_add_whole(&group->figures, span->dur);
     if (reducer->wants_spread)
-        add_to_spread(reducer, group, &(struct pf_value){.type = PF_TIME, .integer = span->dur});
+        pf_reducer_add_to_spread(reducer, group,
+                                 &(struct pf_value){.type = PF_TIME, .integer = span->dur});
     if (reducer->asked.counts_waits)
         count_wait(reducer, span);
 }
@@ -306,6 +307,14 @@ static void add_tally(struct pf_reducer *reducer, const struct pf_record *tally)
         have_only_sum(reducer);
 }
 
+inline void pf_reducer_expect_value(struct pf_reducer *reducer, enum pf_type type)
+{
+    if (!reducer->groups)
+        pf_reducer_start(reducer, "name");
+    *(type == PF_TIME ? &reducer->has_times : &reducer->has_plain_numbers) = true;
+    have_only_sum(reducer);
+}
+
 struct pf_group *pf_reducer_add_value(struct pf_reducer *reducer, const struct pf_record *record,
                                       unsigned place)
 {
@@ -313,15 +322,12 @@ struct pf_group *pf_reducer_add_value(struct pf_reducer *reducer, const struct p
     if (!pf_to_number(pf_field_get(&reducer->measured, record), &number) ||
         (number.type == PF_REAL && !isfinite(number.real)))
         return NULL;
-    if (!reducer->groups)
-        pf_reducer_start(reducer, "name");
+    pf_reducer_expect_value(reducer, number.type);
     struct pf_group *group = pf_is_event(record) ? pf_reducer_group_of_event(reducer, record)
                                                  : pf_reducer_find_group(reducer, record, place);
-    *(number.type == PF_TIME ? &reducer->has_times : &reducer->has_plain_numbers) = true;
     pf_stats_add(&group->figures, number, &reducer->groups->arena);
     if (reducer->wants_spread)
-        add_to_spread(reducer, group, &number);
-    have_only_sum(reducer);
+        pf_reducer_add_to_spread(reducer, group, &number);
     return group;
 }
 

@@ -40,6 +40,26 @@ static bool has_all_callers(struct pf_reducer *reducer, struct pf_batch *batch,
     return true;
 }
 
+/* For what a partial does not sum up. */
+static void add_each(struct pf_reducer *reducer, struct pf_group *group,
+                     const struct pf_batch *batch, const struct pf_partial *partial)
+{
+    enum pf_column column = reducer->measures_spans ? PF_COLUMN_DUR : PF_COLUMN_SELF;
+    for (size_t row = partial->first_row, left = partial->count; left--;
+         row = pf_next_in_partial(batch, row)) {
+        struct pf_value time = pf_time(pf_batch_cell(batch, column, row));
+        if (!reducer->measures_spans)
+            pf_stats_add_whole(&group->figures, time.integer);
+        if (reducer->wants_spread)
+            pf_reducer_add_to_spread(reducer, group, &time);
+    }
+}
+
+static bool measures_a_column(const struct pf_reducer *reducer)
+{
+    return reducer->measures_spans || reducer->measured.builtin == PF_FIELD_SELF;
+}
+
 static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)
 {
     struct pf_reducer *reducer = (struct pf_reducer *)consumer;
@@ -47,17 +67,24 @@ static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)
         prepare(consumer, batch);
     const struct pf_partials *partials = pf_partials_of(batch);
     batch->prepared.size = 0; /* in case it goes on to another consumer */
-    /* A saved profile in the input may have chosen other keys, another value, or the spread. */
-    bool are_usable = partials->count && reducer->measures_spans && !reducer->wants_spread &&
+    /* A saved profile in the input may have chosen other keys or another value. */
+    bool are_usable = partials->count && measures_a_column(reducer) &&
                       (reducer->asked.by || !reducer->by || strcmp(reducer->by, "name") == 0) &&
                       has_all_callers(reducer, batch, partials);
     for (size_t i = 0; are_usable && i < partials->count; i++) {
         const struct pf_partial *partial = &partials->items[i];
         struct pf_record span;
         read_first_span(reducer, batch, partials, i, &span);
-        pf_reducer_advance_to(reducer, &span);
-        pf_add_partial(pf_reducer_group_of_event(reducer, &span), reducer->track_number, batch,
-                       partial);
+        if (reducer->measures_spans)
+            pf_reducer_advance_to(reducer, &span);
+        else
+            pf_reducer_expect_value(reducer, PF_TIME);
+        struct pf_group *group = pf_reducer_group_of_event(reducer, &span);
+        if (reducer->measures_spans)
+            pf_add_partial(group, reducer->track_number, batch, partial);
+        if (!reducer->measures_spans || reducer->wants_spread)
+            add_each(reducer, group, batch, partial);
+        group->figures.flags |= partial->flags;
         reducer->places |= partial->flags;
         reducer->now = PF_MAX(reducer->now, partial->track_now);
     }
@@ -73,14 +100,18 @@ void pf_reducer_offer_partials(struct pf_reducer *reducer)
     const struct pf_grouping *asked = &reducer->asked;
     struct pf_fields keys = pf_fields_parse(asked->by ? asked->by : "name");
     bool by_path = pf_has_key(&keys, "path");
-    bool may = reducer->measures_spans && !asked->wants_spread && !asked->counts_waits;
+    bool may = measures_a_column(reducer) && !asked->counts_waits;
     for (const struct pf_field *key = keys.items; key < keys.items + keys.count; key++)
         may &= pf_is_of_track(key) ||
                (by_path ? pf_is_of_path(key)
                         : key->builtin == PF_FIELD_NAME || key->builtin == PF_FIELD_CAT);
-    reducer->partial_keys = (struct pf_partial_keys){
-        pf_has_key(&keys, "name"), pf_has_key(&keys, "cat"), by_path,
-        asked->separates_devices,  asked->merges_numbered,   asked->fills_callers};
+    reducer->partial_keys =
+        (struct pf_partial_keys){pf_has_key(&keys, "name"),
+                                 pf_has_key(&keys, "cat"),
+                                 by_path,
+                                 asked->separates_devices,
+                                 asked->merges_numbered,
+                                 asked->fills_callers && reducer->measures_spans};
     reducer->consumer.put_batch = may ? put_batch : NULL;
     reducer->consumer.prepare = may ? prepare : NULL;
     pf_fields_release(&keys);

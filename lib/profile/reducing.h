@@ -23,6 +23,12 @@ struct pf_group *pf_reducer_group_of_event(struct pf_reducer *reducer,
 /* Follows the track and the time of the spans, which totals need in order. */
 void pf_reducer_advance_to(struct pf_reducer *reducer, const struct pf_record *span);
 
+void pf_reducer_add_to_spread(struct pf_reducer *reducer, struct pf_group *group,
+                              const struct pf_value *number);
+
+/* Call before adding a number that is no span's `dur`. */
+void pf_reducer_expect_value(struct pf_reducer *reducer, enum pf_type type);
+
 /* Returns the record's group, or NULL if it has no such number. `place` is for a row. */
 struct pf_group *pf_reducer_add_value(struct pf_reducer *reducer, const struct pf_record *record,
                                       unsigned place);

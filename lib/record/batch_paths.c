@@ -27,7 +27,7 @@ struct pf_batch_paths pf_batch_paths(const struct pf_batch *batch)
                             *callers = &batch->dicts[PF_COLUMN_CALLER];
     struct pf_batch_paths paths = {.of_row = pf_allocate(batch->count, sizeof *paths.of_row)};
     uint32_t *names = pf_allocate(labels->count + callers->count, sizeof *names),
-             *caller_nodes = names + labels->count, last = 0;
+             *caller_nodes = names + labels->count;
     PF_PUSH(paths.nodes) = (struct pf_path_node){0};
     for (size_t id = 1; id < labels->count; id++)
         names[id] = pf_dict_intern(&paths.names, pf_decode_label(pf_entry(labels, id)).name);
@@ -37,19 +37,34 @@ struct pf_batch_paths pf_batch_paths(const struct pf_batch *batch)
             child_of(&paths, caller_nodes[step.parent], pf_dict_intern(&paths.names, step.name));
     }
     const struct pf_cells *columns = batch->columns;
+    /* The latest span's path and its callers, by their lengths from `known` on. To look one up
+     * there is quicker than to climb to it. */
+    PF_LIST(uint32_t) chain = {0};
+    size_t known = 0;
+    PF_PUSH(chain) = 0;
     for (size_t row = 0, at = 0; row < batch->count; row++, at += columns->stride) {
         int64_t kind = pf_cell_at(&columns[PF_COLUMN_KIND], at);
         if (!(kind & PF_HAS_PATH))
             continue;
         size_t depth = (size_t)pf_cell_at(&columns[PF_COLUMN_DEPTH], at);
-        uint32_t named = caller_nodes[pf_cell_at(&columns[PF_COLUMN_CALLER], at)],
-                 caller = implied_caller(&paths, named ? named : last, depth);
-        if (PF_UNLIKELY(paths.nodes.items[caller].length != depth))
+        uint32_t named = caller_nodes[pf_cell_at(&columns[PF_COLUMN_CALLER], at)];
+        bool is_known = !named && depth >= known && depth < chain.count;
+        uint32_t caller = PF_LIKELY(is_known)
+                              ? chain.items[depth]
+                              : implied_caller(&paths, named ? named : PF_LAST(chain), depth);
+        if (PF_UNLIKELY(!is_known && paths.nodes.items[caller].length != depth))
             pf_fail_corrupt_record();
         paths.of_row[row] =
             child_of(&paths, caller, names[pf_cell_at(&columns[PF_COLUMN_LABEL], at)]);
-        last = (kind & PF_KIND_BITS) == PF_SPAN ? paths.of_row[row] : last;
+        if ((kind & PF_KIND_BITS) != PF_SPAN)
+            continue;
+        PF_RESERVE(chain, depth + 2);
+        chain.count = depth + 2;
+        chain.items[depth] = caller;
+        chain.items[depth + 1] = paths.of_row[row];
+        known = is_known ? known : depth;
     }
+    free(chain.items);
     free(names);
     return paths;
 }

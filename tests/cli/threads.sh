@@ -172,6 +172,8 @@ test_batches_give_what_records_give() {
             alike pf-tree
             alike 'pf-reduce --by tid,path'
             alike 'pf-reduce --by cat'
+            alike 'pf-reduce --stats all'
+            alike 'pf-reduce --value self --by path --stats all'
         done
     done
 }
