@@ -127,6 +127,19 @@ test_processes_that_each_see_a_gpu_0_are_kept_apart() {
 EOF
 }
 
+test_work_is_linked_to_the_launch_of_its_own_process() {
+    one_kernel a.sqlite "$(kernel 1000 2000 1 "$P20") INSERT INTO StringIds VALUES (2, 'launch');
+        INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (300, 400, 0, $P10, 1, 2), (300, 500, 0, $P20, 1, 2);
+        INSERT INTO NVTX_EVENTS (start, end, eventType, globalTid, text) VALUES
+            (100, 900, 59, $P10, 'ProfilerStep#3'), (100, 900, 59, $P20, 'warm up'),
+            (200, 800, 59, $P10, 'aten::mm, seq = 5, sizes = [[2, 3], [3]], input_op_ids = []')"
+    prints "pf-parse a.sqlite | pf-nest | pf-link | pf-where 'has(device)' |
+            show pid,operator,shapes,annotation,step,launch_delay | sort" <<'EOF'
+10:gpu0|aten::mm|[[2,3],[3]]||ProfilerStep#3|0.600
+20:gpu0|||warm up||0.500
+EOF
+}
+
 test_a_wait_is_on_the_device_of_its_context() {
     nsight a.sqlite "$(kernel 1000 3000 1 "$P10" 1)
         INSERT INTO CUPTI_ACTIVITY_KIND_SYNCHRONIZATION VALUES (2000, 3000, 0, 7, 2, $P10, 3, NULL);
@@ -328,6 +341,8 @@ test_rocpd_ids_are_followed() {
 3|77:gpu1|0|add()|kernel|2.000|compute||4294967301|[4,1,1]
 3|77:gpu1|2|MEMORY_COPY_DEVICE_TO_HOST|gpu_memcpy|1.000|memory|512||
 EOF
+    prints "pf-parse 77_results.db | pf-nest | pf-link | pf-where 'cat == \"kernel\"' |
+            show launch_path" <<<'step;hipLaunchKernel;add()'
 }
 
 # sums_by_name FILE CONDITION: name, count and nanoseconds.
