@@ -5,8 +5,9 @@ PKG_CONFIG ?= pkg-config
 
 # Debian's names. `make deps` installs the first list, and `make deps test` both.
 BUILD_PACKAGES := gcc libc6-dev pkg-config libyajl-dev libcsv-dev libzstd-dev libisal-dev \
-	libpcre2-dev libsqlite3-dev libcairo2-dev fonts-dejavu-core lowdown
+	libpcre2-dev libsqlite3-dev libopen-trace-format2-dev libcairo2-dev fonts-dejavu-core lowdown
 TEST_PACKAGES := zstd gzip xz-utils acl locales mawk gawk jq sqlite3 time graphviz parallel openmpi-bin libopenmpi-dev \
+	eztrace libeztrace-dev \
 	chromium chromium-driver curl poppler-utils libxml2-utils man-db git dpkg-dev \
 	clang libclang-rt-dev clang-format clang-tidy shellcheck
 
@@ -24,6 +25,7 @@ MISSING := $(strip $(if $(call has_header,yajl/yajl_parse.h),,libyajl-dev) \
 HAS_ISAL := $(call has_header,isa-l/igzip_lib.h)
 HAS_PCRE2 := $(call has_header,pcre2.h -DPCRE2_CODE_UNIT_WIDTH=8)
 HAS_SQLITE := $(call has_header,sqlite3.h)
+HAS_OTF2 := $(shell $(PKG_CONFIG) --atleast-version=3 otf2 2>/dev/null && echo yes)
 HAS_CAIRO := $(shell $(PKG_CONFIG) --exists cairo 2>/dev/null && echo yes)
 
 # These are compiled a second time, for processors that have AVX2: see lib/base/vector.h. The threads
@@ -37,10 +39,12 @@ LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Ilib -DPF_VERSION='"$(VERSION)"' \
 	$(if $(strip $(AVX2_SOURCES)),-DPF_HAVE_AVX2_COPIES) \
 	$(if $(HAS_ISAL),-DPF_HAVE_ISAL) $(if $(HAS_PCRE2),-DPF_HAVE_PCRE2) \
 	$(if $(HAS_SQLITE),-DPF_HAVE_SQLITE) \
+	$(if $(HAS_OTF2),-DPF_HAVE_OTF2 $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags otf2))) \
 	$(if $(HAS_CAIRO),$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags cairo)))
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread -ftree-vectorize $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
 LIBRARIES := -Wl,--as-needed -lyajl -lcsv -lzstd $(if $(HAS_ISAL),-lisal) $(if $(HAS_PCRE2),-lpcre2-8) \
 	$(if $(HAS_SQLITE),-lsqlite3) \
+	$(if $(HAS_OTF2),$(shell $(PKG_CONFIG) --libs otf2)) \
 	$(if $(HAS_CAIRO),$(shell $(PKG_CONFIG) --libs cairo)) -lm
 LINK = $(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $(LDLIBS)
 
@@ -48,6 +52,8 @@ PICTURE_TOOLS := pf-timeline pf-heatmap pf-flame pf-chart pf-report
 LEFT_OUT := $(if $(HAS_CAIRO),,lib/draw/% lib/report/% $(PICTURE_TOOLS:%=cmd/%.c) \
 	tests/programs/png-colours.c)
 LEFT_OUT += $(if $(HAS_SQLITE),,$(filter-out %/format.c,$(wildcard lib/formats/sqlite/*.c)))
+LEFT_OUT += $(if $(HAS_OTF2),,$(filter-out %/format.c,$(wildcard lib/formats/otf2/*.c)) \
+	$(wildcard tests/programs/*otf2*.c))
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard lib/*/*.c lib/*/*/*.c lib/*/*/*/*.c))
 TOOLS := $(patsubst cmd/%.c,%,$(filter-out $(LEFT_OUT),$(wildcard cmd/*.c)))
 # Unit tests, and the programs that tests and benchmarks run.
@@ -62,6 +68,7 @@ all: $(TOOLS:%=$(BIN)/%)
 	@$(if $(HAS_ISAL),,echo "Left out for want of libisal-dev: reading gzip")
 	@$(if $(HAS_PCRE2),,echo "Left out for want of libpcre2-dev: regular expressions")
 	@$(if $(HAS_SQLITE),,echo "Left out for want of libsqlite3-dev: reading Nsight Systems and rocpd databases")
+	@$(if $(HAS_OTF2),,echo "Left out for want of libopen-trace-format2-dev or pkg-config: reading OTF2")
 	@$(if $(HAS_CAIRO),,echo "Left out for want of libcairo2-dev or pkg-config: $(PICTURE_TOOLS)")
 
 libraries:
@@ -69,7 +76,7 @@ libraries:
 
 # Changes when a library has been installed or a flag set, so that everything is compiled again.
 CONFIGURATION := $(VERSION) isal=$(HAS_ISAL) pcre2=$(HAS_PCRE2) cairo=$(HAS_CAIRO) \
-	sqlite=$(HAS_SQLITE) $(CC) $(CPPFLAGS) $(CFLAGS)
+	otf2=$(HAS_OTF2) sqlite=$(HAS_SQLITE) $(CC) $(CPPFLAGS) $(CFLAGS)
 $(OUT)/configuration: libraries
 	@mkdir -p $(@D)
 	@echo '$(CONFIGURATION)' | cmp -s - $@ || echo '$(CONFIGURATION)' >$@

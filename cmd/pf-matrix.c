@@ -84,7 +84,7 @@ int main(int argc, char **argv)
         .about =
             "Writes src, dst and value for each pair that occurs, in order. It sums the fields "
             "of those names, else a table's first three columns, such as those of an "
-            "Apprentice2 mosaic.\n\n"
+            "Apprentice2 mosaic. Of a trace with messages, it sums the bytes from each sender to each receiver.\n\n"
             "With --row and --col it pivots any records: --row parent --col name --value dur "
             "gives the time of each caller in each callee.",
         .example = "pf-parse mosaic.csv | pf-matrix -n 128 -c --dense",

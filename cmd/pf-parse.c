@@ -1,5 +1,6 @@
 #include "base/units.h"
 #include "cli/tool.h"
+#include "inputs/archives.h"
 #include "inputs/formats.h"
 #include "inputs/ranks.h"
 #include "inputs/share.h"
@@ -41,6 +42,7 @@ static void list_inputs(struct pf_run *run)
     for (size_t i = 0; i < inputs.count; i++) /* those of other shards too */
         if (inputs.items[i].survey.holds)
             pf_protect_input(inputs.items[i].input.path);
+    pf_divide_archives(&inputs);
     if (shard.count)
         pf_take_share(&inputs, &shard);
 }
@@ -96,7 +98,7 @@ int main(int argc, char **argv)
         .summary = "turn traces and other performance data into records",
         .operands = "[FILE|DIR]...",
         .about =
-            "Reads Trace Event JSON (PerfFlowAspect, DFTracer, Kineto, Chrome and others), "
+            "Reads Trace Event JSON (PerfFlowAspect, DFTracer, Kineto, Chrome and others), OTF2 archives, "
             "the SQLite databases of Nsight Systems and rocprofv3, CSV and "
             "TSV tables, SWIFT task dumps, MindData profiles and timer reports: plain, zstd or "
             "gzip. Files are read one at a time, in the natural order of their names.\n\n"

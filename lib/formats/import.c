@@ -91,7 +91,9 @@ void pf_import_check_lines(struct pf_import *import, const struct pf_lines *line
 
 struct pf_file_facts pf_import_first_facts(const struct pf_import *import)
 {
-    return (struct pf_file_facts){.file = pf_source_name(import->source),
+    const char *name =
+        import->input->member.archive ? import->input->path : pf_source_name(import->source);
+    return (struct pf_file_facts){.file = name,
                                   .format = import->facts.format ? import->facts.format : "unknown",
                                   .holds = import->facts.holds,
                                   .rank = import->input->rank,

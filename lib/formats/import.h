@@ -19,10 +19,18 @@ struct pf_import_options {
     size_t chunk_size; /* for tests of the trace reader; 0 for the usual */
 };
 
-enum pf_rank_origin { PF_RANK_BY_PLACE, PF_RANK_BY_NAME, PF_RANK_BY_USER };
+enum pf_rank_origin { PF_RANK_BY_PLACE, PF_RANK_BY_NAME, PF_RANK_BY_USER, PF_RANK_BY_ARCHIVE };
+
+/* One rank of an archive. */
+struct pf_archive_member {
+    void *archive; /* as its format opened it; NULL for a plain file */
+    char *path;    /* of the archive */
+    size_t number;
+};
 
 struct pf_input {
-    char *path;
+    char *path; /* or the name of a member */
+    struct pf_archive_member member;
     int64_t rank;
     enum pf_rank_origin rank_origin;
     bool was_named;         /* as opposed to found in a folder */
@@ -41,12 +49,21 @@ struct pf_import {
 
 /* What a first look at a file shows. */
 struct pf_survey {
+    const struct pf_archiver *archiver; /* of its format */
     enum pf_contents holds;
     bool is_unreadable; /* such as a file that a crash left empty; `holds` goes by its name */
     bool is_export;     /* pf wrote it */
     bool states_rank;   /* near its start */
     int64_t rank, world_size;
     bool is_inherited; /* from a file whose name differs only in its digits */
+};
+
+/* For a format whose one file stands for many ranks that can be read apart. Each becomes an input
+ * of its own, with the archive's file as its source. */
+struct pf_archiver {
+    void *(*open)(const char *path, size_t *ranks); /* NULL on failure */
+    uint64_t (*size_of)(const void *archive, size_t rank);
+    void (*close)(void *archive);
 };
 
 struct pf_format {
@@ -61,6 +78,7 @@ struct pf_format {
     bool (*passes_over)(const char *path, const struct pf_import_options *options);
     /* Optional. Adds to a survey what takes more than a peek. `import` has no `out`. */
     void (*survey)(struct pf_import *import, struct pf_survey *survey);
+    const struct pf_archiver *archiver; /* optional */
 };
 
 enum { PF_FORMAT_PEEK = 64 * 1024 };
@@ -69,7 +87,7 @@ enum { PF_FORMAT_PEEK = 64 * 1024 };
 #define PF_TEN_YEARS (INT64_C(3653) * 24 * 3600 * PF_SECOND)
 
 extern const struct pf_format pf_trace_format, pf_csv_format, pf_swift_format, pf_minddata_format,
-    pf_timers_format, pf_sqlite_format;
+    pf_open_mpi_format, pf_timers_format, pf_sqlite_format;
 
 /* For a library that opens the file itself. NULL if the input is compressed, a pipe or standard
  * input, whose bytes only `source` can give. */

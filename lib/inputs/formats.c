@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "formats/chrome/survey.h"
+#include "formats/otf2/format.h"
 #include "formats/pylom/reader.h"
 #include "io/decompress.h"
 #include "io/file.h"
@@ -19,7 +20,7 @@ enum { MEMORY_PER_FILE = 28 << 20 }; /* of those read side by side; as much is l
 /* The particular before the general: MindData's files are JSON and text, and a log may start
  * like anything. */
 static const struct pf_format *const formats[] = {
-    &pf_sqlite_format, &pf_minddata_format, &pf_timers_format,
+    &pf_sqlite_format, &pf_otf2_format, &pf_open_mpi_format, &pf_minddata_format, &pf_timers_format,
     &pf_trace_format,  &pf_swift_format,    &pf_csv_format,
 };
 
@@ -101,7 +102,7 @@ enum pf_contents pf_contents_by_name(const char *path)
     struct pf_slice name = pf_decompressed_name(path);
     const char *dot = memrchr(name.bytes, '.', name.size);
     struct pf_slice extension = pf_slice_from(name, dot ? (size_t)(dot - path) : name.size);
-    if (pf_is_among(extension, ".pfw .json .jsonl .sqlite .nsys-rep"))
+    if (pf_is_among(extension, ".pfw .json .jsonl .otf2 .sqlite .nsys-rep"))
         return PF_HOLDS_CALLS;
     if (pf_is_among(extension, ".csv .tsv"))
         return PF_HOLDS_ROWS;
@@ -132,7 +133,9 @@ struct pf_survey pf_survey_file(const char *path, const struct pf_import_options
     struct pf_source *source = pf_source_open(path);
     struct pf_slice start = pf_peek_past_bom(source);
     const struct pf_format *format = format_of(path, start, options->format);
-    struct pf_survey survey = {.holds = format ? format->holds : PF_HOLDS_UNKNOWN};
+    struct pf_survey survey = {0};
+    if (format)
+        survey = (struct pf_survey){.archiver = format->archiver, .holds = format->holds};
     if (format == &pf_trace_format)
         pf_survey_trace(source, &survey);
     else if (format && format->survey)
@@ -198,7 +201,7 @@ static bool import_file(struct pf_import *import, bool is_alone, struct pf_impor
     if (!is_sound && format && format != &pf_timers_format && !import->options->format &&
         is_named_as_log(input->path))
         pf_note("%s: if it is a job's log, --format timers finds its reports", facts->file);
-    count(&tally->remarks[PF_REMARK_MENDED], sums->mended, input);
+    count(&tally->remarks[format == &pf_otf2_format ? PF_REMARK_CLOSED : PF_REMARK_MENDED], sums->mended, input);
     count(&tally->remarks[PF_REMARK_COPIES], sums->copies, input);
     count(&tally->remarks[PF_REMARK_IMPOSSIBLE_TIMES], sums->impossible_times, input);
     return sums->records || is_sound;
@@ -209,6 +212,7 @@ struct reading {
     struct pf_job job;
     struct readings *all;
     const struct pf_input *input;
+    uint64_t size;
     bool is_read, has_given;
     struct pf_backlog records;
     struct pf_buffer notes; /* each with a terminator */
@@ -233,6 +237,11 @@ static void read_file(struct reading *reading, const struct pf_import_options *o
     free(import.problem);
 }
 
+static const char *source_path(const struct pf_input *input)
+{
+    return input->member.archive ? input->member.path : input->path;
+}
+
 static void keep_note(void *notes, const char *message)
 {
     pf_append(notes, (struct pf_slice){message, strlen(message) + 1});
@@ -241,14 +250,15 @@ static void keep_note(void *notes, const char *message)
 static void read_ahead(struct pf_job *job)
 {
     struct reading *reading = (struct reading *)job;
-    const char *path = reading->input->path;
+    const char *path = source_path(reading->input);
     if (job->is_in_turn || !pf_is_file_of_type(path, S_IFREG))
         return;
     struct pf_import_options options = *reading->all->options;
     options.spill = pf_spill_share(options.spill, pf_threads());
     struct pf_source *source = pf_source_open(path);
     const struct pf_format *format = format_of(path, pf_peek_past_bom(source), options.format);
-    if (format && format->is_reentrant && pf_source_plain_size(source) < LARGE_FILE) {
+    uint64_t size = reading->input->member.archive ? reading->size : pf_source_plain_size(source);
+    if (format && format->is_reentrant && size < LARGE_FILE) {
         pf_divert_notes(keep_note, &reading->notes);
         read_file(reading, &options, source, &reading->records.consumer);
         pf_divert_notes(NULL, NULL);
@@ -267,7 +277,7 @@ static void put_file(struct pf_job *job)
     struct reading *reading = (struct reading *)job;
     struct readings *all = reading->all;
     if (!reading->is_read) {
-        struct pf_source *source = pf_source_open(reading->input->path);
+        struct pf_source *source = pf_source_open(source_path(reading->input));
         read_file(reading, all->options, source, all->out);
         pf_source_close(source);
     }
@@ -296,6 +306,7 @@ struct pf_import_tally pf_import_all(const struct pf_inputs *inputs,
         reading->job = (struct pf_job){.run = read_ahead, .finish = put_file};
         reading->all = &all;
         reading->input = &inputs->items[i].input;
+        reading->size = inputs->items[i].size;
         pf_backlog_init(&reading->records, store, out);
         pf_queue_submit(&queue, &reading->job);
     }
@@ -322,6 +333,7 @@ void pf_tell_import_tally(const struct pf_import_tally *tally)
     tell(tally->remarks[PF_REMARK_PLACED], "ranked", "file",
          "by place, as the numbers in the names repeat (--rank-from can choose one)");
     tell(tally->remarks[PF_REMARK_MENDED], "mended", "event", "in broken JSON");
+    tell(tally->remarks[PF_REMARK_CLOSED], "ended", "region", "early, where an outer one was left");
     tell(tally->remarks[PF_REMARK_COPIES], "left out", "event",
          "that DFTracer wrote again after a fork");
     tell(tally->remarks[PF_REMARK_IMPOSSIBLE_TIMES], "left out", "flow or async event",

@@ -3,7 +3,7 @@
 
 #include "inputs/inputs.h"
 
-#define PF_FORMAT_NAMES "trace|sqlite|table|swift|minddata|timers"
+#define PF_FORMAT_NAMES "trace|sqlite|table|swift|minddata|timers|otf2|open-mpi"
 
 /* Takes off a UTF-8 byte order mark, and peeks at what a format is recognised by. */
 struct pf_slice pf_peek_past_bom(struct pf_source *source);
@@ -21,6 +21,7 @@ enum {
     PF_REMARK_UNKNOWN,
     PF_REMARK_PLACED,
     PF_REMARK_MENDED,
+    PF_REMARK_CLOSED,
     PF_REMARK_COPIES,
     PF_REMARK_IMPOSSIBLE_TIMES,
     PF_REMARKS

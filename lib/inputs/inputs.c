@@ -4,6 +4,7 @@
 #include <fts.h>
 #include <sys/stat.h>
 
+#include "formats/otf2/format.h"
 #include "inputs/formats.h"
 #include "io/decompress.h"
 
@@ -29,6 +30,20 @@ static bool is_wanted(const FTSENT *entry, const struct pf_import_options *optio
            !pf_is_passed_over(entry->fts_path, options);
 }
 
+/* The folder of an archive's files stands for the archive if it is named, and is otherwise passed
+ * over. False for any other folder. */
+static bool add_archive_folder(struct pf_inputs *inputs, const FTSENT *folder)
+{
+    char *anchor = pf_otf2_anchor_of_folder(folder->fts_path);
+    struct stat status;
+    if (!anchor)
+        return false;
+    if (folder->fts_level == FTS_ROOTLEVEL && stat(anchor, &status) == 0)
+        add_file(inputs, anchor, true, &status);
+    free(anchor);
+    return true;
+}
+
 void pf_inputs_add(struct pf_inputs *inputs, const char *path,
                    const struct pf_import_options *options)
 {
@@ -44,7 +59,8 @@ void pf_inputs_add(struct pf_inputs *inputs, const char *path,
     for (FTSENT *entry; (entry = fts_read(walk));) {
         bool was_named = entry->fts_level == FTS_ROOTLEVEL;
         int kind = entry->fts_info;
-        if (!was_named && entry->fts_name[0] == '.')
+        if ((!was_named && entry->fts_name[0] == '.') ||
+            (kind == FTS_D && add_archive_folder(inputs, entry)))
             fts_set(walk, entry, FTS_SKIP);
         else if (kind == FTS_NS || kind == FTS_DNR || kind == FTS_ERR)
             pf_fail("%s: %s", entry->fts_path, strerror(entry->fts_errno));
@@ -172,4 +188,10 @@ void pf_inputs_release(struct pf_inputs *inputs)
     for (size_t i = 0; i < inputs->count; i++)
         free(inputs->items[i].input.path);
     free(inputs->items);
+    for (size_t i = 0; i < inputs->archives.count; i++) {
+        const struct pf_listed_input *whole = &inputs->archives.items[i];
+        whole->survey.archiver->close(whole->input.member.archive);
+        free(whole->input.path);
+    }
+    free(inputs->archives.items);
 }

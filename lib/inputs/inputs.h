@@ -22,6 +22,7 @@ struct pf_inputs {
     size_t count, capacity;
     size_t total; /* the count before a shard took its share */
     size_t folders;
+    PF_LIST(struct pf_listed_input) archives; /* those that were divided into their members */
 };
 
 /* Adds a file, "-", or the files under a folder. */

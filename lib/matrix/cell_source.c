@@ -6,6 +6,8 @@
 #include <strings.h>
 
 #include "base/number.h"
+#include "record/batch_field.h"
+#include "record/message_fields.h"
 #include "record/table_fields.h"
 
 static const char *const usual_names[PF_CELL_PARTS] = {"src", "dst", "value"};
@@ -21,6 +23,8 @@ void pf_cell_source_init(struct pf_cell_source *source, const char *row, const c
     for (size_t part = 0; part < PF_CELL_PARTS; part++)
         if (names[part])
             pf_field_init(&source->fields[part], pf_slice_of(names[part]));
+    pf_field_init_exact(&source->dst, pf_slice_of(PF_DST));
+    pf_field_init_exact(&source->bytes, pf_slice_of(PF_BYTES));
 }
 
 void pf_cell_source_release(struct pf_cell_source *source)
@@ -29,6 +33,8 @@ void pf_cell_source_release(struct pf_cell_source *source)
         pf_field_release(&source->fields[part]);
         free(source->names[part]);
     }
+    pf_field_release(&source->dst);
+    pf_field_release(&source->bytes);
     free(source->complaint.bytes);
     pf_rows_release(&source->rows);
 }
@@ -148,7 +154,9 @@ static const char *name_of(const struct pf_cell_source *source, const struct pf_
 {
     if (source->fields[part].name)
         return source->fields[part].name;
-    return pf_is_event(record) ? "count" : record->schema->names[source->places[part]]->bytes;
+    if (!pf_is_event(record))
+        return record->schema->names[source->places[part]]->bytes;
+    return source->is_pivot ? "count" : part == PF_CELL_VALUE ? PF_BYTES : usual_names[part];
 }
 
 static bool reject(struct pf_cell_source *source, const struct pf_record *record, size_t part,
@@ -189,15 +197,38 @@ static int64_t coarsening_of(const struct pf_cell_source *source, const struct p
     return pf_make_rank(&size) ? (int64_t)size.integer : 0;
 }
 
+bool pf_is_send(struct pf_cell_source *source, const struct pf_record *event)
+{
+    return !source->is_pivot && pf_field_get(&source->dst, event).type == PF_INTEGER;
+}
+
+static bool is_cell(struct pf_cell_source *source, const struct pf_record *event)
+{
+    const struct pf_field *fields = source->fields;
+    if (!fields[PF_CELL_SRC].name || !fields[PF_CELL_DST].name)
+        return pf_is_send(source, event);
+    return event->kind != PF_META && (event->kind != PF_END || fields[PF_CELL_VALUE].name);
+}
+
+static struct pf_value unnamed_part(struct pf_cell_source *source, const struct pf_record *record,
+                                    size_t part)
+{
+    if (!pf_is_event(record))
+        return record->values[source->places[part]];
+    if (source->is_pivot)
+        return pf_integer(1);
+    return part == PF_CELL_SRC
+               ? pf_integer(record->track->rank)
+               : pf_field_get(part == PF_CELL_DST ? &source->dst : &source->bytes, record);
+}
+
 bool pf_cell_source_read(struct pf_cell_source *source, const struct pf_record *record,
                          struct pf_matrix_cell *cell)
 {
     struct pf_field *fields = source->fields;
     bool is_event = pf_is_event(record);
     source->saw_event |= is_event;
-    if (is_event &&
-        (!fields[PF_CELL_SRC].name || !fields[PF_CELL_DST].name || record->kind == PF_META ||
-         (record->kind == PF_END && !fields[PF_CELL_VALUE].name)))
+    if (is_event && !is_cell(source, record))
         return false;
     if (!is_event && record->schema->atom.serial != source->schema)
         place_parts(source, record->schema);
@@ -208,7 +239,7 @@ bool pf_cell_source_read(struct pf_cell_source *source, const struct pf_record *
         if (fields[part].name)
             parts[part] = pf_field_get(&fields[part], record);
         else
-            parts[part] = is_event ? pf_integer(1) : record->values[source->places[part]];
+            parts[part] = unnamed_part(source, record, part);
     }
     if (PF_UNLIKELY(record->kind == PF_TALLY))
         weigh_tally(&fields[PF_CELL_VALUE], record, &parts[PF_CELL_VALUE]);
@@ -242,6 +273,7 @@ bool pf_require_ranks(struct pf_cell_source *source, const struct pf_record *rec
                       struct pf_matrix_cell *cell)
 {
     bool has_src = pf_make_rank(&cell->src);
+    source->takes_sends |= pf_is_event(record) && !source->has_fields;
     if (has_src && pf_make_rank(&cell->dst))
         return true;
     source->accepted--;
@@ -249,6 +281,36 @@ bool pf_require_ranks(struct pf_cell_source *source, const struct pf_record *rec
     if (non_rank.type == PF_NONE && pf_is_event(record)) /* such as a span with no peer */
         return false;
     return reject(source, record, has_src ? PF_CELL_DST : PF_CELL_SRC, non_rank);
+}
+
+bool pf_scan_sends(struct pf_cell_source *source, struct pf_batch *batch,
+                   struct pf_consumer *consumer,
+                   void take(struct pf_consumer *, struct pf_traffic))
+{
+    if (!source->takes_sends || pf_batch_kinds(batch) >= 1U << PF_ROW)
+        return false;
+    struct pf_batch_field dsts = pf_batch_field(batch, PF_DST),
+                          sizes = pf_batch_field(batch, PF_BYTES);
+    source->rows.skips_paths = true;
+    for (size_t row = 0; dsts.places && row < batch->count; row++) {
+        struct pf_slice text;
+        struct pf_value dst = pf_batch_field_get(&dsts, row, &text);
+        if (dst.type == PF_NONE)
+            continue;
+        struct pf_value bytes = pf_batch_field_get(&sizes, row, &text);
+        if (pf_is_rank(dst) && pf_is_number(bytes)) {
+            int64_t src = pf_decode_part(pf_batch_entry(batch, PF_COLUMN_PART, row)).rank;
+            source->accepted++;
+            take(consumer, (struct pf_traffic){(uint32_t)src, (uint32_t)dst.integer, &bytes});
+        } else {
+            struct pf_record record;
+            pf_rows_read(&source->rows, batch, row, &record);
+            pf_put(consumer, &record);
+        }
+    }
+    free(dsts.places);
+    free(sizes.places);
+    return true;
 }
 
 static void report_rejected(struct pf_cell_source *source, struct pf_file_facts facts,
@@ -284,8 +346,8 @@ void pf_cell_source_finish(struct pf_cell_source *source, int *status, struct pf
     if (!source->accepted && source->rejected)
         pf_fail("no record holds a cell; pf-matrix's --row, --col and --value choose the fields");
     if (!source->accepted && source->saw_event && !source->fields[PF_CELL_SRC].was_found)
-        pf_fail("the input holds events, not a matrix; make one with pf-matrix --row FIELD --col "
-                "FIELD");
+        pf_fail("the input holds events, not a matrix or messages; make one with pf-matrix "
+                "--row FIELD --col FIELD");
     if (status && source->rejected)
         *status = PF_DAMAGED;
 }

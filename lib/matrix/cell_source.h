@@ -14,24 +14,30 @@ struct pf_cell_source {
     bool saw_table;       /* rows of ranks from a file, as opposed to cells from a matrix */
     /* private */
     struct pf_field fields[PF_CELL_PARTS]; /* zeroed, unless the user named the part */
+    struct pf_field dst, bytes; /* of a send */
     bool has_fields, saw_event;
     uint64_t schema;
     size_t places[PF_CELL_PARTS], coarsening_place;
     int64_t unreported; /* rows rejected since the last file mark */
     struct pf_buffer complaint;
     struct pf_rows rows;
+    bool takes_sends; /* one has been taken as traffic */
     bool was_plain; /* the last record began with two ranks and their value */
 };
 
 /* A part whose name is NULL is the column `src`, `dst` or `value`, if that names both axes, else
  * the one that the header calls the source or destination, else the next column that is left.
- * Events have no columns: they need both axes named, and are counted unless a value is. */
+ * Events have no columns. With both axes named, they are counted unless a value is. With neither,
+ * each send is a cell from its rank to its `dst`, and its value is its `bytes`. */
 void pf_cell_source_init(struct pf_cell_source *source, const char *row, const char *column,
                          const char *value);
 
 /* False if the record holds no cell. */
 bool pf_cell_source_read(struct pf_cell_source *source, const struct pf_record *record,
                          struct pf_matrix_cell *cell);
+
+/* Whether the event is a cell although no axis was named. */
+bool pf_is_send(struct pf_cell_source *source, const struct pf_record *event);
 
 /* Makes an integer of a rank that is written 3.0 or "3". False if it is no rank. */
 bool pf_make_rank(struct pf_value *value);
@@ -79,6 +85,12 @@ PF_INLINE bool pf_read_traffic(struct pf_cell_source *source, const struct pf_re
     return true;
 }
 
+/* Gives `take` the sends of a batch, and decodes nothing else. False, having done nothing, unless
+ * the batch is of events and the matrix of their bytes. */
+bool pf_scan_sends(struct pf_cell_source *source, struct pf_batch *batch,
+                   struct pf_consumer *consumer,
+                   void take(struct pf_consumer *, struct pf_traffic));
+
 /* For the `put_batch` of a consumer that calls pf_read_traffic(). A row that is laid out like the
  * one before goes straight from its bytes to `take`. Any other is put to the consumer. */
 PF_INLINE void pf_scan_traffic(struct pf_cell_source *source, struct pf_batch *batch,
@@ -88,6 +100,8 @@ PF_INLINE void pf_scan_traffic(struct pf_cell_source *source, struct pf_batch *b
     bool is_uniform = pf_cells_are(&batch->columns[PF_COLUMN_KIND], PF_ROW) &&
                       !batch->columns[PF_COLUMN_SCHEMA].mask;
     source->was_plain = false;
+    if (pf_scan_sends(source, batch, consumer, take))
+        return;
     for (size_t row = 0; row < batch->count; row++) {
         if (PF_LIKELY(is_uniform && source->was_plain)) {
             struct pf_cursor cursor = pf_values_of(batch, row);

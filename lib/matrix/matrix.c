@@ -52,6 +52,11 @@ static void take_facts(struct matrix *matrix, const struct pf_matrix_facts *fact
 static void take_mark(struct matrix *matrix, const struct pf_record *mark)
 {
     struct pf_matrix_facts facts;
+    struct pf_file_facts file;
+    /* The last ranks may have sent and received nothing. */
+    if (!matrix->source.is_pivot && pf_read_file_mark(mark, &file) &&
+        file.world_size - 1 <= PF_RANK_LIMIT)
+        matrix->operand->size = PF_MAX(matrix->operand->size, file.world_size);
     if (pf_read_matrix_mark(mark, &facts))
         take_facts(matrix, &facts);
     else
@@ -163,7 +168,7 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     } else if (matrix->needs_ranks) {
         if (pf_read_traffic(&matrix->source, record, &traffic, &spare))
             add_traffic(consumer, traffic);
-    } else if (matrix->sums || (pf_is_event(record) && !matrix->source.is_pivot)) {
+    } else if (matrix->sums || (pf_is_event(record) && !matrix->source.is_pivot && !pf_is_send(&matrix->source, record))) {
         take_any_cell(matrix, record);
     } else {
         pf_put(&matrix->held.consumer, record);

@@ -19,13 +19,15 @@ test_a_clone_installs() {
 
 test_a_build_without_the_optional_libraries() {
     tar xf "$ROOT/build/pf-$VERSION.tar.gz"
-    build "pf-$VERSION" install PREFIX="$PWD/prefix" HAS_CAIRO= HAS_ISAL= HAS_PCRE2= HAS_SQLITE= HAS_LOWDOWN= WERROR=1 >log
+    build "pf-$VERSION" install PREFIX="$PWD/prefix" HAS_CAIRO= HAS_ISAL= HAS_PCRE2= HAS_SQLITE= HAS_OTF2= HAS_LOWDOWN= WERROR=1 >log
     equal "$(grep -c '^Left out for want of' log)" 5
     runs_the_main_job "$PWD/prefix"
     [ ! -e prefix/bin/pf-timeline ]
     gzip <"$ROOT/examples/solver.pfw" >solver.gz
     exits 1 gzip 'prefix/bin/pf-parse solver.gz'
     exits 1 libpcre2-dev 'prefix/bin/pf-where /x/ /dev/null'
+    printf '\3BOTF2\0' >a.otf2
+    exits 1 libopen-trace-format2-dev 'prefix/bin/pf-parse a.otf2'
     sqlite3 a.sqlite 'CREATE TABLE t (x)'
     exits 1 libsqlite3-dev 'prefix/bin/pf-parse a.sqlite'
 
