@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -49,7 +50,7 @@ static size_t copy_from(struct pf_slice from, char *to, size_t size)
 static void count_progress(size_t size)
 {
     static _Atomic uint64_t read_from_files;
-    pf_progress("read", read_from_files += size, 0);
+    pf_progress("read", atomic_fetch_add(&read_from_files, size) + size, 0);
 }
 
 static size_t read_raw(struct pf_source *source, char *to, size_t size)

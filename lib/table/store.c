@@ -1,6 +1,7 @@
 #include "table/store.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <zstd.h>
 
 #include "io/file.h"
@@ -50,7 +51,7 @@ struct pf_stored pf_store_keep(struct pf_store *store, struct pf_batch *batch)
     if (!batch->account) {
         batch->account = store->held;
         batch->charge = sizeof *batch + batch->size + batch->prepared.capacity;
-        if ((*store->held += batch->charge) > WORTH_HUGE_PAGES)
+        if (atomic_fetch_add(store->held, batch->charge) > WORTH_HUGE_PAGES)
             pf_prefer_huge_pages();
     }
     return (struct pf_stored){.batch = batch};

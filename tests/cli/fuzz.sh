@@ -1,5 +1,4 @@
 # shellcheck shell=bash
-# Also under ThreadSanitizer.
 # Each fuzz target on its kept inputs, and on seeded changes of them.
 
 test_every_target_survives_its_inputs() {

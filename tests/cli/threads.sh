@@ -39,7 +39,6 @@ test_a_pipe_is_read_as_a_file_is() {
     pf-parse <trace.json | cmp - stdout
 }
 
-# The text writers have jobs of their own, and help with chunks while they wait for those.
 test_text_straight_from_chunks() {
     make-trace --spans 250000 >trace.json
     on_any_threads 0 'pf-parse trace.json --to tsv'

@@ -365,7 +365,7 @@ void pf_walk(struct pf_held *held, struct pf_consumer *out)
     *ground = (struct frame){.ts = INT64_MIN, .end = INT64_MAX, .covered_until = INT64_MAX};
     struct walk walk = {
         .held = held,
-        .stretches = {held, out, first == INT64_MAX ? 0 : first + facts->clock_base},
+        .stretches = {held, out, .origin = first == INT64_MAX ? 0 : first + facts->clock_base},
         .frames = ground,
         .top = ground,
         .last_frame = ground,
