@@ -47,6 +47,11 @@ const char *pf_get_wide_varint(const char *from, pf_uint *number)
     }
     uint64_t word = pf_load64(++from);
     bool is_long = (word & MORE_FOLLOWS) == MORE_FOLLOWS;
+    if (is_long && from[8] & 0x80 && !(from[9] & 0x80)) { /* as most reals are */
+        uint64_t high = (uint64_t)(from[8] & 0x7f) | (uint64_t)from[9] << 7;
+        *number = (pf_uint)high << 56 | gather_sevens(word);
+        return from + 10;
+    }
     pf_uint sum = is_long ? gather_sevens(word) : 0;
     from += is_long ? 8 : 0;
     for (unsigned shift = is_long ? 56 : 0; shift < 128; shift += 7) {

@@ -16,9 +16,9 @@ enum { PF_LINE_LIMIT = 64 << 20 };
 struct pf_lines {
     uint64_t number;  /* of the line in hand, from 1 */
     bool is_too_long; /* reading stopped because the next line is past the limit */
-    /* private */
-    struct pf_source *source;
     struct pf_buffer buffer;
+    /* private */
+    struct pf_source *source; /* NULL in a block */
     size_t taken;
     char terminator;
 };
@@ -27,6 +27,10 @@ struct pf_lines {
  * dropped. */
 struct pf_lines pf_lines_of(struct pf_source *source);
 void pf_lines_release(struct pf_lines *lines);
+
+/* Moves the next lines, of about `size` bytes, to a `block` that gives them on any thread, with
+ * their numbers. False if there are none. */
+bool pf_lines_set_aside(struct pf_lines *lines, size_t size, struct pf_lines *block);
 
 /* Reads on, and returns the end of the next line; NULL if there is none. */
 const char *pf_lines_refill(struct pf_lines *lines);
@@ -45,6 +49,14 @@ static inline bool pf_lines_next(struct pf_lines *lines, struct pf_slice *line)
         end--;
     *line = (struct pf_slice){start, (size_t)(end - start)};
     return true;
+}
+
+/* For a reader that walks a block's `buffer` itself: the next line, or NULL if none ends at `at`.
+ */
+static inline const char *pf_after_line_end(const struct pf_lines *block, const char *at)
+{
+    at += *at == '\r' && block->terminator == '\n';
+    return *at == block->terminator ? at + 1 : NULL;
 }
 
 static inline bool pf_is_blank(char byte)

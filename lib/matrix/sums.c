@@ -86,12 +86,7 @@ PF_INLINE void read_value(struct pf_value *value, const struct pf_batch *batch, 
 
 static void flush_cells(struct pf_sums *sums)
 {
-    struct pf_builder *builder = &sums->builder;
-    pf_builder_fill(builder, PF_COLUMN_KIND, PF_ROW);
-    pf_builder_fill(builder, PF_COLUMN_SCHEMA,
-                    pf_dict_append(&builder->dicts[PF_COLUMN_SCHEMA],
-                                   pf_encode_schema(&builder->entry, sums->schema)));
-    struct pf_batch *batch = pf_builder_seal(builder);
+    struct pf_batch *batch = pf_builder_seal_table(&sums->builder, sums->schema);
     pf_put_batch(&sums->rows, batch, sums->out);
     pf_batch_release(batch);
 }

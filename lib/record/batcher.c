@@ -135,6 +135,15 @@ size_t pf_builder_add_record(struct pf_builder *builder, const struct pf_record 
     return row;
 }
 
+struct pf_batch *pf_builder_seal_table(struct pf_builder *builder, const struct pf_schema *schema)
+{
+    pf_builder_fill(builder, PF_COLUMN_KIND, PF_ROW);
+    pf_builder_fill(builder, PF_COLUMN_SCHEMA,
+                    pf_dict_append(&builder->dicts[PF_COLUMN_SCHEMA],
+                                   pf_encode_schema(&builder->entry, schema)));
+    return pf_builder_seal(builder);
+}
+
 void pf_batcher_flush(struct pf_batcher *batcher)
 {
     if (!batcher->builder.count)

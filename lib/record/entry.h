@@ -32,7 +32,7 @@ PF_INLINE uint64_t pf_read_number(struct pf_cursor *cursor)
     return pf_cursor_move(cursor, at) ? number : 0;
 }
 
-static inline pf_uint pf_read_wide_number(struct pf_cursor *cursor)
+PF_INLINE pf_uint pf_read_wide_number(struct pf_cursor *cursor)
 {
     pf_uint number;
     return pf_cursor_move(cursor, pf_get_wide_varint(cursor->at, &number)) ? number : 0;
@@ -158,12 +158,18 @@ PF_INLINE struct pf_cursor pf_values_of(const struct pf_batch *batch, size_t row
 /* Reads the type, and a number whole. For a text or a path it returns the id instead. */
 PF_INLINE uint64_t pf_read_value(struct pf_cursor *cursor, struct pf_value *value)
 {
-    pf_uint item = PF_LIKELY(*cursor->at) ? pf_read_number(cursor) : pf_read_wide_number(cursor);
-    uint64_t payload = (uint64_t)(item >> PF_TYPE_BITS);
+    uint64_t item, payload;
+    if (PF_LIKELY(*cursor->at)) {
+        payload = (item = pf_read_number(cursor)) >> PF_TYPE_BITS;
+        value->integer = (int64_t)pf_unzigzag(payload);
+    } else {
+        pf_uint wide = pf_read_wide_number(cursor);
+        item = (uint64_t)wide;
+        payload = (uint64_t)(wide >> PF_TYPE_BITS);
+        value->integer = pf_wide_unzigzag(wide >> PF_TYPE_BITS);
+    }
     value->type = (enum pf_type)(item & PF_TYPE_MASK);
     if (value->type == PF_REAL)
         value->real = pf_real_of_bits(__builtin_bswap64(payload));
-    else
-        value->integer = pf_wide_unzigzag(item >> PF_TYPE_BITS);
     return payload;
 }

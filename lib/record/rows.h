@@ -8,6 +8,9 @@
 size_t pf_builder_add_record(struct pf_builder *builder, const struct pf_record *record,
                              bool keeps_order);
 
+/* Seals rows of numbers: PF_ROWs for which the caller has set only the values and their places. */
+struct pf_batch *pf_builder_seal_table(struct pf_builder *builder, const struct pf_schema *schema);
+
 /* Collects records into batches, marks apart. Set the first two; the rest starts zeroed. */
 struct pf_batcher {
     void (*take)(struct pf_consumer *owner, struct pf_batch *batch); /* borrows the batch */

@@ -176,3 +176,27 @@ test_batches_give_what_records_give() {
         done
     done
 }
+
+test_blocks_of_a_table() {
+    local ending
+    # A quoted cell of many lines that look like rows, a remark, a bad row, and no last newline.
+    awk 'BEGIN { print "src,dst,value"
+                 for (i = 0; i < 200000; i++)
+                     print i == 50000 ? "1,2,\"3" : i == 120000 ? "4\"" : i == 150000 ? "# remark" : \
+                           i == 190000 ? "1,2" : i == 25000 ? "9999999999,1,1" : \
+                           i "," i % 97 "," i % 13 ".25" }' | head -c -1 >lf.csv
+    sed 's/$/\r/' lf.csv >crlf.csv
+    tr '\n' '\r' <lf.csv >cr.csv
+    for ending in lf crlf cr; do
+        exits 3 'line 190002: 2 cells' "pf-parse -j 1 $ending.csv"
+        mv stdout one.pf
+        exits 3 'line 190002: 2 cells' "pf-parse -j 4 $ending.csv"
+        cmp stdout one.pf
+        exits 3 '' "pf-parse --no-cache $ending.csv | pf-cat --fields src,dst,value --to tsv"
+        mv stdout expected
+        exits 3 '' 'pf-cat --fields src,dst,value --to tsv one.pf'
+        cmp stdout expected
+        [ "$(tail -n 1 stdout)" = $'199999\t82\t7.25' ]
+        exits 3 'line 25002' 'pf-matrix one.pf'
+    done
+}

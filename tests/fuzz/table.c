@@ -14,7 +14,8 @@ struct reading {
 static void write_stream(void *context)
 {
     struct reading *reading = context;
-    struct pf_consumer *writer = pf_writer_open(reading->sink, false);
+    /* Standalone, as the two ways need not cut the rows into the same batches. */
+    struct pf_consumer *writer = pf_writer_open(reading->sink, true);
     fuzz_import(&pf_csv_format, (struct pf_import_options){.no_cache = reading->no_cache},
                 reading->input, writer);
     pf_close(writer);

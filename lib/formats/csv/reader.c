@@ -1,23 +1,26 @@
 /* CSV and TSV files. A sample of the first rows gives the syntax, the header and the column types.
- * libcsv splits the rows, except those of plain numbers, which are parsed in place for speed. */
+ * libcsv splits the rows, except those of plain numbers, which workers parse in place. */
 #include <fnmatch.h>
 
-#include "base/digits.h"
-#include "formats/csv/column.h"
+#include "formats/csv/plain.h"
 #include "formats/import.h"
-#include "io/lines.h"
+#include "io/workers.h"
+#include "record/rows.h"
 #include "record/table_fields.h"
 
-enum { SAMPLE_SIZE = 1 << 20, TEXT_BUDGET = 4 << 20 };
+enum { SAMPLE_SIZE = 1 << 20, BLOCK_SIZE = 256 * 1024, TEXT_BUDGET = 4 << 20 };
 
 struct reader {
     struct pf_import *import;
-    struct pf_lines lines;
     struct pf_splitter splitter;
+    unsigned long long row_line; /* on which the splitter's row starts */
+    size_t row_size;
     const struct pf_sample_row *header; /* NULL if there is none */
     struct pf_csv_columns columns;
-    char separator;
     bool may_be_plain;
+    struct pf_plain_table plain;
+    struct pf_plain_table as_sampled; /* for workers, as a later cell may prove a decimal mark */
+    struct pf_rows rows;
     struct pf_pool *names, *texts;
     const struct pf_schema *schema;
     struct pf_value *values;
@@ -28,54 +31,6 @@ static void put_row(struct reader *reader, uint64_t line)
     struct pf_record row = pf_row(reader->schema, reader->values);
     reader->values[reader->schema->count - 1].integer = line;
     pf_import_put(reader->import, &row);
-}
-
-/* Moves past an exponent as printf writes it, such as e-07. 0 if there is none. */
-PF_INLINE int take_exponent(const char **at)
-{
-    const char *sign = *at + 1;
-    if ((**at != 'e' && **at != 'E') || (*sign != '-' && *sign != '+') || !pf_is_digit(sign[1]) ||
-        !pf_is_digit(sign[2]))
-        return 0;
-    *at = sign + 3;
-    return (*sign == '-' ? -1 : 1) * (10 * (sign[1] - '0') + sign[2] - '0');
-}
-
-PF_INLINE bool take_plain_number(const char **at, const struct pf_csv_column *column,
-                                 struct pf_value *value)
-{
-    const char *start = *at;
-    uint64_t whole, fraction;
-    if (!pf_take_decimal(at, &whole))
-        return false;
-    if (PF_LIKELY(**at != '.')) {
-        value->type = PF_INTEGER;
-        value->integer = whole;
-        return true;
-    }
-    const char *decimals = ++*at;
-    if (column->format.proven_mark != '.' || !pf_take_decimal(at, &fraction))
-        return false;
-    struct pf_decimal number = {
-        .digits = (pf_int)((pf_uint)whole * pf_powers_of_ten[*at - decimals] + fraction),
-        .exponent = (int)(decimals - *at)};
-    number.exponent += take_exponent(at);
-    value->type = PF_REAL;
-    value->real = pf_decimal_real(number, pf_slice_between(start, *at));
-    return true;
-}
-
-PF_INLINE bool take_plain_row(struct reader *reader, struct pf_slice line)
-{
-    const char *at = line.bytes;
-    size_t last = reader->columns.count - 1;
-    for (size_t i = 0; take_plain_number(&at, &reader->columns.items[i], &reader->values[i]); i++) {
-        if (i == last)
-            return at == line.bytes + line.size;
-        if (*at++ != reader->separator)
-            break;
-    }
-    return false;
 }
 
 /* As after `cat a.csv b.csv`. */
@@ -135,31 +90,77 @@ static void take_row(struct reader *reader, unsigned long long line)
                        pf_plural((int64_t)count), reader->header ? "header" : "table", width);
 }
 
+static void split_line(struct reader *reader, struct pf_slice line, uint64_t number)
+{
+    if (!reader->splitter.is_in_row) {
+        reader->row_line = number;
+        reader->row_size = 0;
+    }
+    reader->row_size += line.size + 1;
+    if (pf_split_line(&reader->splitter, line))
+        take_row(reader, reader->row_line);
+}
+
+static bool goes_on(const struct reader *reader)
+{
+    return !reader->import->facts.is_cut && reader->row_size <= PF_LINE_LIMIT;
+}
+
+struct block {
+    struct pf_job job;
+    struct reader *reader;
+    struct pf_lines lines;
+    struct pf_batch *batch; /* NULL unless every line is a plain row */
+};
+
+static void parse_plain_rows(struct pf_job *job)
+{
+    struct block *block = (struct block *)job;
+    const struct reader *reader = block->reader;
+    if (reader->may_be_plain && (block->batch = pf_plain_rows(&reader->as_sampled, block->lines)))
+        pf_prepare_batch(reader->import->out, block->batch);
+}
+
+static void put_block(struct pf_job *job)
+{
+    struct block *block = (struct block *)job;
+    struct reader *reader = block->reader;
+    if (block->batch && !reader->splitter.is_in_row && goes_on(reader)) {
+        reader->import->facts.records += (int64_t)block->batch->count;
+        pf_put_batch(&reader->rows, block->batch, reader->import->out);
+    } else {
+        for (struct pf_slice line; goes_on(reader) && pf_lines_next(&block->lines, &line);)
+            if (reader->may_be_plain && !reader->splitter.is_in_row &&
+                pf_plain_row(&reader->plain, line, reader->values))
+                put_row(reader, block->lines.number);
+            else
+                split_line(reader, line, block->lines.number);
+    }
+    pf_batch_release(block->batch);
+    pf_lines_release(&block->lines);
+    free(block);
+}
+
 static void read_rows(struct reader *reader, uint64_t first_line)
 {
-    struct pf_import *import = reader->import;
-    struct pf_splitter *splitter = &reader->splitter;
-    unsigned long long row_line = 0;
-    size_t row_size = 0;
-    for (struct pf_slice line; !import->facts.is_cut && row_size <= PF_LINE_LIMIT &&
-                               pf_lines_next(&reader->lines, &line);) {
-        if (PF_UNLIKELY(reader->lines.number < first_line))
-            continue;
-        if (PF_LIKELY(!splitter->is_in_row)) {
-            row_line = reader->lines.number;
-            row_size = 0;
-            if (reader->may_be_plain && take_plain_row(reader, line)) {
-                put_row(reader, row_line);
-                continue;
-            }
-        }
-        row_size += line.size + 1;
-        if (pf_split_line(splitter, line))
-            take_row(reader, row_line);
+    struct pf_lines lines = pf_lines_of(reader->import->source), next;
+    struct pf_queue queue = {0};
+    for (struct pf_slice line; lines.number + 1 < first_line && pf_lines_next(&lines, &line);)
+        continue;
+    /* The first block has the header, and so goes line by line: it had better be short. */
+    for (size_t size = 1; goes_on(reader) && pf_lines_set_aside(&lines, size, &next);
+         size = BLOCK_SIZE) {
+        struct block *block = PF_NEW(struct block);
+        *block = (struct block){{.run = parse_plain_rows, .finish = put_block}, reader, next, NULL};
+        pf_queue_submit(&queue, &block->job);
     }
-    pf_import_check_lines(import, &reader->lines);
-    if (splitter->is_in_row)
-        pf_import_cut(import, "line %llu: a quote opens here, and is not closed", row_line);
+    pf_queue_drain(&queue);
+    if (goes_on(reader))
+        pf_import_check_lines(reader->import, &lines);
+    if (reader->splitter.is_in_row)
+        pf_import_cut(reader->import, "line %llu: a quote opens here, and is not closed",
+                      reader->row_line);
+    pf_lines_release(&lines);
 }
 
 static void name_fields(struct reader *reader)
@@ -183,23 +184,25 @@ static void name_fields(struct reader *reader)
 static void read_csv(struct pf_import *import, const struct pf_sample *sample,
                      struct pf_csv_start start)
 {
-    struct reader reader = {.import = import,
-                            .lines = pf_lines_of(import->source),
-                            .header = start.header,
-                            .separator = sample->syntax.separator,
-                            .names = pf_pool_new(),
-                            .texts = pf_pool_new()};
+    struct reader reader = {
+        .import = import, .header = start.header, .names = pf_pool_new(), .texts = pf_pool_new()};
     reader.columns = pf_csv_columns_of(sample, start, reader.names);
     pf_splitter_init(&reader.splitter, sample->syntax);
     name_fields(&reader);
+    struct pf_csv_column *sampled = pf_allocate(reader.columns.count, sizeof *sampled);
+    memcpy(sampled, reader.columns.items, reader.columns.count * sizeof *sampled);
+    reader.plain =
+        (struct pf_plain_table){reader.columns.items, reader.schema, sample->syntax.separator};
+    reader.as_sampled = (struct pf_plain_table){sampled, reader.schema, sample->syntax.separator};
     /* The header comes by again, and is left out as a repeat. */
     read_rows(&reader, (start.header ? start.header : &sample->rows.items[start.body])->line);
+    free(sampled);
     free(reader.values);
     pf_splitter_release(&reader.splitter);
     pf_csv_columns_release(&reader.columns);
     pf_pool_free(reader.texts);
     pf_pool_free(reader.names);
-    pf_lines_release(&reader.lines);
+    pf_rows_release(&reader.rows);
 }
 
 /* If the file goes on after `start`, its unfinished last line is left out. */
