@@ -16,6 +16,9 @@ static inline char *pf_linked_fields(const struct pf_record *mark)
                                                      : NULL;
 }
 
+/* Those that tell what is around a launch. Only device work has them. */
+#define PF_LAUNCH_FIELDS "launch_path operator shapes module annotation step"
+
 #define PF_WAIT "wait"
 #define PF_LINK_STEP "step"
 #define PF_LAUNCH_DELAY "launch_delay"
