@@ -54,5 +54,5 @@ bundle: all
 	$(TAR) -C build/bundle -czf build/$(BUNDLE).tar.gz $(BUNDLE)
 
 # Not among the default tests, as it compiles pf several times over.
-test-packages: dist deb bundle
+test-packages: dist deb bundle test-programs
 	@tests/run $(wildcard tests/packages/*.sh)
