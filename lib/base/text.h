@@ -27,5 +27,10 @@ size_t pf_display_width(struct pf_slice text);
 /* Whether `word` is one of `words`, which spaces part, in any letter case. */
 bool pf_is_among(struct pf_slice word, const char *words);
 
+static inline bool pf_starts_in_any_case(struct pf_slice text, const char *prefix)
+{
+    return text.size >= strlen(prefix) && strncasecmp(text.bytes, prefix, strlen(prefix)) == 0;
+}
+
 /* Insertions, deletions and changes that turn one short word into the other. */
 size_t pf_edit_distance(struct pf_slice a, struct pf_slice b);

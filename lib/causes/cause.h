@@ -24,3 +24,4 @@ struct pf_linkage {
 };
 
 struct pf_cause *pf_device_work_open(struct pf_linkage *linkage);
+struct pf_cause *pf_mpi_open(struct pf_linkage *linkage);

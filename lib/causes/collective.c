@@ -26,6 +26,13 @@ const char *pf_collective_name(enum pf_collective collective)
     return collective_names[collective];
 }
 
+bool pf_is_lone_mpi_call(struct pf_slice name)
+{
+    return pf_starts_in_any_case(name, "MPI_") && !pf_starts_in_any_case(name, "MPI_All") &&
+           !pf_starts_in_any_case(name, "MPI_Barrier") &&
+           !pf_starts_in_any_case(name, "MPI_Reduce_scatter");
+}
+
 void pf_name_tests_init(struct pf_name_tests *tests, const char *pattern)
 {
     *tests = (struct pf_name_tests){0};

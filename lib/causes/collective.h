@@ -27,6 +27,9 @@ static inline enum pf_collective pf_collective_of(struct pf_value word)
                                 : PF_NOT_SYNCHRONISING;
 }
 
+/* Whether this is the name of a call of MPI's in which ranks are not known to meet. */
+bool pf_is_lone_mpi_call(struct pf_slice name);
+
 struct pf_name_tests {
     struct pf_regex *pattern; /* the user's, or NULL */
     regex_t mpi;

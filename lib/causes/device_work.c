@@ -9,6 +9,7 @@
 #include "causes/launch.h"
 #include "record/dialect_fields.h"
 #include "record/link_fields.h"
+#include "record/message_fields.h"
 #include "record/picker.h"
 #include "table/payload.h"
 
@@ -25,11 +26,12 @@ enum field {
     REGION,
     SHAPES,
     FORWARD,
-    BACKWARD
+    BACKWARD,
+    COMM
 };
-static const char *const field_names[] = {PF_DEVICE,     PF_CLASS,       PF_BYTES,   PF_COLLECTIVE,
-                                          PF_GROUP_SIZE, PF_CORRELATION, PF_QUEUES,  PF_REGION,
-                                          PF_SHAPES,     PF_FORWARD,     PF_BACKWARD};
+static const char *const field_names[] = {PF_DEVICE,     PF_CLASS,       PF_BYTES,    PF_COLLECTIVE,
+                                          PF_GROUP_SIZE, PF_CORRELATION, PF_QUEUES,   PF_REGION,
+                                          PF_SHAPES,     PF_FORWARD,     PF_BACKWARD, PF_COMM};
 
 /* Of a span that matters here. */
 struct note {
@@ -93,6 +95,14 @@ struct device_work {
     } all, unlaunched;
 };
 
+/* Where a trace has communicators, the waits in MPI's calls come from their times: see mpi/run.h.
+ * Elsewhere, only those of its collectives can be found, from their durations. */
+static bool is_left_to_mpi(const struct pf_batch *batch, size_t row, const struct pf_picked *fields)
+{
+    return pf_picked_has(fields, COMM) ||
+           pf_is_lone_mpi_call(pf_decode_label(pf_batch_entry(batch, PF_COLUMN_LABEL, row)).name);
+}
+
 static void prepare(const struct pf_batch *batch, struct pf_terms *terms, struct pf_buffer *notes)
 {
     struct pf_picker picker = pf_picker(batch, field_names, PF_COUNT(field_names));
@@ -111,6 +121,8 @@ static void prepare(const struct pf_batch *batch, struct pf_terms *terms, struct
                             .forward = pf_picked_number(&fields, FORWARD, NONE),
                             .backward = pf_picked_number(&fields, BACKWARD, NONE),
                             .shapes = pf_term_of_text(terms, pf_picked_text_id(&fields, SHAPES))};
+        if (note.communicates && !note.is_work && is_left_to_mpi(batch, row, &fields))
+            continue;
         if (pf_picked_has(&fields, QUEUES))
             note.queues = pf_collective_named(pf_picked_text(&picker, &fields, QUEUES));
         if (note.region)

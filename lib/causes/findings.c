@@ -2,6 +2,7 @@
 #include "causes/findings.h"
 
 #include "record/link_fields.h"
+#include "record/message_fields.h"
 
 static const struct {
     const char *name;
@@ -16,10 +17,14 @@ static const struct {
     [PF_FOUND_LAUNCH_DELAY] = {PF_LAUNCH_DELAY, PF_TIME},
     [PF_FOUND_WAIT] = {PF_WAIT, PF_TIME},
     [PF_FOUND_CAUSE] = {"cause", PF_TEXT},
-    [PF_FOUND_WAITS_FOR] = {"waits_for", PF_INTEGER},
+    [PF_FOUND_WAITS_FOR] = {PF_WAITS_FOR, PF_INTEGER},
     [PF_FOUND_BUS_BANDWIDTH] = {"bus_bandwidth", PF_INTEGER},
     [PF_FOUND_LAUNCHED] = {PF_LAUNCHED, PF_TIME},
     [PF_FOUND_LAUNCHER] = {PF_LAUNCHER, PF_INTEGER},
+    [PF_FOUND_SENT] = {PF_SENT, PF_TIME},
+    [PF_FOUND_AWAITED_THREAD] = {PF_AWAITED_THREAD, PF_INTEGER},
+    [PF_FOUND_FINAL_WAIT] = {PF_FINAL_WAIT, PF_TIME},
+    [PF_FOUND_LAST_RANK] = {PF_LAST_RANK, PF_INTEGER},
 };
 
 struct pf_findings pf_findings_new(struct pf_store *store, struct pf_spill glossary_spill)
@@ -32,6 +37,7 @@ void pf_findings_release(struct pf_findings *findings)
 {
     pf_table_free(findings->table);
     pf_glossary_release(&findings->glossary);
+    pf_shifts_release(&findings->shifts);
     pf_builder_release(&findings->builder);
 }
 
@@ -122,6 +128,10 @@ struct pf_batch *pf_findings_for(struct pf_findings *findings, const struct pf_b
         PF_PUSH(*rows) = (uint32_t)(row->key.major - first);
         for (row = pf_table_next(table); row; row = pf_table_next_in_group(table, PF_KEY_MAJOR))
             merge(&finding, row->payload);
+        if (finding.fields >> PF_FOUND_LAUNCHED & 1 && findings->shifts.list.count)
+            finding.values[PF_FOUND_LAUNCHED] += pf_shift_of(
+                &findings->shifts,
+                pf_decode_part(pf_batch_entry(batch, PF_COLUMN_PART, PF_LAST(*rows))).rank);
         add_row(findings, &finding, batch, PF_LAST(*rows));
     }
     return rows->count ? pf_builder_seal(&findings->builder) : NULL;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "causes/glossary.h"
+#include "causes/shifts.h"
 #include "table/table.h"
 
 /* In the order that they take in a record. findings.c has their names and types. */
@@ -20,6 +21,10 @@ enum pf_found_field {
     PF_FOUND_BUS_BANDWIDTH,
     PF_FOUND_LAUNCHED,
     PF_FOUND_LAUNCHER,
+    PF_FOUND_SENT,
+    PF_FOUND_AWAITED_THREAD,
+    PF_FOUND_FINAL_WAIT,
+    PF_FOUND_LAST_RANK,
     PF_FOUND_FIELDS,
 };
 
@@ -46,6 +51,7 @@ static inline void pf_finding_set_term(struct pf_finding *finding, enum pf_found
 struct pf_findings {
     struct pf_table *table;
     struct pf_glossary glossary;
+    struct pf_shifts shifts;
     unsigned fields; /* of all findings together */
     struct pf_builder builder;
 };

@@ -9,7 +9,7 @@
 #include "record/mark.h"
 #include "table/backlog.h"
 
-static struct pf_cause *(*const kinds[])(struct pf_linkage *) = {pf_device_work_open};
+static struct pf_cause *(*const kinds[])(struct pf_linkage *) = {pf_device_work_open, pf_mpi_open};
 
 enum { KINDS = PF_COUNT(kinds) };
 
@@ -104,6 +104,12 @@ static void amend(struct pf_job *job)
     if (amending->additions)
         amending->result =
             pf_batch_amend(amending->batch, amending->additions, amending->rows.items);
+    const struct pf_shifts *shifts = &amending->linker->linkage.findings.shifts;
+    if (shifts->list.count) {
+        struct pf_batch *amended = amending->result;
+        amending->result = pf_shift_batch(shifts, amended ? amended : amending->batch);
+        pf_batch_release(amended);
+    }
     pf_prepare_batch(amending->linker->out, amending->result ? amending->result : amending->batch);
 }
 
@@ -135,7 +141,7 @@ static void release_mark(struct pf_consumer *amender, const struct pf_record *ma
 {
     struct linker *linker = PF_OWNER(struct linker, amender, amender);
     pf_queue_drain(&linker->queue);
-    pf_put(linker->out, mark);
+    pf_put_shifted_mark(&linker->linkage.findings.shifts, mark, linker->out);
 }
 
 static void finish_findings(struct linker *linker)

@@ -20,12 +20,20 @@ static inline char *pf_linked_fields(const struct pf_record *mark)
 #define PF_LAUNCH_FIELDS "launch_path operator shapes module annotation step"
 
 #define PF_WAIT "wait"
+#define PF_WAITS_FOR "waits_for"
 #define PF_LINK_STEP "step"
 #define PF_LAUNCH_DELAY "launch_delay"
 
 /* On device work that has a launch: when that began, and its pf_thread_key(). */
 #define PF_LAUNCHED ".launched"
 #define PF_LAUNCHER ".launcher"
+
+/* On an MPI call that waits, from its start: the pf_thread_key() of the thread that it waits for.
+ */
+#define PF_AWAITED_THREAD ".awaited_thread"
+/* MPI_Finalize has these in place of `wait` and `waits_for`, as no work is lost there. */
+#define PF_FINAL_WAIT ".final_wait"
+#define PF_LAST_RANK ".last_rank"
 
 /* Tells the threads of a file apart. Its upper half is equal on those of one process, and not 0. */
 static inline int64_t pf_thread_key(struct pf_slice thread_entry)

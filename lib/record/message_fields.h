@@ -26,5 +26,12 @@
 /* 1 on a collective in which this rank receives no data, and so need wait for none. */
 #define PF_RECEIVES_NOTHING ".receives_nothing"
 
+/* Equal for the messages that MPI keeps in order: the nth send meets the nth receive posted. */
+static inline int64_t pf_channel_key(int64_t src, int64_t dst, uint64_t comm_hash, int64_t tag)
+{
+    return (int64_t)pf_hash_mix(pf_hash_mix((uint64_t)src << 32 | (uint32_t)dst, comm_hash),
+                                (uint64_t)tag);
+}
+
 /* pf-link adds this to a receive: the time from the `ts` of the send to its own. */
 #define PF_SENT ".sent"

@@ -1,0 +1,253 @@
+# shellcheck shell=bash
+# Who waits for whom in an MPI run, and its critical path.
+# shellcheck source=tests/mpi.sh
+. "$ROOT/tests/mpi.sh"
+
+linked() {
+    pf-parse "$1" | pf-nest | pf-link
+}
+
+waits() {
+    linked run | pick 'has(wait)' rank,name,wait,cause,waits_for
+}
+
+test_late_senders_and_receivers() {
+    archive run 3 <<'EOF'
+0 50-51 MPI_Send send 1 0 7 8
+1 10-52 MPI_Recv recv 0 0 7 8
+1 60-95 MPI_Ssend send 2 0 7 8
+2 90-96 MPI_Recv recv 1 0 7 8
+0 100-101 MPI_Send send 2 0 7 8
+2 150-151 MPI_Recv recv 0 0 7 8
+EOF
+    prints waits <<'EOF'
+1|MPI_Recv|40.000|late_sender|0
+1|MPI_Ssend|30.000|late_receiver|2
+EOF
+    prints 'linked run | pf-matrix --row rank --col waits_for --value wait --to tsv' <<'EOF'
+src|dst|value_us
+1|0|40.000
+1|2|30.000
+EOF
+    equal "$(linked run | pf-link | pick 'has(wait)' rank,name,wait,cause,waits_for)" "$(waits)"
+}
+
+test_messages_match_by_communicator_tag_and_order_of_posting() {
+    archive run 2 <<'EOF'
+comm 1 1 0
+0 10-11 MPI_Send send 1 0 3 8
+0 20-21 MPI_Send send 0 1 3 8
+0 30-31 MPI_Send send 1 0 4 8
+0 70-71 MPI_Send send 1 0 3 8
+1 1-2 MPI_Irecv post 100
+1 3-4 MPI_Irecv post 200
+1 5-72 MPI_Wait irecv 0 0 3 8 200
+1 73-74 MPI_Wait irecv 0 0 3 8 100
+1 75-76 MPI_Recv recv 0 0 4 8
+1 77-78 MPI_Recv recv 1 1 3 8
+EOF
+    equal "$(waits | xargs)" '1 MPI_Wait 65.000 late_sender 0'
+}
+
+test_a_call_has_its_longest_wait_and_a_test_has_none() {
+    archive run 4 <<'EOF'
+0 1-2 MPI_Irecv post 1
+0 3-4 MPI_Irecv post 2
+0 5-6 MPI_Isend isend 3 0 0 8 3
+0 10-100 MPI_Waitall irecv 1 0 0 8 1; irecv 2 0 0 8 2; done 3
+1 60-61 MPI_Send send 0 0 0 8
+2 40-41 MPI_Send send 0 0 0 8
+3 90-91 MPI_Recv recv 0 0 0 8
+0 110-110 MPI_Isend isend 1 0 0 8 3
+0 110-110 MPI_Isend isend 2 0 0 8 1
+0 110-150 MPI_Waitall done 1; done 3
+1 120-121 MPI_Recv recv 0 0 0 8
+2 140-141 MPI_Recv recv 0 0 0 8
+3 200-201 MPI_Irecv post 1
+3 202-230 MPI_Test irecv 2 0 0 8 1
+2 220-221 MPI_Send send 3 0 0 8
+EOF
+    prints waits <<'EOF'
+0|MPI_Waitall|50.000|late_sender|1
+0|MPI_Waitall|30.000|late_receiver|2
+EOF
+}
+
+test_threads_of_a_rank_share_a_channel() {
+    archive run 2 <<'EOF'
+0.1 10-11 MPI_Send send 1 0 0 8
+0 50-51 MPI_Send send 1 0 0 8
+1 5-12 MPI_Recv recv 0 0 0 8
+1 20-52 MPI_Recv recv 0 0 0 8
+EOF
+    equal "$(waits | cut -f 3 | xargs)" '5.000 30.000'
+}
+
+test_collectives_wait_by_their_kind_and_communicator() {
+    archive run 4 <<'EOF'
+comm 1 3 0
+0 10-50 MPI_Barrier collective barrier 1 9 0 0
+3 40-50 MPI_Barrier collective barrier 1 9 0 0
+0 100-130 MPI_Bcast collective bcast 0 2 0 8
+1 125-130 MPI_Bcast collective bcast 0 2 0 8
+2 120-121 MPI_Bcast collective bcast 0 2 24 0
+3 115-130 MPI_Bcast collective bcast 0 2 0 8
+0 200-260 MPI_Reduce collective reduce 0 0 8 32
+1 250-251 MPI_Reduce collective reduce 0 0 8 0
+2 207-208 MPI_Reduce collective reduce 0 0 8 0
+3 230-231 MPI_Reduce collective reduce 0 0 8 0
+0 300-320 MPI_Allreduce collective allreduce 1 9 8 8
+3 311-320 MPI_Allreduce collective allreduce 1 9 8 8
+0 400-420 MPI_Alltoallv collective alltoallv 1 9 8 8
+3 411-420 MPI_Alltoallv collective alltoallv 1 9 8 8
+0 500-600 MPI_Finalize
+3 590-600 MPI_Finalize
+EOF
+    prints waits <<'EOF'
+0|MPI_Barrier|30.000|wait_barrier|3
+0|MPI_Bcast|20.000|late_broadcast|2
+0|MPI_Reduce|7.000|early_reduce|2
+0|MPI_Allreduce|11.000|wait_nxn|3
+3|MPI_Bcast|5.000|late_broadcast|2
+EOF
+    exits 0 '2 of 5 collectives lack some' "pf-parse run | pf-nest | pf-where 'rank != 1' | pf-link"
+}
+
+# The clock of rank 1 is 7 ms ahead, and that of rank 2, which never meets rank 0, is 2 ms ahead.
+test_clocks_are_aligned_across_communicators() {
+    archive run 3 <<'EOF'
+comm 1 0 1
+comm 2 1 2
+0 100-200 MPI_Barrier collective barrier 1 9 0 0
+1 7150-7200 MPI_Barrier collective barrier 1 9 0 0
+1 7300-7400 MPI_Barrier collective barrier 2 9 0 0
+2 2390-2400 MPI_Barrier collective barrier 2 9 0 0
+0 500-901 MPI_Recv recv 2 0 0 8
+2 2900-2901 MPI_Send send 0 0 0 8
+EOF
+    exits 0 'up to 7.00 ms, which is how far rank 0 was behind rank 1' 'linked run'
+    prints 'pick "has(wait)" rank,ts,offset,wait,waits_for <stdout' <<'EOF'
+0|7100.000|0.000|50.000|1
+0|7500.000|400.000|400.000|2
+1|7300.000|150.000|90.000|2
+EOF
+    equal "$(pf-info stdout --to tsv | cut -f 5 | xargs)" 'ts_us 7100.000 7150.000 7390.000'
+    mv stdout run.pf
+    equal "$(pf-link run.pf 2>&1 >/dev/null)" ''
+}
+
+test_clocks_that_nearly_agree_move_no_further_than_they_must() {
+    archive run 2 <<'EOF'
+0 100-5000 MPI_Barrier collective barrier 0 9 0 0
+1 50-97 MPI_Barrier collective barrier 0 9 0 0
+EOF
+    exits 0 'up to 3.00 us' 'linked run'
+    rm -r run
+    archive run 2 <<'EOF'
+0 100-110 MPI_Barrier collective barrier 0 9 0 0
+1 90-95 MPI_Barrier collective barrier 0 9 0 0
+0 190-195 MPI_Barrier collective barrier 0 9 0 0
+1 200-210 MPI_Barrier collective barrier 0 9 0 0
+EOF
+    exits 0 'drift apart' 'linked run'
+    equal "$(waits 2>/dev/null | cut -f 3 | xargs)" '5.000 5.000'
+}
+
+test_what_cannot_be_matched_is_told() {
+    archive run 2 <<'EOF'
+0 30-31 MPI_Send send 1 0 0 8
+0 40-41 MPI_Isend isend 1 0 0 8 1
+1 10-20 MPI_Recv recv 0 0 0 8
+1 50-51 MPI_Recv recv 0 0 9 8
+EOF
+    exits 0 '1 send and 1 receive have no other end.*1 message matched' 'linked run'
+    grep -q '1 of 1 messages arrived before they were sent' stderr
+    equal "$(waits 2>/dev/null | xargs)" '1 MPI_Recv 10.000 late_sender 0'
+    exits 0 'put pf-link in front' "pf-parse run | pf-nest | pf-where 'ts > 15us' | pf-link"
+    cp -r run again
+    exits 1 'link each run by itself' 'pf-parse run again | pf-nest | pf-link'
+}
+
+test_spilling_and_threads_change_nothing() {
+    needs_otf2
+    make-otf2 run 6 300
+    pf-parse run | pf-nest >run.pf
+    pf-link -j 1 run.pf >one.pf 2>notes
+    equal "$(cat notes)" ''
+    pf-link -j 4 --mem 2M run.pf | cmp - one.pf
+}
+
+test_real_wait_states() {
+    needs_shared && needs_otf2
+    for name in $(real_traces waits); do
+        awk -F '\t' 'NR == 1 { gsub(/_ns/, ""); split($0, causes) }
+            NR > 1 { for (i = 2; i <= NF; i++) print $1, causes[i] "\t" $i }' \
+            "$SHARED/otf2/expected/$name.waits.tsv" >"$name"
+        linked "$SHARED/otf2/$name" | pick 'has(wait)' rank,cause,wait |
+            awk '{ printf "%s %s\t%.0f\n", $1, $2, $3 * 1000 }' >actual
+        agrees 1000 0.001 "$name" actual
+    done
+}
+
+test_real_matches() {
+    needs_shared && needs_otf2
+    tail -n +2 "$SHARED/otf2/expected/summary.tsv" | while read -r name _ _ _ _ _ _ sends receives matched _; do
+        linked "$SHARED/otf2/$name" 2>notes >/dev/null
+        if ((sends + receives > 2 * matched)); then
+            grep -q "$((sends - matched)) sends and $((receives - matched)) rec.* $matched messages matched" notes
+        elif grep 'no other end' notes; then
+            fail "in $name"
+        fi
+    done
+}
+
+# sum_of CAUSE: in milliseconds, from linked records.
+sum_of() {
+    pick "cause==\"$1\"" wait | awk '{ sum += $1 } END { printf "%.0f\n", sum / 1000 }'
+}
+
+test_real_clocks_that_disagree() {
+    needs_shared && needs_otf2
+    exits 0 'aligned the ranks' "linked $SHARED/otf2/eztrace-late"
+    late=$(sum_of late_sender <stdout)
+    ((late >= 475 && late <= 525)) || fail "late senders cost $late ms"
+}
+
+test_a_run_that_eztrace_records() {
+    needs_otf2
+    command -v eztrace >/dev/null || skip "no eztrace"
+    cat >late.c <<'EOF'
+#include <mpi.h>
+#include <unistd.h>
+
+int main(int argc, char **argv)
+{
+    int rank, data[25] = {0};
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    for (int i = 0; i < 4; i++) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        if (rank == 1) {
+            usleep(200000);
+            MPI_Send(data, 25, MPI_INT, 0, 0, MPI_COMM_WORLD);
+        } else {
+            MPI_Recv(data, 25, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        }
+    }
+    return MPI_Finalize();
+}
+EOF
+    mpicc late.c -o late
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    mpirun --oversubscribe --bind-to none --mca btl self,vader --mca oob_tcp_if_include lo \
+        --mca mpi_yield_when_idle 1 --mca pml_monitoring_enable 2 \
+        --mca pml_monitoring_enable_output 3 --mca pml_monitoring_filename counts \
+        -n 2 eztrace -t openmpi ./late >log 2>&1 || fail "$(cat log)"
+    equal "$(pf-parse late_trace | pf-matrix --to tsv | xargs)" 'src dst value 1 0 400'
+    linked late_trace >run.pf
+    equal "$(pick 'cause=="late_sender"' rank,waits_for <run.pf | uniq | xargs)" '0 1'
+    late=$(sum_of late_sender <run.pf)
+    ((late >= 600)) || fail "late senders cost $late ms"
+    sent=$(pf-parse counts.*.prof | pick 'src==1 && traffic=="external"' bytes)
+    ((sent >= 400)) || fail "Open MPI counted $sent bytes"
+}
