@@ -3,8 +3,10 @@
 #include "calls/clip.h"
 
 #include "base/units.h"
+#include "calls/by_launch.h"
 #include "expr/regex.h"
 #include "record/entry.h"
+#include "record/link_fields.h"
 #include "record/step.h"
 #include "record/thinned.h"
 #include "table/backlog.h"
@@ -19,6 +21,9 @@ struct clipper {
     struct pf_row_builder mark, fields;
     struct pf_window origins; /* the earliest and the latest of any file */
     int64_t longest_file;
+
+    struct pf_consumer *device_trimmer; /* for by_launch.h; NULL unless the stream is linked */
+    int64_t unlaunched;
 
     bool holds_files;
     struct pf_backlog held;
@@ -88,6 +93,14 @@ static void put_thinned_mark(struct clipper *clipper)
     pf_mark_put(&clipper->mark, clipper->out);
 }
 
+static bool is_wanted(const void *context, struct pf_slice name)
+{
+    const struct clipper *clipper = context;
+    const char *during = clipper->options->during;
+    return clipper->regex ? pf_regex_matches(clipper->regex, name)
+                          : during && pf_slice_is(name, during);
+}
+
 static void release_file(struct clipper *clipper)
 {
     clipper->most_calls = PF_MAX(clipper->most_calls, clipper->windows.count);
@@ -99,7 +112,12 @@ static void release_file(struct clipper *clipper)
     if (clipper->file_name.size)
         put_exclusions(clipper);
     clipper->file_name.size = 0;
-    pf_backlog_flush(&clipper->held, clipper->trimmer);
+    struct pf_launch_clip by_launch = {&clipper->held,          &clipper->windows, clipper->trimmer,
+                                       clipper->device_trimmer, is_wanted,         clipper,
+                                       &clipper->unlaunched};
+    if (!clipper->device_trimmer || !clipper->windows.count || clipper->call_kind == PF_RANGE ||
+        !pf_clip_by_launch(&by_launch))
+        pf_backlog_flush(&clipper->held, clipper->trimmer);
     pf_trimmer_flush(clipper->trimmer);
     clipper->windows.count = 0;
 }
@@ -111,13 +129,6 @@ static void enter_file(struct clipper *clipper, struct pf_part part)
     release_file(clipper); /* a file that was cut short has no mark at its end */
     pf_append(&clipper->file_name, part.file);
     clipper->origin = part.origin;
-}
-
-static bool is_wanted(const struct clipper *clipper, struct pf_slice name)
-{
-    const char *during = clipper->options->during;
-    return clipper->regex ? pf_regex_matches(clipper->regex, name)
-                          : during && pf_slice_is(name, during);
 }
 
 static void add_call(struct clipper *clipper, enum pf_kind kind, int64_t ts, int64_t dur)
@@ -172,6 +183,13 @@ static void see_origin(struct clipper *clipper, int64_t origin)
     clipper->origins.end = PF_MAX(clipper->origins.end, origin);
 }
 
+static struct pf_consumer *open_trimmer(struct clipper *clipper, const pf_windows *windows)
+{
+    int64_t bin_length = clipper->options->bin_length;
+    return pf_trimmer_open(windows, bin_length, clipper->store,
+                           bin_length ? &clipper->binner : clipper->out);
+}
+
 static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct clipper *clipper = (struct clipper *)consumer;
@@ -179,6 +197,10 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     if (pf_is_mark(record, PF_MARK_LOOSE))
         pf_fail("clipping needs each track in order, but the records were %s; clip before that",
                 pf_loose_cause(record));
+    static struct pf_window all_time = {INT64_MIN, INT64_MAX};
+    static const pf_windows everything = {&all_time, 1, 1};
+    if (pf_is_mark(record, PF_MARK_LINKED) && clipper->options->during && !clipper->device_trimmer)
+        clipper->device_trimmer = open_trimmer(clipper, &everything);
     if (pf_has_dur(record->kind))
         see_origin(clipper, record->track->origin);
     else if (pf_read_file_mark(record, &facts) && facts.first <= facts.last)
@@ -251,7 +273,14 @@ static void close_clipper(struct pf_consumer *consumer)
         pf_fail("there is no call %zu of '%s': no file has more than %zu", options->call,
                 options->during, clipper->most_calls);
     tell_of_distant_starts(clipper);
+    if (clipper->unlaunched)
+        pf_note(
+            "left out %lld device event%s that ran in that time, but whose launch is not in the "
+            "trace; to go by the clock, clip before pf-link",
+            (long long)clipper->unlaunched, pf_plural(clipper->unlaunched));
     pf_close(clipper->trimmer);
+    if (clipper->device_trimmer)
+        pf_close(clipper->device_trimmer);
     pf_backlog_release(&clipper->held);
     pf_rows_release(&clipper->rows);
     pf_store_free(clipper->store);
@@ -292,8 +321,7 @@ struct pf_consumer *pf_clipper_open(const struct pf_clip_options *options, struc
                                 .origins = {INT64_MAX, INT64_MIN},
                                 .holds_files = options->during || options->is_inverted,
                                 .regex = regex};
-    clipper->trimmer = pf_trimmer_open(&clipper->windows, options->bin_length, clipper->store,
-                                       options->bin_length ? &clipper->binner : out);
+    clipper->trimmer = open_trimmer(clipper, &clipper->windows);
     pf_backlog_init(&clipper->held, clipper->store, NULL);
     if (!clipper->holds_files)
         PF_PUSH(clipper->windows) = options->window;

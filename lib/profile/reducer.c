@@ -251,9 +251,10 @@ static void count_wait(struct pf_reducer *reducer, const struct pf_record *span)
         return;
     reducer->wait_number++;
     reducer->is_charging = true;
-    charge(reducer, span);
+    struct pf_record wait = pf_waiting_part(&reducer->waits, span);
+    charge(reducer, &wait);
     if (has_callers)
-        pf_waits_visit_callers(&reducer->waits, span, charge, reducer);
+        pf_waits_visit_callers(&reducer->waits, &wait, charge, reducer);
     reducer->is_charging = false;
 }
 

@@ -6,7 +6,7 @@
 #include "record/field.h"
 
 struct pf_waits {
-    struct pf_field class;
+    struct pf_field class, wait;
     struct pf_stack stack; /* clear it at the end of a file */
     size_t outer_level;    /* of the outermost wait on the stack, or SIZE_MAX */
 };
@@ -17,6 +17,9 @@ void pf_waits_release(struct pf_waits *waits);
 /* Takes every span, and tells whether it waits. Only one that comes nested and in order
  * `has_callers`. */
 bool pf_waits_take(struct pf_waits *waits, const struct pf_record *span, bool has_callers);
+
+/* The part of a span that waits: as much as pf-link has found, or else all of it. */
+struct pf_record pf_waiting_part(struct pf_waits *waits, const struct pf_record *span);
 
 typedef void pf_wait_visitor(void *context, const struct pf_record *part);
 

@@ -144,6 +144,70 @@ test_thinned_collectives_get_no_wait() {
     equal "$(grep -c '"wait' stdout || true)" 0
 }
 
+# flow PHASE TS ID [STREAM]
+flow() {
+    echo "$1 ac2g $2 \"cat\":\"ac2g\",\"id\":$3,\"bp\":\"e\",${4:+\"pid\":0,}\"tid\":${4:-1}"
+}
+
+# The device is a step behind.
+behind() {
+    linked "$(annotation ProfilerStep#1 10 10)" "$(annotation ProfilerStep#2 20 10)" "$(annotation ProfilerStep#3 30 30)" \
+        "$(launch 11 5)" "$(flow s 11 5)" "$(launch 21 6)" "$(flow s 21 6)" "$(launch 31 7)" "$(flow s 31 7)" \
+        "$(call cudaGetDevice 25 1 8)" "$(flow f 25 8)" "$(kernel old 12 10 1)" \
+        "$(kernel a 22 13 5)" "$(flow f 22 5 7)" "$(kernel b 35 10 6)" "$(flow f 35 6 7)" "$(kernel c 45 10 7)" \
+        "$(flow f 45 7 7)" "$(device_span gpu_user_annotation of_b 35 10 0)" 2>/dev/null
+}
+
+test_clipping_keeps_what_a_step_launched() {
+    prints 'behind | pf-clip --during ProfilerStep#2 | pf-where "pid == 0 && kind != \"flow\"" |
+        pf-sort -k name | pf-cat --to tsv --fields name,ts,dur' <<'EOF'
+name|ts_us|dur_us
+b|35.000|10.000
+of_b|35.000|10.000
+EOF
+    equal "$(behind | pf-clip --outside --during ProfilerStep#2 | work name | xargs)" 'old a c'
+    equal "$(behind | pf-clip --during ProfilerStep#2 --every 10us | work name,bin | xargs)" 'b 20.000 b 30.000'
+    equal "$(behind | pf-clip --during b | work name,dur | xargs)" 'b 10.000'
+    exits 0 'left out 1 device event that ran in that time' 'behind | pf-clip --during ProfilerStep#1 | work name'
+    equal "$(cat stdout)" a
+}
+
+test_a_clipped_export_has_whole_arrows() {
+    prints 'behind | pf-clip --during ProfilerStep#2 | pf-cat --to chrome | pf-parse | pf-where "kind == \"flow\"" |
+        pf-cat --to tsv --fields phase,id | sort' <<'EOF'
+f|6
+phase|id
+s|6
+EOF
+}
+
+test_other_steps_are_not_idle_time() {
+    equal "$(behind | pf-clip --during '/#[13]/' 2>/dev/null | pf-overlap | awk '$2 == "0" && $6 { print $3, $5 }')" \
+        'compute 23.000'
+}
+
+test_collectives_of_a_clipped_step_can_be_lined_up() {
+    make-gpu-trace --slow 1 -o rank-0.json && make-gpu-trace --slow 1 --rank 1 -o rank-1.json
+    equal "$(pf-parse rank-?.json | pf-nest | pf-link | pf-clip --during ProfilerStep#2 | pf-skew --top 1 |
+        cut -f 1,2 | tail -n 1)" $'1\t12'
+}
+
+test_imbalance_leaves_out_only_the_waiting() {
+    local rank
+    for rank in 0 1; do
+        trace 'X step 1 100' "X work 1 $((rank ? 80 : 20))" "X MPI_Barrier $((rank ? 81 : 21)) $((rank ? 10 : 70))" \
+            >rank-$rank.json
+    done
+    pf-parse rank-?.json | pf-nest | pf-link >run.pf
+    prints 'pf-imbalance run.pf | awk -F"\t" "{ print \$1, \$4, \$NF }" | sort' <<'EOF'
+10.000 10.000 MPI_Barrier
+20.000 80.000 work
+40.000 100.000 step
+min_us max_us name
+EOF
+    equal "$(pf-where 'wait > 0' run.pf | pf-cat --to tsv --fields wait,cause,waits_for | tail -n 1)" $'60.000\twait_barrier\t1'
+}
+
 test_messages() {
     exits 0 'nothing to link: the input has no device work' 'linked "X a 1 2" | pf-reduce'
     equal "$(wc -l <stdout)" 2
@@ -168,6 +232,13 @@ test_real_runs_by_operator_and_step() {
         diff <(expected exact_by_operator "$run" | sort) <(by operator <rank.pf | sed -n 1,8p | sort) ||
             fail "$run by operator"
     done
+}
+
+test_a_real_step_that_the_device_ran_late() {
+    needs_shared
+    prints 'real_run mi300_resnet | pf-clip --during ProfilerStep#16 | by step' <<'EOF'
+0|895|22935.406|ProfilerStep#16
+EOF
 }
 
 test_real_collectives() {

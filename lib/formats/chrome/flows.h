@@ -10,6 +10,7 @@ struct pf_flows {
     struct pf_event_encoder *encoder;
     struct pf_table *waiting;
     struct pf_buffer text;
+    bool is_clipped; /* then all wait, and an arrow that lacks its start or its end is left out */
 };
 
 void pf_flows_put(struct pf_flows *flows, const struct pf_record *event);

@@ -4,9 +4,11 @@
 #include "formats/chrome/writer.h"
 
 #include "base/units.h"
+#include "calls/clip.h"
 #include "calls/stack.h"
 #include "formats/chrome/flows.h"
 #include "record/hidden_meta.h"
+#include "record/thinned.h"
 #include "record/trace.h"
 #include "table/backlog.h"
 
@@ -229,6 +231,8 @@ static void put_mark(struct chrome *chrome, const struct pf_record *mark)
         pf_put(&chrome->hidden_meta.consumer, &meta);
     } else if (!pf_read_file_mark(mark, &facts)) {
         chrome->is_loose |= pf_is_mark(mark, PF_MARK_LOOSE);
+        chrome->flows.is_clipped |= pf_is_mark(mark, PF_MARK_THINNED) &&
+                                    strcmp(pf_loose_cause(mark), PF_THINNED_BY_CLIP) == 0;
     } else if (chrome->is_loose) {
         pf_refuse_late_facts(&facts, PF_LATE_ALL);
     } else {
