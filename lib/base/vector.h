@@ -27,7 +27,7 @@ enum { PF_VECTOR_SIZE = 16 };
 
 #ifdef PF_HAVE_AVX2_COPIES
 #define PF_FOR_THIS_PROCESSOR(name) \
-    (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? name##_avx2 : name)
+    (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? name##_avx2 : (name))
 #else
 #define PF_FOR_THIS_PROCESSOR(name) name
 #endif

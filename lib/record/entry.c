@@ -53,7 +53,8 @@ struct pf_part pf_decode_part(struct pf_slice entry)
 static void append_id(struct pf_buffer *out, struct pf_thread_id id)
 {
     pf_append_varint(out, id.word.bytes ? id.word.size << 1 | 1 : pf_wide_zigzag(id.number) << 1);
-    pf_append(out, id.word);
+    if (id.word.bytes)
+        pf_append(out, id.word);
 }
 
 static struct pf_thread_id read_id(struct pf_cursor *cursor)

@@ -285,7 +285,7 @@ const struct pf_table_row *pf_table_peek(struct pf_table *table)
     bool is_first = !piece->batch;
     if (table->is_peeked)
         return &table->row;
-    if (piece->count > 1) {
+    if (!is_first && piece->count > 1) {
         pf_piece_take(piece, 1);
     } else {
         if (piece->count && last.text.size) { /* its batch may be freed */

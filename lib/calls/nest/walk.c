@@ -60,8 +60,7 @@ PF_INLINE void pop(struct walk *walk, int64_t *selves)
 static void pop_all(struct walk *walk)
 {
     while (walk->top > walk->frames)
-        pop(walk,
-            walk->stretch ? pf_builder_column(&walk->stretch->builder, PF_COLUMN_SELF) : NULL);
+        pop(walk, pf_builder_column(&walk->stretch->builder, PF_COLUMN_SELF));
 }
 
 PF_INLINE bool holds(const struct frame *frame, const struct visit *visit)
@@ -380,9 +379,10 @@ void pf_walk(struct pf_held *held, struct pf_consumer *out)
         else
             submit_stretch(&walk);
     }
-    pop_all(&walk);
-    if (walk.stretch)
+    if (walk.stretch) { /* else there were no events */
+        pop_all(&walk);
         submit_stretch(&walk);
+    }
     pf_stretches_finish(&walk.stretches);
     pf_dict_release(&walk.path);
     free(walk.frames);
