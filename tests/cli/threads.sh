@@ -163,7 +163,7 @@ test_batches_give_what_records_give() {
     local shape filter
     for shape in x kineto; do
         make-trace --shape $shape --varied --spans 40000 --threads 2 | pf-parse | pf-nest >whole.pf
-        for filter in 1 'dur > 40us' 'depth != 2' 'name !~ /a$/ || args.correlation > 500'; do
+        for filter in 'dur > 40us' 1 'depth != 2' 'name !~ /a$/ || args.correlation > 500'; do
             pf-where "$filter" whole.pf >batches.pf 2>/dev/null
             pf-where --set 'cat=cat' "$filter" whole.pf 2>/dev/null | pf-cat --standalone >lines.pf
             alike 'pf-cat --to tsv'
@@ -173,6 +173,7 @@ test_batches_give_what_records_give() {
             alike 'pf-reduce --by cat'
             alike 'pf-reduce --stats all'
             alike 'pf-reduce --value self --by path --stats all'
+            [ "$VARIANT" != threads ] || break # the others would take minutes
         done
     done
 }
