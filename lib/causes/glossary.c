@@ -4,7 +4,7 @@
 #include "record/entry.h"
 #include "table/payload.h"
 
-enum { REMEMBERED_TERMS = 32 * 1024 };
+enum { REMEMBERED_TERMS = 8 * 1024 };
 
 struct pf_terms pf_terms_of(const struct pf_batch *batch)
 {
@@ -19,7 +19,6 @@ void pf_terms_release(struct pf_terms *terms)
     free(terms->of_labels);
     free(terms->of_texts);
     free(terms->of_paths);
-    free(terms->defined.slots);
     free(terms->steps.items);
     pf_batch_paths_release(&terms->paths);
 }
@@ -27,10 +26,6 @@ void pf_terms_release(struct pf_terms *terms)
 static uint64_t define(struct pf_terms *terms, uint64_t term, struct pf_slice parent,
                        struct pf_slice text)
 {
-    uint32_t unused;
-    if (pf_memo_get(&terms->defined, term, 0, &unused))
-        return term;
-    pf_memo_set(&terms->defined, term, 0, 0);
     pf_append(&terms->definitions, PF_PAYLOAD_OF(term));
     pf_append_varint(&terms->definitions, parent.size + text.size);
     pf_append(&terms->definitions, parent);
@@ -89,6 +84,8 @@ void pf_glossary_release(struct pf_glossary *glossary)
 {
     pf_disk_map_free(glossary->map);
     free(glossary->known.slots);
+    free(glossary->missing.items);
+    free(glossary->names.bytes);
 }
 
 void pf_glossary_learn(struct pf_glossary *glossary, struct pf_slice definitions)
@@ -146,18 +143,21 @@ uint32_t pf_spell_text(struct pf_glossary *glossary, uint64_t term, struct pf_bu
 /* Without recursion, as a path can be a million calls deep. */
 uint32_t pf_spell_path(struct pf_glossary *glossary, uint64_t term, struct pf_builder *builder)
 {
-    PF_LIST(uint64_t) missing = {0};
+    struct pf_buffer *names = &glossary->names;
     uint32_t id = 0;
-    for (; term && !pf_memo_get(&builder->memo, term, PF_COLUMN_CALLER, &id);
-         term = PF_PAYLOAD_AS(uint64_t, look_up(glossary, term)))
-        PF_PUSH(missing) = term;
-    while (missing.count) {
-        term = missing.items[--missing.count];
-        struct pf_slice name = pf_slice_from(look_up(glossary, term), sizeof term);
+    while (term && !pf_memo_get(&builder->memo, term, PF_COLUMN_CALLER, &id)) {
+        struct pf_slice definition = look_up(glossary, term);
+        PF_PUSH(glossary->missing) = (struct pf_missing_path){term, names->size};
+        pf_append(names, pf_slice_from(definition, sizeof term));
+        term = PF_PAYLOAD_AS(uint64_t, definition);
+    }
+    while (glossary->missing.count) {
+        struct pf_missing_path path = glossary->missing.items[--glossary->missing.count];
+        struct pf_slice name = pf_slice_from(pf_buffer_slice(names), path.name);
         id = pf_dict_append(&builder->dicts[PF_COLUMN_CALLER],
                             pf_encode_path(&builder->entry, id, name));
-        pf_memo_set(&builder->memo, term, PF_COLUMN_CALLER, id);
+        pf_memo_set(&builder->memo, path.term, PF_COLUMN_CALLER, id);
+        names->size = path.name;
     }
-    free(missing.items);
     return id;
 }

@@ -12,7 +12,6 @@ struct pf_terms {
     struct pf_buffer definitions;
     /* private */
     uint64_t *of_labels, *of_texts, *of_paths;
-    struct pf_memo defined;
     struct pf_batch_paths paths;
     PF_LIST(uint32_t) steps;
 };
@@ -27,6 +26,13 @@ uint64_t pf_term_of_path(struct pf_terms *terms, size_t row);
 struct pf_glossary {
     struct pf_disk_map *map;
     struct pf_memo known; /* some of its terms */
+    /* The steps of a path that is being spelled, the last first. */
+    PF_LIST(struct pf_missing_path {
+        uint64_t term;
+        size_t name; /* where it starts in `names` */
+    })
+    missing;
+    struct pf_buffer names;
 };
 
 void pf_glossary_release(struct pf_glossary *glossary);
