@@ -30,6 +30,10 @@ test_every_answer_in_the_cookbook() {
     holds cookbook.md 20
 }
 
+test_every_example_on_gpu_runs() {
+    holds gpu.md 6
+}
+
 test_every_example_in_the_manual_of_queries() {
     holds queries.md 4
 }
