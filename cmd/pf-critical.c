@@ -12,7 +12,8 @@ int main(int argc, char **argv)
         .name = "pf-critical",
         .summary = "keep what lies on the critical path",
         .about = "Walks back from the end, through host threads, blocking calls, streams and "
-                 "launches, always to what finished last. It follows pf-link.\n\n"
+                 "launches, always to what finished last. In an MPI run it goes from each wait to "
+                 "the rank that was waited for. It follows pf-link.\n\n"
                  "It writes the stretches of spans that lie on the path, in order of time, each "
                  "with its path and with self equal to dur. Gaps are spans too, named for their "
                  "cause, so the whole adds up to the length of the run, or of the step that "

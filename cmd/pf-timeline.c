@@ -7,6 +7,7 @@
 static struct pf_timeline timeline;
 static struct pf_lanes_options options = {.expand = 1};
 static struct pf_lanes *lanes;
+static struct pf_messages messages;
 static const char *zero;
 static bool per_rank, no_legend, is_verbose;
 
@@ -32,6 +33,12 @@ static void begin(struct pf_run *run)
     options.spill = run->spill;
     lanes = pf_lanes_new(&options);
     run->into = &lanes->input;
+    if (messages.draws_lines || messages.shades_waits) {
+        messages.lanes = lanes;
+        pf_messages_start(&messages);
+        timeline.messages = &messages;
+        run->into = &messages.input;
+    }
     run->relies_on = 0; /* un-nested traces are refused anyway, and steps state nothing late */
 }
 
@@ -99,6 +106,8 @@ static void end(struct pf_run *run)
         write_each_rank(run->output_path);
     else
         write_picture(run->output_path);
+    if (timeline.messages)
+        pf_messages_release(&messages);
     pf_lanes_free(lanes);
 }
 
@@ -113,6 +122,10 @@ static const struct pf_option option_table[] = {
      "count time from the start of the run or of each file (the run, unless files lie far apart)"},
     {0, "colour", "FIELD", pf_set_string, &options.colour,
      "colour spans by this field, such as class (name)"},
+    {0, "messages", NULL, pf_set_flag, &messages.draws_lines,
+     "after pf-link, draw a line from each send to its receive"},
+    {0, "waits", NULL, pf_set_flag, &messages.shades_waits,
+     "after pf-link, shade the part of each call that waits for another rank"},
     {0, "nolegend", NULL, pf_set_flag, &no_legend, "leave out the legend"},
     PF_PICTURE_OPTIONS(&timeline.picture, "16", "what the lanes need"),
     {'v', "verbose", NULL, pf_set_flag, &is_verbose,

@@ -21,6 +21,7 @@ struct pf_cause {
 struct pf_linkage {
     struct pf_store *store; /* for its tables */
     struct pf_findings findings;
+    bool joins_ranks; /* see PF_LINKED_RANKS */
 };
 
 struct pf_cause *pf_device_work_open(struct pf_linkage *linkage);

@@ -2,14 +2,15 @@
  * walk gives legs, which are then cut out of the backlog. */
 #include "causes/critical.h"
 
+#include "base/units.h"
 #include "causes/cut.h"
 #include "causes/dependence.h"
 #include "record/link_fields.h"
 #include "record/thinned.h"
 #include "table/payload.h"
 
-static struct pf_dependence *(*const kinds[])(struct pf_walk *,
-                                              struct pf_store *) = {pf_device_waits_open};
+static struct pf_dependence *(*const kinds[])(struct pf_walk *, struct pf_store *) = {
+    pf_device_waits_open, pf_rank_waits_open};
 
 enum { KINDS = PF_COUNT(kinds) };
 
@@ -22,10 +23,12 @@ struct finder {
     struct pf_backlog backlog;
     struct pf_rows rows;
     struct pf_table *legs;
-    bool is_linked;
+    bool is_linked, joins_ranks;
 
     struct pf_track_counter counter;
-    struct pf_memo numbers; /* of the tracks that have spans, by their keys */
+    struct pf_memo numbers;   /* of the tracks that have spans, by their keys */
+    PF_LIST(int64_t) origins; /* by that number less 1: when its rank started */
+    int64_t before_start;     /* the time from the run's start to that of the path */
     struct pf_path_track track;
     int64_t track_number, track_end;
     struct pf_leg whole; /* the current path so far; its track is 0 until it has a span */
@@ -65,17 +68,21 @@ static void end_path(struct finder *finder)
     finder->is_chosen_preferred = false;
 }
 
-/* Files need not share a clock, so each has a path of its own. */
+/* Files need not share a clock, so each has a path of its own, unless pf-link has joined them. */
 static void enter_track(struct finder *finder, struct pf_piece rows)
 {
     const struct pf_track_counter *counter = &finder->counter;
     struct pf_thread_id tid =
         pf_decode_thread(pf_batch_entry(rows.batch, PF_COLUMN_THREAD, rows.first)).tid;
+    struct pf_part part = pf_decode_part(pf_batch_entry(rows.batch, PF_COLUMN_PART, rows.first));
+    int64_t path = finder->joins_ranks ? -1 : counter->file;
     end_track(finder);
-    if (counter->file != finder->track.path)
+    if (path != finder->track.path)
         end_path(finder);
-    finder->track = (struct pf_path_track){counter->file, counter->file, counter->thread,
-                                           .stream = (int64_t)tid.number};
+    finder->track = (struct pf_path_track){path, finder->joins_ranks ? part.rank : counter->file,
+                                           counter->thread, (int64_t)tid.number,
+                                           .is_of_whole_run = finder->joins_ranks};
+    PF_PUSH(finder->origins) = finder->joins_ranks ? part.origin : INT64_MIN;
     finder->track_number = counter->tracks;
 }
 
@@ -130,7 +137,10 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
                 pf_loose_cause(record));
     if (pf_is_mark(record, PF_MARK_FILE))
         pf_count_file_end(&finder->counter);
-    finder->is_linked |= pf_is_mark(record, PF_MARK_LINKED);
+    if (pf_is_mark(record, PF_MARK_LINKED)) {
+        finder->is_linked = true;
+        finder->joins_ranks = pf_record_get(record, PF_LINKED_RANKS).type != PF_NONE;
+    }
     pf_put(&finder->backlog.consumer, record);
 }
 
@@ -141,9 +151,22 @@ static void add_leg(void *context, const struct pf_leg *leg)
     if (!pf_memo_get(&finder->numbers, (uint64_t)leg->track, 0, &number))
         pf_fail(
             "the path leads to a thread that a filter has dropped; put pf-critical in front of it");
-    pf_table_add(finder->legs, (struct pf_table_key){number, .middle = leg->start},
-                 PF_PAYLOAD_OF(*leg), NULL);
+    struct pf_leg own = *leg;
+    own.start = PF_MIN(PF_MAX(leg->start, finder->origins.items[number - 1]), leg->end);
+    finder->before_start += own.start - leg->start;
+    pf_table_add(finder->legs, (struct pf_table_key){number, .middle = own.start},
+                 PF_PAYLOAD_OF(own), NULL);
     finder->inferred += leg->is_inferred;
+}
+
+static void note_late_start(int64_t delay)
+{
+    struct pf_buffer time = {0};
+    pf_append_duration(&time, delay);
+    pf_note("the path starts with a rank that started %s after the first, so it is that much "
+            "shorter than the run",
+            pf_buffer_string(&time));
+    free(time.bytes);
 }
 
 static void close_finder(struct pf_consumer *consumer)
@@ -168,8 +191,10 @@ static void close_finder(struct pf_consumer *consumer)
             "see the field `inferred`",
             (long long)finder->inferred, pf_plural(finder->inferred),
             finder->inferred == 1 ? "was" : "were");
+    if (finder->before_start)
+        note_late_start(finder->before_start);
     pf_put_thinned_mark(finder->out, "pf-critical");
-    pf_cut_legs(&finder->backlog, finder->legs, finder->store, finder->out);
+    pf_cut_legs(&finder->backlog, finder->legs, finder->joins_ranks, finder->store, finder->out);
 
     pf_table_free(finder->legs);
     pf_backlog_release(&finder->backlog);
@@ -177,6 +202,7 @@ static void close_finder(struct pf_consumer *consumer)
     pf_rows_release(&finder->rows);
     pf_store_free(finder->store);
     free(finder->numbers.slots);
+    free(finder->origins.items);
     free(finder);
 }
 

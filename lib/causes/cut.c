@@ -39,6 +39,8 @@ struct cutter {
 
     struct pf_rows rows;
     struct pf_row_builder fields;
+    bool joins_files;
+    struct pf_backlog file_marks; /* which then follow all stretches */
 };
 
 bool pf_take_track(struct pf_track_counter *counter, struct pf_piece *rest, struct pf_piece *rows)
@@ -215,20 +217,23 @@ static void write_stretches(struct cutter *cutter)
 static void write_mark(struct pf_consumer *writer, const struct pf_record *mark)
 {
     struct cutter *cutter = PF_OWNER(struct cutter, writer, writer);
-    if (pf_is_mark(mark, PF_MARK_FILE))
+    bool ends_file = pf_is_mark(mark, PF_MARK_FILE);
+    if (ends_file && !cutter->joins_files)
         write_stretches(cutter);
-    pf_put(cutter->out, mark);
+    pf_put(ends_file && cutter->joins_files ? &cutter->file_marks.consumer : cutter->out, mark);
 }
 
-void pf_cut_legs(struct pf_backlog *backlog, struct pf_table *legs, struct pf_store *store,
-                 struct pf_consumer *out)
+void pf_cut_legs(struct pf_backlog *backlog, struct pf_table *legs, bool joins_files,
+                 struct pf_store *store, struct pf_consumer *out)
 {
     struct cutter cutter = {{.put = divide_at_mark, .put_batch = divide_batch},
                             {.put = write_mark, .put_batch = write_batch},
                             out,
                             legs,
                             pf_table_new(store),
-                            .by_time = pf_table_new(store)};
+                            .by_time = pf_table_new(store),
+                            .joins_files = joins_files};
+    pf_backlog_init(&cutter.file_marks, store, NULL);
     pf_table_rewind(legs, PF_TABLE_READ_ONCE);
     pf_backlog_replay(backlog, &cutter.divider);
     advance(&cutter, INT64_MAX);
@@ -237,7 +242,9 @@ void pf_cut_legs(struct pf_backlog *backlog, struct pf_table *legs, struct pf_st
     pf_table_rewind(cutter.stretches, PF_TABLE_READ_ONCE);
     pf_backlog_flush(backlog, &cutter.writer);
     write_stretches(&cutter);
+    pf_backlog_flush(&cutter.file_marks, out);
 
+    pf_backlog_release(&cutter.file_marks);
     pf_table_free(cutter.stretches);
     pf_table_free(cutter.by_time);
     pf_rows_release(&cutter.rows);

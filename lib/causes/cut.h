@@ -22,6 +22,7 @@ static inline void pf_count_file_end(struct pf_track_counter *counter)
 }
 
 /* `legs` has each pf_leg under the number of its track and its start. It empties the backlog, and
- * puts the marks, the metadata and each file's stretches in order of time. */
-void pf_cut_legs(struct pf_backlog *backlog, struct pf_table *legs, struct pf_store *store,
-                 struct pf_consumer *out);
+ * puts the marks, the metadata and the stretches in order of time: each file's, or with
+ * `joins_files` all together. */
+void pf_cut_legs(struct pf_backlog *backlog, struct pf_table *legs, bool joins_files,
+                 struct pf_store *store, struct pf_consumer *out);

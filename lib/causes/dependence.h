@@ -9,6 +9,7 @@ struct pf_path_track {
     int64_t path;         /* the number of the path that it may be on */
     int64_t file, thread; /* see pf_track_key() */
     int64_t stream;       /* its tid, if that is a number */
+    bool is_of_whole_run; /* one path crosses all ranks, and `file` is then the rank */
     bool is_preferred;    /* a kind sets this where the path may rather end than on other tracks */
 };
 
@@ -28,3 +29,4 @@ struct pf_dependence {
 };
 
 struct pf_dependence *pf_device_waits_open(struct pf_walk *walk, struct pf_store *store);
+struct pf_dependence *pf_rank_waits_open(struct pf_walk *walk, struct pf_store *store);

@@ -17,14 +17,15 @@ static const struct {
     [PF_FOUND_LAUNCH_DELAY] = {PF_LAUNCH_DELAY, PF_TIME},
     [PF_FOUND_WAIT] = {PF_WAIT, PF_TIME},
     [PF_FOUND_CAUSE] = {"cause", PF_TEXT},
-    [PF_FOUND_WAITS_FOR] = {PF_WAITS_FOR, PF_INTEGER},
+    [PF_FOUND_WAITS_FOR] = {"waits_for", PF_INTEGER},
     [PF_FOUND_BUS_BANDWIDTH] = {"bus_bandwidth", PF_INTEGER},
     [PF_FOUND_LAUNCHED] = {PF_LAUNCHED, PF_TIME},
     [PF_FOUND_LAUNCHER] = {PF_LAUNCHER, PF_INTEGER},
     [PF_FOUND_SENT] = {PF_SENT, PF_TIME},
+    [PF_FOUND_SENDER] = {PF_SENDER, PF_INTEGER},
     [PF_FOUND_AWAITED_THREAD] = {PF_AWAITED_THREAD, PF_INTEGER},
-    [PF_FOUND_FINAL_WAIT] = {PF_FINAL_WAIT, PF_TIME},
-    [PF_FOUND_LAST_RANK] = {PF_LAST_RANK, PF_INTEGER},
+    [PF_FOUND_WAITED_UNTIL] = {PF_WAITED_UNTIL, PF_TIME},
+    [PF_FOUND_AWAITED_RANK] = {PF_AWAITED_RANK, PF_INTEGER},
 };
 
 struct pf_findings pf_findings_new(struct pf_store *store, struct pf_spill glossary_spill)

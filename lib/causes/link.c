@@ -157,6 +157,8 @@ static void finish_findings(struct linker *linker)
     pf_findings_finish(&linker->linkage.findings, &names);
     pf_mark_start(&mark, PF_MARK_LINKED);
     pf_row_builder_set_string(&mark, PF_LINKED_FIELDS, pf_buffer_string(&names));
+    if (linker->linkage.joins_ranks)
+        pf_row_builder_set(&mark, PF_LINKED_RANKS, pf_integer(1));
     pf_mark_put(&mark, linker->out);
     pf_row_builder_release(&mark);
     free(names.bytes);
@@ -189,7 +191,7 @@ struct pf_consumer *pf_linker_open(struct pf_spill spill, struct pf_consumer *ou
         {.put = put, .close = close_linker, .put_batch = put_batch, .prepare = prepare},
         {.put = release_mark, .put_batch = release_batch},
         out,
-        {store, pf_findings_new(store, for_glossary)},
+        {store, .findings = pf_findings_new(store, for_glossary)},
         .batcher = {.take = take_batch, .owner = &linker->consumer}};
     pf_backlog_init(&linker->backlog, store, NULL);
     for (size_t i = 0; i < KINDS; i++)

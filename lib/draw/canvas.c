@@ -236,6 +236,35 @@ void pf_canvas_line(struct pf_canvas *canvas, const struct pf_point *points, siz
     cairo_restore(cairo);
 }
 
+/* The point of the line that is nearest to `end` and between the sides of the box. Cairo's
+ * coordinates overflow long before those of a time outside the picture. */
+static struct pf_point within_sides(struct pf_point end, struct pf_point other, struct pf_box box)
+{
+    double x = fmin(fmax(end.x, box.x), box.x + box.width);
+    return x == end.x
+               ? end
+               : (struct pf_point){x, end.y + (other.y - end.y) * (x - end.x) / (other.x - end.x)};
+}
+
+void pf_canvas_arrow(struct pf_canvas *canvas, struct pf_point from, struct pf_point to,
+                     struct pf_box bounds)
+{
+    if (fmax(from.x, to.x) < bounds.x || fmin(from.x, to.x) > bounds.x + bounds.width)
+        return;
+    struct pf_point start = within_sides(from, to, bounds), end = within_sides(to, from, bounds);
+    cairo_t *cairo = canvas->cairo;
+    cairo_save(cairo);
+    use_colour(cairo, PF_INK);
+    cairo_set_line_width(cairo, 0.6);
+    cairo_move_to(cairo, start.x, start.y);
+    cairo_line_to(cairo, end.x, end.y);
+    cairo_stroke(cairo);
+    if (end.x == to.x)
+        cairo_arc(cairo, end.x, end.y, 1.8, 0, 2 * M_PI);
+    cairo_fill(cairo);
+    cairo_restore(cairo);
+}
+
 void pf_canvas_dashes(struct pf_canvas *canvas, double x, double top, double bottom)
 {
     static const double dash_and_gap[] = {5, 3};

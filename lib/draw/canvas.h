@@ -55,6 +55,9 @@ void pf_canvas_frame(struct pf_canvas *canvas, struct pf_box box, pf_colour colo
 /* Joins the points. */
 void pf_canvas_line(struct pf_canvas *canvas, const struct pf_point *points, size_t count,
                     pf_colour colour);
+/* A fine line with a dot at its end, as far as it lies within `bounds`. */
+void pf_canvas_arrow(struct pf_canvas *canvas, struct pf_point from, struct pf_point to,
+                     struct pf_box bounds);
 /* A vertical line whose dashes keep step with those above and below it. */
 void pf_canvas_dashes(struct pf_canvas *canvas, double x, double top, double bottom);
 

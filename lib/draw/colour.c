@@ -5,6 +5,8 @@
 #include "base/hash.h"
 #include "formats/palette.h"
 
+enum { WAITING_GREY = 0x8c8c8c };
+
 static double cube(double number)
 {
     return number * number * number;
@@ -46,7 +48,7 @@ static pf_colour mix(double lightness, double chroma, double hue_degrees)
 
 pf_colour pf_colour_of_name(const struct pf_text *name)
 {
-    pf_colour chosen = pf_palette_find(name);
+    pf_colour chosen = pf_text_is(name, PF_WAITING) ? WAITING_GREY : pf_palette_find(name);
     if (chosen)
         return chosen;
     uint64_t bits = pf_hash_mix(name->atom.hash, 0);

@@ -17,6 +17,9 @@ enum {
 
 enum { PF_HATCH_PITCH = 6 }; /* in dots */
 
+/* The name of the bars that show waiting, which are grey. */
+#define PF_WAITING "waiting for a rank"
+
 /* It follows from the name alone, so it is the same in every picture. */
 pf_colour pf_colour_of_name(const struct pf_text *name);
 

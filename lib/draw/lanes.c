@@ -45,8 +45,7 @@ static uint32_t find_lane(struct pf_lanes *all, const struct pf_track *track, bo
     return (uint32_t)number;
 }
 
-/* The lane of an event that has something to show. */
-static uint32_t show_lane(struct pf_lanes *all, const struct pf_record *event)
+uint32_t pf_lanes_show(struct pf_lanes *all, const struct pf_record *event)
 {
     const struct pf_track *track = event->track;
     bool is_range = event->kind == PF_RANGE;
@@ -91,7 +90,7 @@ static uint32_t place_range(struct pf_lanes *all, const struct pf_bar *bar)
 
 static void take_bar(struct pf_lanes *all, const struct pf_record *span)
 {
-    struct pf_bar bar = {.lane = show_lane(all, span),
+    struct pf_bar bar = {.lane = pf_lanes_show(all, span),
                          .parent = PF_NO_PARENT,
                          .start = span->ts,
                          .end = span->ts + span->dur,
@@ -141,7 +140,7 @@ static void take_metadata(struct pf_lanes *all, const struct pf_record *metadata
     struct pf_value name = pf_record_get(metadata, PF_ARGS "name");
     if (pf_read_step(metadata, &step)) {
         uint32_t number =
-            was_dropped ? find_lane(all, metadata->track, false) : show_lane(all, metadata);
+            was_dropped ? find_lane(all, metadata->track, false) : pf_lanes_show(all, metadata);
         struct pf_lane_group *group = &all->groups.items[all->lanes.items[number].group];
         group->has_step = true;
         group->step = step;

@@ -74,6 +74,9 @@ struct pf_lanes {
 struct pf_lanes *pf_lanes_new(const struct pf_lanes_options *options);
 void pf_lanes_free(struct pf_lanes *all);
 
+/* The lane of an event that has something to show. */
+uint32_t pf_lanes_show(struct pf_lanes *all, const struct pf_record *event);
+
 static inline struct pf_slice pf_bar_name(const struct pf_lanes *all, pf_paint name)
 {
     return pf_names_text(all->options.colour ? &all->own_names : &all->names, name);

@@ -247,6 +247,25 @@ static void draw_step_bounds(struct drawing *drawing)
     }
 }
 
+static struct pf_point point_of(const struct drawing *drawing, struct pf_line_end end)
+{
+    const struct pf_lane_place *place = &drawing->layout.places[end.lane];
+    return (struct pf_point){drawing->plot.x +
+                                 pixel_of(drawing, place->group, end.ts) / drawing->pixels_per_dot,
+                             drawing->plot.y + place->top + place->height / 2};
+}
+
+static void draw_messages(struct drawing *drawing, const struct pf_messages *messages)
+{
+    const struct pf_lane_place *places = drawing->layout.places;
+    for (size_t i = 0; messages && i < messages->lines.count; i++) {
+        const struct pf_message_line *line = &messages->lines.items[i];
+        if (places[line->from.lane].group && places[line->to.lane].group)
+            pf_canvas_arrow(drawing->canvas, point_of(drawing, line->from),
+                            point_of(drawing, line->to), drawing->plot);
+    }
+}
+
 static void draw_plot(struct drawing *drawing)
 {
     const struct pf_timeline *timeline = drawing->timeline;
@@ -273,6 +292,7 @@ static void draw_plot(struct drawing *drawing)
                             (double)drawing->raster.width));
     draw_shapes(drawing);
     draw_step_bounds(drawing);
+    draw_messages(drawing, timeline->messages);
 }
 
 /* Lays the lanes out below `top`. */

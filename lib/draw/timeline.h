@@ -3,6 +3,7 @@
 
 #include "draw/axis.h"
 #include "draw/layout.h"
+#include "draw/messages.h"
 
 /* What the time axis counts from. A step always counts from its own start. */
 enum pf_zero {
@@ -30,6 +31,7 @@ struct pf_timeline {
     struct pf_lane_subset subset;
     struct pf_time_scale scale;
     bool has_legend;
+    const struct pf_messages *messages; /* may be NULL */
 };
 
 /* Appends the picture's file to `out`. */

@@ -7,6 +7,8 @@
 #define PF_MARK_LINKED "linked"
 /* On that mark: the visible fields that any record got, parted by spaces. */
 #define PF_LINKED_FIELDS "fields"
+/* On that mark: 1 if the files are the ranks of an MPI run, on one clock. */
+#define PF_LINKED_RANKS "ranks"
 
 /* A copy of that list; NULL if it is empty. */
 static inline char *pf_linked_fields(const struct pf_record *mark)
@@ -20,7 +22,6 @@ static inline char *pf_linked_fields(const struct pf_record *mark)
 #define PF_LAUNCH_FIELDS "launch_path operator shapes module annotation step"
 
 #define PF_WAIT "wait"
-#define PF_WAITS_FOR "waits_for"
 #define PF_LINK_STEP "step"
 #define PF_LAUNCH_DELAY "launch_delay"
 
@@ -28,12 +29,11 @@ static inline char *pf_linked_fields(const struct pf_record *mark)
 #define PF_LAUNCHED ".launched"
 #define PF_LAUNCHER ".launcher"
 
-/* On an MPI call that waits, from its start: the pf_thread_key() of the thread that it waits for.
- */
+/* On an MPI call that another rank holds up: until when, and that rank and its pf_thread_key().
+ * MPI_Init and MPI_Finalize have these too, but no `wait`, as no work is lost there. */
+#define PF_WAITED_UNTIL ".waited_until"
+#define PF_AWAITED_RANK ".awaited_rank"
 #define PF_AWAITED_THREAD ".awaited_thread"
-/* MPI_Finalize has these in place of `wait` and `waits_for`, as no work is lost there. */
-#define PF_FINAL_WAIT ".final_wait"
-#define PF_LAST_RANK ".last_rank"
 
 /* Tells the threads of a file apart. Its upper half is equal on those of one process, and not 0. */
 static inline int64_t pf_thread_key(struct pf_slice thread_entry)

@@ -35,3 +35,5 @@ static inline int64_t pf_channel_key(int64_t src, int64_t dst, uint64_t comm_has
 
 /* pf-link adds this to a receive: the time from the `ts` of the send to its own. */
 #define PF_SENT ".sent"
+/* And, if several threads of the sending rank use MPI, the pf_thread_key() of the one that sent. */
+#define PF_SENDER ".sender"

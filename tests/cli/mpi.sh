@@ -251,3 +251,99 @@ EOF
     sent=$(pf-parse counts.*.prof | pick 'src==1 && traffic=="external"' bytes)
     ((sent >= 400)) || fail "Open MPI counted $sent bytes"
 }
+
+relay() {
+    archive run 3 <<'EOF'
+0 10 enter main
+0 10-40 load
+0 40-42 MPI_Send send 1 0 0 8
+0 42-101 MPI_Barrier collective barrier 0 9 0 0
+0 101-130 MPI_Finalize
+0 130 leave main
+1 4-45 MPI_Recv recv 0 0 0 8
+1 47-100 solve
+1 100-102 MPI_Barrier collective barrier 0 9 0 0
+1 102-128 MPI_Finalize
+2 4-103 MPI_Barrier collective barrier 0 9 0 0
+2 103-125 save
+2 125-127 MPI_Finalize
+2.1 4-140 helper
+EOF
+}
+
+test_the_critical_path_crosses_ranks() {
+    relay
+    exits 0 'started 6.00 us after the first' 'linked run | pf-critical'
+    prints "pick 'kind==\"span\"' rank,path,ts,dur <stdout" <<'EOF'
+0|main;load|10.000|30.000
+1|MPI_Recv|40.000|5.000
+1|(untraced)|45.000|2.000
+1|solve|47.000|53.000
+2|MPI_Barrier|100.000|3.000
+2|save|103.000|22.000
+0|main;MPI_Finalize|125.000|5.000
+0|(untraced)|130.000|10.000
+EOF
+    mv stdout path.pf
+    equal "$(pf-cat --to chrome path.pf | jq '[.traceEvents[] | select(.ph == "X") | .pid] | unique | length')" 3
+    equal "$(pf-tree path.pf --to tsv | grep -c solve)" 1
+    exits 1 'a filter has dropped' "linked run | pf-where 'rank != 1' | pf-critical"
+}
+
+test_the_critical_path_of_a_window() {
+    relay
+    prints "linked run | pf-clip --start 20us --end 60us --zero first | pf-critical | pick 'kind==\"span\"' rank,name,dur" <<'EOF'
+0|load|16.000
+1|MPI_Recv|5.000
+1|(untraced)|2.000
+1|solve|17.000
+EOF
+}
+
+test_real_critical_paths() {
+    needs_shared && needs_otf2
+    for name in $(real_traces scalasca); do
+        awk -F '\t' '$1 == "critical_path" { print $2 "\t" $4 }' "$SHARED/otf2/expected/$name.scalasca.tsv" >"$name"
+        linked "$SHARED/otf2/$name" | pf-critical | pick 'kind=="span"' rank,dur |
+            awk '{ printf "%s\t%.0f\n", $1, $2 * 1000 }' >actual
+        agrees "$(awk '{ sum += $2 } END { print sum / 50 }' "$name")" 0 "$name" actual
+    done
+}
+
+# arrows: of the export on standard input, where and when each starts and ends.
+arrows() {
+    jq -r '[.traceEvents[] | select(.ph == "s" or .ph == "f")] | group_by(.id)[] |
+        sort_by(.ph) | reverse | map("\(.ph) \(.pid) \(.ts)") | join(" ")' | sort
+}
+
+test_messages_are_exported_as_flows() {
+    archive run 2 <<'EOF'
+0 10-11 MPI_Send send 1 0 0 8
+0 20-21 MPI_Isend isend 1 0 0 16 1
+0 30-31 MPI_Send send 1 0 5 8
+1 1-2 MPI_Irecv post 1
+1 3-4 MPI_Irecv post 2
+1 5-25 MPI_Waitall irecv 0 0 0 16 2; irecv 0 0 0 8 1
+EOF
+    prints 'pf-parse run | pf-cat --to chrome | arrows' <<'EOF'
+s 0 10 f 1 24.999
+s 0 20 f 1 24.999
+EOF
+    equal "$(pf-parse run | pf-cat --to chrome | pf-parse | pick 'name=="MPI_Isend"' bytes,args.dst | xargs)" '16 1'
+    equal "$(linked run 2>/dev/null | pf-where 'ts > 15us' | pf-cat --to chrome | arrows)" 's 0 20 f 1 24.999'
+    exits 0 'none has an arrow' "pf-parse run | pf-where 'ts > 15us' | pf-cat --to chrome"
+}
+
+test_a_timeline_draws_messages_and_waits() {
+    command -v pf-timeline >/dev/null || skip "no pictures"
+    relay
+    linked run >run.pf
+    pf-timeline run.pf -o plain.svg
+    pf-timeline run.pf --messages -o lines.svg
+    equal "$(($(grep -c 'stroke-width' lines.svg) - $(grep -c 'stroke-width' plain.svg || true)))" 1
+    pf-timeline run.pf --waits -o waits.svg
+    equal "$(grep -o 'waiting for a rank[^<]*' waits.svg | grep -o '[0-9.]* us' | xargs)" '58.0 us 36.0 us 96.0 us'
+    exits 1 'put that in front' 'pf-parse run | pf-nest | pf-timeline --waits -o x.png'
+    make-otf2 ring 4 100
+    exits 0 'drew [0-9]{4} of 25600 messages' 'linked ring | pf-timeline --messages --waits -o ring.png'
+}

@@ -31,7 +31,7 @@ static const char *const field_names[] = {
     PF_COMPLETES, PF_ENDS, PF_COLLECTIVE, PF_SEQUENCE, PF_GROUP_SIZE, PF_RECEIVES_NOTHING};
 
 /* What a call's name says of it. The MPI standard fixes these, in either letter case. */
-enum { NEVER_WAITS = 1, WAITS_ONLY_TO_RECEIVE = 2, FINALIZES = 4 };
+enum { NEVER_WAITS = 1, WAITS_ONLY_TO_RECEIVE, INITIALIZES, FINALIZES };
 
 /* Of an event that matters here. */
 struct note {
@@ -80,8 +80,9 @@ static uint8_t *read_names(const struct pf_batch *batch)
             names[id] = NEVER_WAITS;
         else if (pf_starts_in_any_case(name, "MPI_Sendrecv"))
             names[id] = WAITS_ONLY_TO_RECEIVE;
-        else if (pf_starts_in_any_case(name, "MPI_Finalize") &&
-                 !pf_starts_in_any_case(name, "MPI_Finalized"))
+        else if (pf_is_among(name, "MPI_Init MPI_Init_thread"))
+            names[id] = INITIALIZES;
+        else if (pf_is_among(name, "MPI_Finalize"))
             names[id] = FINALIZES;
     }
     return names;
@@ -147,14 +148,15 @@ static void prepare(const struct pf_batch *batch, struct pf_terms *terms, struct
     (void)terms;
     struct pf_picker picker = pf_picker(batch, field_names, PF_COUNT(field_names));
     uint8_t *names = read_names(batch);
-    bool may_matter =
-        picker.steps.count || memchr(names, FINALIZES, batch->dicts[PF_COLUMN_LABEL].count);
+    bool may_matter = picker.steps.count;
+    for (size_t id = 1; id < batch->dicts[PF_COLUMN_LABEL].count; id++)
+        may_matter |= names[id] >= INITIALIZES;
     struct latest latest = {.part = -1};
     struct pf_picked fields;
     for (size_t row = 0; may_matter && row < batch->count; row++) {
         uint8_t name = names[pf_batch_cell(batch, PF_COLUMN_LABEL, row)];
         enum pf_kind kind = pf_batch_cell(batch, PF_COLUMN_KIND, row) & PF_KIND_BITS;
-        if ((!pf_pick(&picker, row, &fields) && name != FINALIZES) ||
+        if ((!pf_pick(&picker, row, &fields) && name < INITIALIZES) ||
             (kind != PF_SPAN && kind != PF_FLOW))
             continue;
         struct note *note = (void *)pf_buffer_room(notes, sizeof *note);
@@ -162,8 +164,9 @@ static void prepare(const struct pf_batch *batch, struct pf_terms *terms, struct
                               .has_flows = pf_picked_has(&fields, ENDS)};
         if (pf_picked_text_id(&fields, COMM))
             read_role(&picker, &fields, &latest, note);
-        if (name == FINALIZES && kind == PF_SPAN)
-            *note = (struct note){(uint32_t)row, .role = PART, .pattern = PF_MPI_FINALIZE};
+        if (name >= INITIALIZES && kind == PF_SPAN)
+            *note = (struct note){(uint32_t)row, .role = PART, .pattern = PF_MPI_START_OR_END,
+                                  .number = name};
         if (note->role || note->completes || note->has_flows)
             notes->size += sizeof *note;
     }
@@ -253,11 +256,14 @@ static void enter_thread(struct intake *self, const struct pf_batch *batch, cons
     struct pf_mpi_thread thread = {
         pf_decode_part(part).rank,
         pf_thread_key(pf_batch_entry(batch, PF_COLUMN_THREAD, note->row)),
-        .process = process_of(self, part, note->pattern != PF_MPI_FINALIZE)};
+        .process = process_of(self, part, note->pattern != PF_MPI_START_OR_END)};
     uint32_t place;
     if (!pf_memo_get(&self->thread_places, (uint64_t)thread.rank, (uint64_t)thread.key, &place)) {
         place = pf_memo_set(&self->thread_places, (uint64_t)thread.rank, (uint64_t)thread.key,
                             (uint32_t)self->run.threads.count);
+        /* A rank's threads come one after another. */
+        if (place && PF_LAST(self->run.threads).rank == thread.rank)
+            thread.has_siblings = PF_LAST(self->run.threads).has_siblings = true;
         PF_PUSH(self->run.threads) = thread;
     }
     if (place != self->thread) {
@@ -274,7 +280,7 @@ static void add_part(struct intake *self, const struct note *note, struct pf_mpi
     struct pf_table_key key = {note->series, note->number,
                                .minor = self->run.threads.items[self->thread].rank};
     pf_table_add(self->run.parts, key, PF_PAYLOAD_OF(part), NULL);
-    self->has_collectives |= note->pattern != PF_MPI_FINALIZE;
+    self->has_collectives |= note->pattern != PF_MPI_START_OR_END;
 }
 
 PF_INLINE void take_note(struct intake *self, const struct pf_batch *batch, const struct note *note,
@@ -334,6 +340,7 @@ static bool close_intake(struct pf_cause *cause)
     bool has_any = self->has_messages || self->has_collectives;
     flush_pending(self);
     if (has_any) {
+        run->linkage->joins_ranks = true;
         pf_mpi_align_clocks(run);
         pf_mpi_link_collectives(run);
     }

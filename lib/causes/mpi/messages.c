@@ -10,12 +10,18 @@ enum cause { LATE_SENDER, LATE_RECEIVER, CAUSES };
 
 enum { RECENT_CALLS = 64 * 1024 };
 
+struct wait {
+    int64_t start;
+    size_t awaited_thread;
+};
+
 struct matching {
     struct pf_mpi_run *run;
     struct pf_table *waits; /* by call; the one that counts comes first */
     /* A call such as MPI_Waitall has many ends. This keeps most of its shorter waits out. */
     struct recent {
-        int64_t place, wait;
+        int64_t place; /* from 1 */
+        int64_t end;
         enum cause cause;
     } * recent;
     int64_t matched, lone_sends, lone_receives;
@@ -63,17 +69,16 @@ PF_INLINE struct pf_mpi_end end_of(const struct pf_mpi_run *run, const struct pf
 PF_INLINE void propose_wait(struct matching *matching, struct pf_mpi_call call, enum cause cause,
                             const struct pf_mpi_end *awaited)
 {
-    int64_t wait = pf_mpi_wait_until(call, awaited->posted);
-    if (!wait)
+    if (!pf_mpi_cut_to_wait(&call, awaited->posted))
         return;
     struct recent *best =
         &matching->recent[(uint64_t)call.place * PF_GOLDEN >> 32 & (RECENT_CALLS - 1)];
-    if (best->place == call.place &&
-        (best->cause == cause ? best->wait >= wait : best->cause < cause))
+    if (best->place == call.place + 1 &&
+        (best->cause == cause ? best->end >= call.end : best->cause < cause))
         return;
-    *best = (struct recent){call.place, wait, cause};
-    pf_table_add(matching->waits, (struct pf_table_key){call.place, cause, .minor = -wait},
-                 PF_PAYLOAD_OF(awaited->thread), NULL);
+    *best = (struct recent){call.place + 1, call.end, cause};
+    pf_table_add(matching->waits, (struct pf_table_key){call.place, cause, .minor = -call.end},
+                 PF_PAYLOAD_OF(((struct wait){call.start, awaited->thread})), NULL);
 }
 
 PF_INLINE void link_ends(struct matching *matching, struct pf_mpi_end send,
@@ -88,6 +93,9 @@ PF_INLINE void link_ends(struct matching *matching, struct pf_mpi_end send,
     struct pf_finding finding;
     finding.fields = 0;
     pf_finding_set(&finding, PF_FOUND_SENT, receive.ts - send.ts);
+    const struct pf_mpi_thread *sender = &matching->run->threads.items[send.thread];
+    if (sender->has_siblings)
+        pf_finding_set(&finding, PF_FOUND_SENDER, sender->key);
     pf_findings_add(&matching->run->linkage->findings, receive.place, &finding);
 }
 
@@ -119,10 +127,13 @@ static void find_waits(const struct matching *matching)
     uint64_t causes[CAUSES] = {pf_glossary_text(glossary, "late_sender"),
                                pf_glossary_text(glossary, "late_receiver")};
     pf_table_rewind(matching->waits, PF_TABLE_READ_ONCE);
-    for (const struct pf_table_row *row; (row = pf_table_next(matching->waits));)
+    for (const struct pf_table_row *row; (row = pf_table_next(matching->waits));) {
+        struct wait wait = PF_PAYLOAD_AS(struct wait, row->payload);
         if (!row->shared)
-            pf_mpi_find_wait(matching->run, row->key.major, -row->key.minor,
-                             causes[row->key.middle], PF_PAYLOAD_AS(size_t, row->payload));
+            pf_mpi_find_wait(matching->run,
+                             (struct pf_mpi_call){row->key.major, wait.start, -row->key.minor},
+                             causes[row->key.middle], wait.awaited_thread);
+    }
 }
 
 static void tell(const struct matching *matching)

@@ -13,6 +13,7 @@ struct pf_mpi_thread {
     int64_t rank, key; /* see pf_thread_key() */
     int64_t shift;     /* what aligns its clock */
     size_t process;    /* its rank's place among those that have threads here */
+    bool has_siblings; /* other threads of its rank use MPI too */
 };
 
 enum { PF_NO_CALL = -1 };
@@ -39,7 +40,7 @@ enum pf_mpi_pattern {
     PF_MPI_N_TO_N,
     PF_MPI_ONE_TO_N,
     PF_MPI_N_TO_ONE,
-    PF_MPI_FINALIZE, /* a barrier to the critical path, but no wait state */
+    PF_MPI_START_OR_END, /* MPI_Init or MPI_Finalize: a barrier, but only to the critical path */
 };
 
 /* A rank's part in a collective. */
@@ -80,14 +81,15 @@ static inline struct pf_mpi_call pf_mpi_aligned(const struct pf_mpi_run *run, si
     return (struct pf_mpi_call){call.place, call.start + shift, call.end + shift};
 }
 
-/* A wait is never negative, and never outlasts its call. */
-static inline int64_t pf_mpi_wait_until(struct pf_mpi_call call, int64_t until)
+/* Cuts a call down to the part that comes before `until`. False if there is none. */
+static inline bool pf_mpi_cut_to_wait(struct pf_mpi_call *call, int64_t until)
 {
-    return call.place == PF_NO_CALL ? 0 : PF_MAX(PF_MIN(until, call.end) - call.start, 0);
+    call->end = PF_MIN(call->end, until);
+    return call->place != PF_NO_CALL && call->end > call->start;
 }
 
-/* `cause` is the term of its name; 0 for the wait in MPI_Finalize. */
-void pf_mpi_find_wait(struct pf_mpi_run *run, int64_t place, int64_t wait, uint64_t cause,
+/* `cause` is the term of its name; 0 for a wait that only the critical path follows. */
+void pf_mpi_find_wait(struct pf_mpi_run *run, struct pf_mpi_call waiting, uint64_t cause,
                       size_t awaited_thread);
 
 void pf_mpi_add_end(struct pf_table *table, const struct pf_mpi_end *end);

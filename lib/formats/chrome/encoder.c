@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "record/dialect_fields.h"
+#include "record/message_fields.h"
 
 PF_INLINE void append_text(struct pf_event_encoder *encoder, const char *key,
                            const struct pf_text *text)
@@ -102,6 +102,8 @@ static bool is_no_arg(const void *event, const struct pf_text *name)
         return false;
     if (kind == PF_META)
         return pf_text_is(name, "mark"); /* the topic of hidden metadata */
+    if (pf_text_is(name, PF_BYTES) && pf_record_get(event, PF_COMM).type != PF_NONE)
+        return false;
     /* A reader derives these again. */
     return pf_is_among(pf_text_slice(name), PF_DEVICE " " PF_CLASS " " PF_BYTES) ||
            (kind > PF_END && pf_is_among(pf_text_slice(name), "phase id"));

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "calls/clip.h"
 #include "calls/stack.h"
+#include "formats/chrome/arrows.h"
 #include "formats/chrome/flows.h"
 #include "record/hidden_meta.h"
 #include "record/thinned.h"
@@ -35,6 +36,7 @@ struct chrome {
 
     struct pf_store *store;
     struct pf_flows flows;
+    struct pf_arrows arrows;
     struct pf_buffer members, members_as_events;
 
     /* The last nested span lacks its phase until the next record shows whether they have the same
@@ -175,7 +177,9 @@ static void write_event(struct chrome *chrome, const struct pf_record *event)
 static void put_event(struct chrome *chrome, const struct pf_record *event)
 {
     finish_last(chrome);
-    if (event->kind == PF_FLOW)
+    /* One with no phase is the end of a message, which is an instant as well as part of an arrow.
+     */
+    if (event->kind == PF_FLOW && pf_record_get(event, "phase").type != PF_NONE)
         pf_flows_put(&chrome->flows, event);
     else if (pf_is_file_metadata(event))
         hold_file_metadata(chrome, event);
@@ -227,6 +231,7 @@ static void put_mark(struct chrome *chrome, const struct pf_record *mark)
 {
     struct pf_file_facts facts;
     struct pf_record meta;
+    chrome->arrows.is_thinned |= pf_is_mark(mark, PF_MARK_THINNED);
     if (pf_read_hidden_meta(mark, chrome->hidden_pool, &meta)) {
         pf_put(&chrome->hidden_meta.consumer, &meta);
     } else if (!pf_read_file_mark(mark, &facts)) {
@@ -254,6 +259,8 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     chrome->file_has_events |= pf_is_timed(record);
     if (PF_UNLIKELY(chrome->encoder.out == &chrome->prelude) && pf_is_event(record))
         write_header_when_due(chrome, record);
+    if (pf_is_timed(record) && record->schema->count)
+        pf_arrows_take(&chrome->arrows, record);
     if (record->kind == PF_SPAN && record->path)
         put_nested_span(chrome, record);
     else if (pf_is_event(record))
@@ -292,6 +299,7 @@ static void close_chrome(struct pf_consumer *consumer)
     if (chrome->encoder.out == &chrome->prelude)
         write_header(chrome, 0);
     pf_flows_finish(&chrome->flows);
+    pf_arrows_finish(&chrome->arrows);
     pf_encode_names(&chrome->encoder);
     write_trailer(chrome);
     if (chrome->encoder.is_before_base)
@@ -322,6 +330,7 @@ struct pf_consumer *pf_chrome_open(struct pf_sink *sink, struct pf_spill spill)
     chrome->encoder.out = &chrome->prelude;
     chrome->store = pf_store_new(spill);
     chrome->flows = (struct pf_flows){&chrome->encoder, .waiting = pf_table_new(chrome->store)};
+    pf_arrows_init(&chrome->arrows, &chrome->encoder, chrome->store);
     chrome->hidden_pool = pf_pool_new();
     pf_backlog_init(&chrome->hidden_meta, chrome->store, NULL);
     chrome->hidden_writer.put = put_hidden_meta;
