@@ -9,7 +9,7 @@ BUILD_PACKAGES := gcc libc6-dev pkg-config libyajl-dev libcsv-dev libzstd-dev li
 TEST_PACKAGES := zstd gzip xz-utils acl locales mawk gawk jq sqlite3 time graphviz parallel openmpi-bin libopenmpi-dev \
 	eztrace libeztrace-dev \
 	chromium chromium-driver curl poppler-utils libxml2-utils man-db git dpkg-dev \
-	clang libclang-rt-dev clang-format clang-tidy shellcheck
+	clang libclang-rt-dev clang-format clang-tidy shellcheck eslint node-typescript
 
 # A variant is a second build of everything, under build/.
 VARIANT ?= release

@@ -2,6 +2,8 @@
  * in a backlog, and replayed for each. */
 #include "draw/bins.h"
 
+#include "formats/text/readable.h"
+
 enum { MEMORY_SHARE = 16 };
 
 static size_t number_of(struct pf_side *side, struct pf_value value)
@@ -12,6 +14,14 @@ static size_t number_of(struct pf_side *side, struct pf_value value)
         pf_fail("%s has more values than the limit of %d; choose some with pf-where", side->name,
                 PF_HEADING_LIMIT);
     return number;
+}
+
+void pf_append_heading(struct pf_buffer *text, const struct pf_side *side, size_t place)
+{
+    struct pf_value heading =
+        side->headings.places ? pf_axis_value_at(&side->headings, place) : pf_integer(place);
+    pf_append_string(text, heading.type == PF_NONE ? PF_NO_VALUE : "");
+    pf_append_readable(text, heading);
 }
 
 static void take(struct pf_consumer *input, const struct pf_record *record)

@@ -14,6 +14,8 @@ struct pf_side {
     struct pf_axis_values headings; /* empty if the side counts ranks or nodes */
 };
 
+void pf_append_heading(struct pf_buffer *text, const struct pf_side *side, size_t place);
+
 struct pf_bins {
     struct pf_consumer input; /* takes what pf_matrix_open() puts; closing it releases nothing */
     struct pf_matrix_facts facts;
@@ -21,9 +23,10 @@ struct pf_bins {
     char *value_name;
     bool holds_times; /* known after pf_bins_sum() */
 
+    struct pf_backlog cells;
+
     /* private */
     struct pf_spill spill;
-    struct pf_backlog cells;
 };
 
 struct pf_bins *pf_bins_new(struct pf_spill spill);

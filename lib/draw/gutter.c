@@ -61,6 +61,16 @@ static bool has_several_processes(const struct pf_gutter *gutter, const struct p
     return false;
 }
 
+void pf_append_lane_name(struct pf_buffer *text, const struct pf_lane *lane)
+{
+    if (lane->device != PF_HOST && !lane->name && !lane->track->tid.word)
+        pf_append_string(text, "stream ");
+    pf_append_value(text, lane->name ? pf_text(lane->name) : pf_id_value(lane->track->tid));
+    while (pf_slice_ends(pf_buffer_slice(text), " "))
+        text->size--;
+    pf_append_string(text, lane->has_ranges ? " (ranges)" : "");
+}
+
 static void label_lanes(const struct pf_gutter *gutter, struct label_column *column,
                         const struct pf_lane_group *group)
 {
@@ -74,13 +84,7 @@ static void label_lanes(const struct pf_gutter *gutter, struct label_column *col
             pf_append_value(&column->text, pf_id_value(lane->track->pid));
             pf_append_string(&column->text, " · ");
         }
-        if (lane->device != PF_HOST && !lane->name && !lane->track->tid.word)
-            pf_append_string(&column->text, "stream ");
-        pf_append_value(&column->text,
-                        lane->name ? pf_text(lane->name) : pf_id_value(lane->track->tid));
-        while (pf_slice_ends(pf_buffer_slice(&column->text), " "))
-            column->text.size--;
-        pf_append_string(&column->text, lane->has_ranges ? " (ranges)" : "");
+        pf_append_lane_name(&column->text, lane);
         put_label(gutter, column, place->top + place->height / 2);
     }
 }

@@ -12,5 +12,7 @@ struct pf_gutter {
     double room; /* for the labels */
 };
 
+void pf_append_lane_name(struct pf_buffer *text, const struct pf_lane *lane);
+
 double pf_gutter_width(const struct pf_gutter *gutter);
 void pf_gutter_draw(const struct pf_gutter *gutter, struct pf_box plot);

@@ -44,14 +44,6 @@ struct drawing {
     struct pf_buffer text;
 };
 
-static void append_heading(struct pf_buffer *text, const struct pf_side *side, size_t place)
-{
-    struct pf_value heading =
-        side->headings.places ? pf_axis_value_at(&side->headings, place) : pf_integer(place);
-    pf_append_string(text, heading.type == PF_NONE ? PF_NO_VALUE : "");
-    pf_append_readable(text, heading);
-}
-
 static void measure_headings(struct drawing *drawing, struct axis *axis, double widest)
 {
     enum { SAMPLES = 200 };
@@ -60,7 +52,7 @@ static void measure_headings(struct drawing *drawing, struct axis *axis, double 
         side->headings.places && !pf_is_number(pf_axis_value_at(&side->headings, side->count - 1));
     for (size_t back = 0; back < side->count; back += side->count / SAMPLES + 1) {
         drawing->text.size = 0;
-        append_heading(&drawing->text, side, side->count - 1 - back);
+        pf_append_heading(&drawing->text, side, side->count - 1 - back);
         double width = pf_canvas_measure(drawing->canvas, pf_buffer_slice(&drawing->text));
         axis->label_width = fmin(fmax(axis->label_width, ceil(width)), widest);
     }
@@ -114,9 +106,9 @@ static void add_tooltip(struct drawing *drawing, struct pf_box box, size_t row, 
 {
     struct pf_buffer *text = &drawing->text;
     text->size = 0;
-    append_heading(text, drawing->down.side, row);
+    pf_append_heading(text, drawing->down.side, row);
     pf_append_string(text, " → ");
-    append_heading(text, drawing->across.side, column);
+    pf_append_heading(text, drawing->across.side, column);
     pf_append_readable(pf_canvas_detail(drawing->canvas),
                        drawing->cells->holds_times ? pf_time((pf_int)sum) : pf_real(sum));
     pf_canvas_tooltip(drawing->canvas, box, pf_buffer_slice(text));
@@ -224,7 +216,7 @@ static void draw_ticks(struct drawing *drawing, const struct axis *axis)
             how.anchor = PF_AT_MIDDLE;
         }
         drawing->text.size = 0;
-        append_heading(&drawing->text, axis->side, place);
+        pf_append_heading(&drawing->text, axis->side, place);
         pf_canvas_fill(drawing->canvas, tick, PF_INK);
         pf_canvas_text(drawing->canvas, pf_buffer_slice(&drawing->text), how);
     }

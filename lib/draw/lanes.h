@@ -23,6 +23,12 @@ struct pf_lane {
     bool has_ranges;     /* and no spans */
 };
 
+static inline uint32_t pf_lane_depths(const struct pf_lane *lane)
+{
+    return lane->least_depth < lane->greatest_depth ? lane->greatest_depth - lane->least_depth + 1
+                                                    : 1;
+}
+
 struct pf_lane_group {
     const struct pf_text *file;
     int64_t rank;

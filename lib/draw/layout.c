@@ -20,12 +20,6 @@ struct plan {
     double row, least_lane, fair_share, lane_gap, group_gap;
 };
 
-static uint32_t depths_of(const struct pf_lane *lane)
-{
-    return lane->least_depth < lane->greatest_depth ? lane->greatest_depth - lane->least_depth + 1
-                                                    : 1;
-}
-
 /* Shallow lanes get their room first, and deep ones share what is left. */
 static double least_height(const struct plan *plan, const struct pf_lane *lane, size_t rows)
 {
@@ -43,7 +37,7 @@ static double stack_lanes(const struct plan *plan, struct pf_layout *layout)
         y += group->lane_count && y > plan->lane_gap ? plan->group_gap : 0;
         for (size_t i = 0; i < group->lane_count; i++) {
             const struct pf_lane *lane = &plan->all->lanes.items[group->lanes[i]];
-            uint32_t depths = depths_of(lane);
+            uint32_t depths = pf_lane_depths(lane);
             uint32_t levels = PF_MIN(depths, plan->most_levels);
             size_t rows = levels * plan->all->options.expand;
             double height = PF_MAX((double)rows * plan->row, least_height(plan, lane, rows));

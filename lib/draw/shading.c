@@ -47,11 +47,14 @@ static double place_of(const struct pf_shading *shading, double number)
     return 0.5 + copysign(decades < 0 ? pow(10, decades) : 1 + decades, number) / (1 + length) / 2;
 }
 
+size_t pf_shade_number(const struct pf_shading *shading, double number)
+{
+    return (size_t)lround(fmin(fmax(place_of(shading, number), 0), 1) * PF_SHADES);
+}
+
 pf_colour pf_shade_of(const struct pf_shading *shading, double number)
 {
-    if (!(fabs(number) > 0))
-        return PF_PAPER;
-    return shading->shades[lround(fmin(fmax(place_of(shading, number), 0), 1) * PF_SHADES)];
+    return fabs(number) > 0 ? shading->shades[pf_shade_number(shading, number)] : PF_PAPER;
 }
 
 /* "2×10⁶" for what is long in plain digits. */

@@ -15,6 +15,8 @@ struct pf_shading {
 /* Fits the numbers other than 0. It diverges if it is asked to, or if any is negative. */
 void pf_shading_fit(struct pf_shading *shading, const double *numbers, size_t count, bool diverges);
 
+/* The place in `shades` of a number other than 0. */
+size_t pf_shade_number(const struct pf_shading *shading, double number);
 /* Paper for 0. */
 pf_colour pf_shade_of(const struct pf_shading *shading, double number);
 

@@ -21,7 +21,7 @@ enum {
     RANGE_OUTLINE = 0xa0a0a0,
 };
 
-static int64_t zero_of(const struct pf_time_scale *scale, const struct pf_lane_group *group)
+int64_t pf_timeline_zero(const struct pf_time_scale *scale, const struct pf_lane_group *group)
 {
     return group->has_step ? 0 : scale->zero == PF_ZERO_OF_FILE ? group->origin : scale->run_start;
 }
@@ -32,8 +32,8 @@ static struct pf_axis_limits range_of(struct pf_lane_subset subset,
     struct pf_axis_limits range = {INFINITY, -INFINITY};
     for (const struct pf_lane_group *group = subset.begin; group < subset.end; group++) {
         if (group->lane_count && group->first <= group->last) {
-            range.from = fmin(range.from, (double)(group->first - zero_of(scale, group)));
-            range.to = fmax(range.to, (double)(group->last - zero_of(scale, group)));
+            range.from = fmin(range.from, (double)(group->first - pf_timeline_zero(scale, group)));
+            range.to = fmax(range.to, (double)(group->last - pf_timeline_zero(scale, group)));
         }
     }
     return range.from <= range.to ? range : (struct pf_axis_limits){0, 0};
@@ -129,7 +129,8 @@ static struct pf_box box_of(const struct drawing *drawing, struct pixel_rows row
 static double pixel_of(const struct drawing *drawing, const struct pf_lane_group *group, int64_t ts)
 {
     const struct pf_time_scale *scale = &drawing->timeline->scale;
-    return ((double)(ts - zero_of(scale, group)) - scale->range.from) * drawing->pixels_per_ns;
+    return ((double)(ts - pf_timeline_zero(scale, group)) - scale->range.from) *
+           drawing->pixels_per_ns;
 }
 
 /* A lane of work gets a tint, so that an idle one shows. */

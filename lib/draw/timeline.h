@@ -23,6 +23,9 @@ struct pf_time_scale {
 struct pf_time_scale pf_timeline_scale(const struct pf_lanes *lanes, struct pf_lane_subset subset,
                                        enum pf_zero zero);
 
+/* The time of a group that lies at 0 on the axis. */
+int64_t pf_timeline_zero(const struct pf_time_scale *scale, const struct pf_lane_group *group);
+
 /* For pf_lanes_options. */
 size_t pf_timeline_columns(const struct pf_picture *picture);
 

@@ -319,7 +319,7 @@ static void close_skew(struct pf_consumer *consumer)
     for (const struct pf_call_series *series;
          (series = pf_call_matcher_next_series(skew->matcher));)
         judge_series(skew, series);
-    if (!skew->compared)
+    if (!skew->compared && !skew->options.may_find_nothing)
         fail_empty(skew);
     tell_coverage(skew);
     if (skew->disagreements > 1)

@@ -17,7 +17,8 @@ struct pf_skew_options {
     const char *match; /* a regular expression for names; NULL for the synchronising collectives */
     enum pf_skew_rows rows;
     enum pf_skew_last last;
-    size_t top; /* 0 for all rows */
+    size_t top;            /* 0 for all rows */
+    bool may_find_nothing; /* then it puts no rows, and does not fail */
 };
 
 /* Takes spans in any order. On closing it puts its rows, the costliest first, or fails if no call

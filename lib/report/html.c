@@ -2,96 +2,10 @@
 
 #include <math.h>
 
+#include "base/text.h"
 #include "formats/text/readable.h"
 
 enum { COARSEST_DPI = 40 };
-
-/* The place of the field that comes `nth`. A problem comes first, where it is seen. */
-static size_t field_at(const struct pf_record *row, size_t nth)
-{
-    size_t count = row->schema->count;
-    return pf_text_is(row->schema->names[count - 1], "problem") ? (nth + count - 1) % count : nth;
-}
-
-static void append_head(struct pf_buffer *out, const struct pf_record *row)
-{
-    pf_append_string(out, "<thead><tr>");
-    for (size_t i = 0; i < row->schema->count; i++) {
-        size_t field = field_at(row, i);
-        pf_append_format(out, "<th%s><button>",
-                         row->values[field].type >= PF_TEXT ? " class=text" : "");
-        pf_append_markup(out, pf_text_slice(row->schema->names[field]));
-        pf_append_string(out, "</button>");
-    }
-    pf_append_string(out, "\n<tbody>");
-}
-
-/* A time keeps its exact value, to sort by. A name gets the colour that it has in pictures. */
-static void append_cell(struct pf_buffer *out, const struct pf_text *column, struct pf_value value)
-{
-    struct pf_buffer scratch = {0};
-    if (value.type == PF_TEXT && pf_text_is(column, "name"))
-        pf_append_format(out, "<td class=text><i style=\"background:#%06x\"></i>",
-                         pf_colour_of_name(value.text));
-    else if (value.type == PF_TIME)
-        pf_append_format(out, "<td title=\"%.*s µs\">", PF_SHOW(pf_value_slice(value, &scratch)));
-    else
-        pf_append_string(out, value.type >= PF_TEXT ? "<td class=text>" : "<td>");
-    scratch.size = 0;
-    if (pf_text_is(column, "ts"))
-        pf_append_value(&scratch, value);
-    else
-        pf_append_readable(&scratch, value);
-    pf_append_markup(out, pf_buffer_slice(&scratch));
-    free(scratch.bytes);
-}
-
-static void take_row(struct pf_consumer *input, const struct pf_record *row)
-{
-    struct pf_html_table *table = (struct pf_html_table *)input;
-    struct pf_buffer *out = &table->markup;
-    if (row->kind != PF_ROW)
-        return;
-    struct pf_value problem = pf_record_get(row, "problem");
-    bool has_problem = problem.type == PF_TEXT && problem.text->size;
-    table->problems += has_problem;
-    table->is_cut |= table->shown == table->most_rows;
-    if (table->is_cut)
-        return;
-
-    size_t before = out->size;
-    if (!table->shown)
-        append_head(out, row);
-    pf_append_string(out, has_problem ? "\n<tr class=problem>" : "\n<tr>");
-    for (size_t i = 0; i < row->schema->count; i++)
-        append_cell(out, row->schema->names[field_at(row, i)], row->values[field_at(row, i)]);
-    table->is_cut = out->size > table->budget;
-    if (table->is_cut)
-        out->size = before;
-    else
-        table->shown++;
-}
-
-struct pf_html_table pf_html_table(size_t budget, size_t most_rows)
-{
-    return (struct pf_html_table){{.put = take_row}, budget, .most_rows = most_rows};
-}
-
-void pf_html_table_finish(struct pf_html_table *table, const char *command, struct pf_buffer *out)
-{
-    if (table->shown) {
-        pf_append_string(out, "<div class=table><table>");
-        pf_append(out, pf_buffer_slice(&table->markup));
-        pf_append_string(out, "\n</table></div>\n");
-    }
-    if (table->is_cut)
-        pf_append_format(out,
-                         "<p class=remark>Only the first %zu rows fit; <code>%s</code> prints "
-                         "them all.</p>\n",
-                         table->shown, command);
-    free(table->markup.bytes);
-    table->markup = (struct pf_buffer){0};
-}
 
 static void append_base64(struct pf_buffer *out, struct pf_slice bytes)
 {
@@ -108,7 +22,7 @@ static void append_base64(struct pf_buffer *out, struct pf_slice bytes)
 }
 
 void pf_append_html_image(struct pf_buffer *out, pf_painter *paint, void *subject, double inches,
-                          const char *description, size_t budget)
+                          const char *attributes, size_t budget)
 {
     struct pf_picture picture = {.format = PF_PNG, .width = inches, .dpi = PF_REPORT_DPI};
     struct pf_buffer png = {0};
@@ -120,9 +34,37 @@ void pf_append_html_image(struct pf_buffer *out, pf_painter *paint, void *subjec
             break;
         picture.dpi = fmax(floor(0.9 * picture.dpi / sqrt(excess)), COARSEST_DPI);
     }
-    pf_append_format(out, "<img alt=\"%s\" width=%.0f src=\"data:image/png;base64,", description,
+    pf_append_format(out, "<img %s width=%.0f src=\"data:image/png;base64,", attributes,
                      inches * PF_DOTS_PER_INCH);
     append_base64(out, pf_buffer_slice(&png));
     pf_append_string(out, "\">\n");
     free(png.bytes);
+}
+
+void pf_append_data_text(struct pf_buffer *out, struct pf_slice text)
+{
+    struct pf_buffer label = {0}, json = {0};
+    pf_append_label(&label, text);
+    pf_append_json(&json, pf_buffer_slice(&label));
+    for (size_t i = 0; i < json.size; i++) {
+        if (json.bytes[i] == '<')
+            pf_append_string(out, "\\u003c");
+        else
+            pf_append_byte(out, json.bytes[i]);
+    }
+    free(label.bytes);
+    free(json.bytes);
+}
+
+void pf_append_data_bytes(struct pf_buffer *out, struct pf_slice bytes)
+{
+    pf_append_byte(out, '"');
+    append_base64(out, bytes);
+    pf_append_byte(out, '"');
+}
+
+void pf_end_data_list(struct pf_buffer *out, char bracket)
+{
+    out->size -= pf_slice_ends(pf_buffer_slice(out), ",");
+    pf_append_byte(out, bracket);
 }

@@ -1,32 +1,41 @@
-/* The pieces of a report. Each keeps within the bytes that it is allowed. */
+/* Pictures and data in a page. */
 #pragma once
 
 #include "draw/canvas.h"
-#include "record/record.h"
+#include "record/pool.h"
 
-/* Takes rows that all have the same fields, and keeps as many as fit, as markup. */
-struct pf_html_table {
-    struct pf_consumer input; /* it has no `close` */
-    size_t budget;
-    size_t most_rows;
-    size_t shown;
-    size_t problems; /* rows, shown or not, whose `problem` is not empty */
-    bool is_cut;
-    struct pf_buffer markup;
-};
-
-struct pf_html_table pf_html_table(size_t budget, size_t most_rows);
-
-/* Appends the table, if it has rows, and releases it. If it was cut, a remark names `command` as
- * the way to all of it. */
-void pf_html_table_finish(struct pf_html_table *table, const char *command, struct pf_buffer *out);
-
-enum { PF_REPORT_INCHES = 12, PF_REPORT_DPI = 150 };
+enum { PF_REPORT_INCHES = 12, PF_REPORT_DPI = 100 };
 
 /* Appends a PNG of the picture to `out`. */
 typedef void pf_painter(void *subject, const struct pf_picture *picture, struct pf_buffer *out);
 
 /* Appends an image, at the finest resolution that fits `budget`, else at the coarsest that can
- * still be read. */
+ * still be read. `attributes` are markup. */
 void pf_append_html_image(struct pf_buffer *out, pf_painter *paint, void *subject, double inches,
-                          const char *description, size_t budget);
+                          const char *attributes, size_t budget);
+
+/* These surround the JSON that the page's script reads. */
+#define PF_DATA_START "<script type=application/json>"
+#define PF_DATA_END "</script>\n"
+
+/* A label as a JSON string that cannot end the element which holds it. */
+void pf_append_data_text(struct pf_buffer *out, struct pf_slice text);
+
+/* Seven bits a byte, the lowest first, as the script's numbersIn() reads them. */
+static inline void pf_append_data_number(struct pf_buffer *bytes, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        pf_append_byte(bytes, (char)(number | 0x80));
+    pf_append_byte(bytes, (char)number);
+}
+
+/* Bytes as a JSON string in base 64. */
+void pf_append_data_bytes(struct pf_buffer *out, struct pf_slice bytes);
+
+static inline size_t pf_base64_size(size_t size)
+{
+    return (size + 2) / 3 * 4;
+}
+
+/* Ends a JSON array or object, in place of any comma after its last item. */
+void pf_end_data_list(struct pf_buffer *out, char bracket);

@@ -1,17 +1,39 @@
-/* The frame of a report: its head, the links to its sections, and its style and script. */
+/* The frame of a report: its head, its sections, and its style and script. */
 #pragma once
 
 #include "base/buffer.h"
 
-/* Zeroed is empty. */
-struct pf_html_page {
-    struct pf_buffer links, body;
+enum { PF_REPORT_LIMIT = 5000000 }; /* bytes; stated in docs/limits.md */
+
+/* In the order of the page. */
+enum pf_section {
+    PF_SECTION_FINDINGS,
+    PF_SECTION_TIMELINE,
+    PF_SECTION_PROFILE,
+    PF_SECTION_FLAME,
+    PF_SECTION_OPERATORS,
+    PF_SECTION_OVERLAP,
+    PF_SECTION_WAITING,
+    PF_SECTION_IMBALANCE,
+    PF_SECTION_IDLE,
+    PF_SECTION_MATRIX,
+    PF_SECTION_STEPS,
+    PF_SECTION_FILES,
+    PF_SECTIONS,
 };
 
-/* Adds `content` as a section, unless it is empty, and empties it. The strings are markup. */
-void pf_html_page_add(struct pf_html_page *page, const char *id, const char *heading,
-                      const char *lead, struct pf_buffer *content);
+/* Zeroed is empty. A section with no markup is left out. */
+struct pf_html_page {
+    struct pf_buffer sections[PF_SECTIONS];
+};
 
-/* Appends the whole document to `out`, and releases the page. `summary` is markup. */
-void pf_html_page_finish(struct pf_html_page *page, const char *title, const char *summary,
-                         struct pf_buffer *out);
+void pf_html_page_release(struct pf_html_page *page);
+
+/* The bytes that the sections may yet grow by. */
+size_t pf_html_page_room(const struct pf_html_page *page);
+
+void pf_append_section_link(struct pf_buffer *out, enum pf_section section);
+
+/* Appends the whole document to `out`. `summary` is markup. */
+void pf_html_page_write(struct pf_html_page *page, const char *title, const char *summary,
+                        struct pf_buffer *out);

@@ -1,93 +1,159 @@
-/* Feeds each record to all the analyses at once, and makes a section of each at the end. */
+/* Takes in the run, notes what it holds, and at the end makes the sections that apply. */
 #include "report/run.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "calls/nest/nest.h"
-#include "profile/imbalance.h"
-#include "profile/reduce.h"
-#include "ranks/idle.h"
-#include "ranks/info.h"
-#include "record/field.h"
+#include "formats/text/readable.h"
+#include "matrix/cell_source.h"
+#include "record/batch_field.h"
+#include "record/entry.h"
+#include "record/link_fields.h"
+#include "record/message_fields.h"
+#include "record/thinned.h"
 #include "report/html.h"
-#include "report/mosaic.h"
-#include "report/page.h"
-#include "report/steps.h"
-#include "report/views.h"
+#include "report/sections.h"
 
-/* The bytes that each section may take. Steps get what the others leave. */
-enum {
-    FRAME_BYTES = 100000,
-    HEALTH_BYTES = 250000,
-    PROFILE_BYTES = 700000,
-    IMBALANCE_BYTES = 350000,
-    IDLE_BYTES = 250000,
-    FLAME_BYTES = 800000,
-    TIMELINE_BYTES = 1500000,
-    MATRIX_BYTES = 700000,
-};
+enum { EXACT_SPANS = 400000 }; /* more than a page has room for */
 
-_Static_assert(FRAME_BYTES + HEALTH_BYTES + PROFILE_BYTES + IMBALANCE_BYTES + IDLE_BYTES +
-                       FLAME_BYTES + TIMELINE_BYTES + MATRIX_BYTES <
-                   PF_REPORT_LIMIT,
-               "the sections must fit the page");
-
-enum { MOST_ROWS = 2000, MEMORY_SHARES = 8 };
-
-#define NARROWEST_FRAME 1e-4
-
-enum { HEALTH, PROFILE, IMBALANCE, IDLE, TABLES, TREE = TABLES, LANES, ANALYSES };
-
-struct report {
+struct run {
     struct pf_consumer input, *nester, nested;
     struct pf_run_report_options options;
     struct pf_buffer *out;
-
-    struct pf_consumer *analyses[ANALYSES];
-    struct pf_html_table tables[TABLES];
-    struct pf_tree tree;
-    struct pf_lanes *lanes;
-    struct pf_step_views *steps;
-
+    struct pf_report report;
     struct pf_mosaic mosaic;
+    struct pf_rows rows, samples;
 
     char *first_file; /* a table only if all files are */
-    int64_t files, tables_read, first_rank;
-    bool has_several_ranks;
+    bool has_other_files;
+    int64_t tables_read;
+    struct pf_memo ranks, seen;
 };
 
-static void count_file(struct report *report, const struct pf_file_facts *facts)
+/* Cuts `folder` back until the file is in it. */
+static void share_folder(struct pf_buffer *folder, const char *file)
 {
+    while (folder->size && (folder->bytes[folder->size - 1] != '/' ||
+                            strncmp(folder->bytes, file, folder->size) != 0))
+        folder->size--;
+}
+
+static void count_rank(struct run *run, int64_t rank)
+{
+    uint32_t unused;
+    if (!pf_memo_get(&run->ranks, (uint64_t)rank, 0, &unused))
+        pf_memo_set(&run->ranks, (uint64_t)rank, 0, 0);
+    run->report.ranks = (int64_t)run->ranks.count;
+}
+
+static void count_file(struct run *run, const struct pf_file_facts *facts)
+{
+    struct pf_report *report = &run->report;
     bool is_table = facts->holds == PF_HOLDS_ROWS;
-    if (!report->files || (!is_table && report->files == report->tables_read)) {
-        free(report->first_file);
-        report->first_file = pf_copy_string(pf_slice_of(facts->file));
+    if (!report->files)
+        pf_append_string(&report->folder, facts->file);
+    share_folder(&report->folder, facts->file);
+    run->has_other_files |= report->files && strcmp(run->first_file, facts->file) != 0;
+    if (!report->files || (!is_table && report->files == run->tables_read)) {
+        free(run->first_file);
+        run->first_file = pf_copy_string(pf_slice_of(facts->file));
     }
     report->files++;
-    report->tables_read += is_table;
+    run->tables_read += is_table;
+    report->world_size = PF_MAX(report->world_size, facts->world_size);
+    report->has_unknown_ranks |= facts->rank_is_place && facts->holds == PF_HOLDS_CALLS;
+    if (facts->first <= facts->last)
+        report->length = PF_MAX(report->length, facts->last - facts->first);
+}
+
+static void see_fields(struct pf_report *report, const struct pf_record *event)
+{
+    struct pf_value class = pf_record_get(event, PF_CLASS);
+    bool has_class =
+        class.type == PF_TEXT && event->kind == PF_SPAN && event->dur && !event->track->is_async;
+    report->has_classes |= has_class;
+    report->has_communication |= has_class && pf_text_is(class.text, "comm");
+    report->has_messages |=
+        pf_is_rank(pf_record_get(event, PF_DST)) && pf_is_number(pf_record_get(event, PF_BYTES));
+}
+
+static void see_mark(struct run *run, const struct pf_record *mark)
+{
+    struct pf_report *report = &run->report;
+    struct pf_file_facts facts;
+    if (pf_read_file_mark(mark, &facts))
+        count_file(run, &facts);
+    if (!report->filter && pf_is_mark(mark, PF_MARK_THINNED))
+        report->filter = pf_copy_string(pf_slice_of(pf_loose_cause(mark)));
+    if (!report->is_linked && pf_is_mark(mark, PF_MARK_LINKED)) {
+        report->is_linked = true;
+        report->linked_fields = pf_linked_fields(mark);
+    }
+    report->is_loose |= pf_is_mark(mark, PF_MARK_LOOSE);
 }
 
 static void put_nested(struct pf_consumer *nested, const struct pf_record *record)
 {
-    struct report *report = PF_OWNER(struct report, nested, nested);
-    struct pf_file_facts facts;
+    struct run *run = PF_OWNER(struct run, nested, nested);
     if (pf_is_event(record)) {
-        report->first_rank = report->first_rank < 0 ? record->track->rank : report->first_rank;
-        report->has_several_ranks |= record->track->rank != report->first_rank;
+        count_rank(run, record->track->rank);
+        see_fields(&run->report, record);
     } else {
-        pf_mosaic_put(&report->mosaic, record);
-        if (pf_read_file_mark(record, &facts))
-            count_file(report, &facts);
+        pf_mosaic_put(&run->mosaic, record);
+        see_mark(run, record);
     }
-    pf_step_views_put(report->steps, record);
-    for (size_t i = 0; i < ANALYSES && record->kind != PF_ROW; i++)
-        pf_put(report->analyses[i], record);
+    if (record->kind != PF_ROW) {
+        pf_put(&run->report.lanes->input, record);
+        pf_put(&run->report.records->consumer, record);
+    }
+}
+
+/* Decodes the rows with this field, until `is_known` is. Of those with one name and fields, the
+ * first stands for all. */
+static void see_rows_with(struct run *run, struct pf_batch *batch, const char *name,
+                          const bool *is_known)
+{
+    struct pf_batch_field field =
+        *is_known ? (struct pf_batch_field){0} : pf_batch_field(batch, name);
+    pf_memo_clear(&run->seen);
+    for (size_t row = 0; field.places && !*is_known && row < batch->count; row++) {
+        uint64_t schema = (uint64_t)pf_batch_cell(batch, PF_COLUMN_SCHEMA, row),
+                 label = (uint64_t)pf_batch_cell(batch, PF_COLUMN_LABEL, row);
+        uint32_t unused;
+        struct pf_record event;
+        if (!field.places[schema] || pf_memo_get(&run->seen, schema, label, &unused))
+            continue;
+        pf_memo_set(&run->seen, schema, label, 0);
+        pf_rows_read(&run->samples, batch, row, &event);
+        see_fields(&run->report, &event);
+    }
+    free(field.places);
+}
+
+static void put_batch(struct pf_consumer *input, struct pf_batch *batch)
+{
+    struct run *run = (struct run *)input;
+    const struct pf_entries *parts = &batch->dicts[PF_COLUMN_PART];
+    bool is_nested = !(pf_batch_kinds(batch) & 1U << PF_ROW);
+    for (size_t id = 1; id < parts->count; id++)
+        is_nested &= pf_decode_part(pf_entry(parts, id)).is_nested;
+    if (!is_nested) {
+        pf_put_rows(&run->rows, batch, input);
+        return;
+    }
+    for (size_t row = 0; row < (batch->columns[PF_COLUMN_PART].mask ? batch->count : 1); row++)
+        count_rank(run, pf_decode_part(pf_batch_entry(batch, PF_COLUMN_PART, row)).rank);
+    see_rows_with(run, batch, PF_CLASS, &run->report.has_communication);
+    see_rows_with(run, batch, PF_DST, &run->report.has_messages);
+    pf_put_batch(&run->rows, batch, &run->report.lanes->input);
+    pf_put_batch(&run->rows, batch, &run->report.records->consumer);
 }
 
 /* Files of tasks and tallies are nested here, as other tools take them without pf-nest too. */
 static void put(struct pf_consumer *input, const struct pf_record *record)
 {
-    struct report *report = (struct report *)input;
+    struct run *run = (struct run *)input;
     struct pf_file_facts facts;
     bool needs_nesting = false;
     if (pf_is_event(record)) {
@@ -97,92 +163,51 @@ static void put(struct pf_consumer *input, const struct pf_record *record)
         if (needs_nesting && facts.holds == PF_HOLDS_CALLS)
             pf_fail_unnested("the report of a trace");
     } else if (pf_is_mark(record, PF_MARK_LOOSE)) {
-        pf_put(report->nester, record);
+        pf_put(run->nester, record);
     }
-    pf_put(needs_nesting ? report->nester : &report->nested, record);
+    pf_put(needs_nesting ? run->nester : &run->nested, record);
 }
 
-static void add_sections(struct report *report, struct pf_html_page *page)
+/* Findings come in this order. */
+static void add_sections(struct run *run)
 {
-    struct pf_buffer part = {0};
-    struct pf_html_table *tables = report->tables;
-    struct pf_lanes *lanes = report->lanes;
-    pf_html_table_finish(&tables[HEALTH], "pf-info", &part);
-    pf_html_page_add(page, "health", "Files", "Whether the run is whole. Problems come first.",
-                     &part);
-
-    pf_html_table_finish(&tables[PROFILE], "pf-reduce", &part);
-    pf_html_page_add(page, "profile", "Profile",
-                     "Time by name, over all ranks and threads. <b>total</b> includes callees, and "
-                     "<b>self</b> does not.",
-                     &part);
-
-    if (report->tree.has_given_up)
-        pf_append_string(&part, "<p class=remark>There are more call paths than fit in memory; a "
-                                "larger <code>--mem</code> draws them.</p>\n");
-    else
-        pf_append_flame_view(&part, &report->tree, FLAME_BYTES);
-    pf_html_page_add(page, "flame", "Flame graph",
-                     "Each call hangs below its caller, as wide as its time. Click one to zoom.",
-                     &part);
-
-    struct pf_timeline timeline = {.subset = pf_all_lanes(lanes), .has_legend = true};
-    timeline.scale = pf_timeline_scale(lanes, timeline.subset, PF_ZERO_THAT_FITS);
-    if (lanes->shown_count)
-        pf_append_timeline_view(&part, lanes, timeline, TIMELINE_BYTES);
-    pf_html_page_add(page, "timeline", "Timeline",
-                     "Spans finer than a pixel share a lane's height, and are paler where it was "
-                     "partly idle.",
-                     &part);
-
-    pf_html_table_finish(&tables[IMBALANCE], "pf-imbalance", &part);
-    part.size = report->has_several_ranks ? part.size : 0;
-    pf_html_page_add(
-        page, "imbalance", "Imbalance",
-        "Each name's time less waiting, compared over ranks. <b>imbalance</b> is max over mean, "
-        "and <b>saving</b> is max less mean.",
-        &part);
-
-    pf_html_table_finish(&tables[IDLE], "pf-idle --per-rank", &part);
-    pf_html_page_add(page, "idle", "Idle time",
-                     "The time that each rank's threads spent in spans, and before, between and "
-                     "after them. Beside a GPU, the host's row is its busiest thread.",
-                     &part);
-
-    struct pf_bins *cells = pf_mosaic_finish(&report->mosaic);
-    if (cells && cells->rows.count)
-        pf_append_matrix_view(&part, cells, MATRIX_BYTES);
-    if (cells)
-        pf_bins_free(cells);
-    pf_html_page_add(page, "matrix", "Matrix", "Colours are logarithmic, and white is nothing.",
-                     &part);
-
-    pf_step_views_finish(report->steps, lanes, PF_REPORT_LIMIT - FRAME_BYTES - page->body.size,
-                         &part);
-    pf_html_page_add(page, "steps", "Steps",
-                     "Each rank's tasks. The ranks of a step share a time range, and "
-                     "<b>percent</b> is of the step's length on all of the rank's threads.",
-                     &part);
-    free(part.bytes);
+    struct pf_report *report = &run->report;
+    for (size_t i = 0; i < report->lanes->groups.count; i++)
+        report->has_steps |= report->lanes->groups.items[i].has_step;
+    pf_report_files(report);
+    pf_report_profile(report);
+    pf_report_link(report);
+    pf_report_operators(report);
+    pf_report_overlap(report);
+    pf_report_waiting(report);
+    pf_report_imbalance(report);
+    pf_report_idle(report);
+    pf_report_matrix(report, pf_mosaic_finish(&run->mosaic));
+    if (report->is_text)
+        return;
+    pf_report_flame(report);
+    pf_report_steps(report, pf_html_page_room(&report->page) / 2);
+    pf_report_timeline(report, pf_html_page_room(&report->page));
 }
 
-static void summarise(const struct report *report, struct pf_buffer *out)
+static void summarise(const struct run *run, struct pf_buffer *out)
 {
+    const struct pf_report *report = &run->report;
     int64_t spans = (int64_t)report->lanes->span_count,
             threads = (int64_t)report->lanes->thread_count;
-    int64_t streams = (int64_t)report->lanes->stream_count;
-    int64_t other_rows = report->mosaic.other_rows;
-    int64_t problems = (int64_t)report->tables[HEALTH].problems;
-    pf_append_format(out, "%" PRId64 " file%s", report->files, pf_plural(report->files));
+    int64_t streams = (int64_t)report->lanes->stream_count, other_rows = run->mosaic.other_rows;
+    int64_t files = run->has_other_files ? report->files : PF_MIN(report->files, 1);
+    pf_append_format(out, "%" PRId64 " file%s", files, pf_plural(files));
     if (spans)
         pf_append_format(out, ", with %" PRId64 " span%s on %" PRId64 " thread%s", spans,
                          pf_plural(spans), threads, pf_plural(threads));
     if (streams)
         pf_append_format(out, " and %" PRId64 " GPU stream%s", streams, pf_plural(streams));
+    if (spans && report->length) {
+        pf_append_string(out, files > 1 ? "; the longest lasts " : ", over ");
+        pf_append_readable(out, pf_time(report->length));
+    }
     pf_append_string(out, ".");
-    if (problems)
-        pf_append_format(out, " <a class=problem href=\"#health\">%" PRId64 " problem%s found.</a>",
-                         problems, pf_plural(problems));
     if (other_rows) {
         pf_note("left out %" PRId64 " row%s that neither are spans nor make a matrix", other_rows,
                 pf_plural(other_rows));
@@ -191,13 +216,29 @@ static void summarise(const struct report *report, struct pf_buffer *out)
     }
 }
 
-/* The name of the one file, or else that of the first file's folder. */
-static const char *title_of(struct report *report)
+/* The start of a pipeline that gives these records again, as far as that is known. */
+static void append_source(const struct run *run, struct pf_buffer *out)
 {
-    char *path = report->first_file;
-    if (report->options.title)
-        return report->options.title;
-    if (path && (report->files == 1 || report->files == report->tables_read + 1))
+    struct pf_slice path = run->has_other_files
+                               ? pf_buffer_slice(&run->report.folder)
+                               : pf_slice_of(run->first_file ? run->first_file : "");
+    bool is_plain = path.size && *path.bytes != '-' && !pf_slice_starts(path, "/dev/") &&
+                    !pf_slice_is(path, "/");
+    for (size_t i = 0; i < path.size; i++)
+        is_plain &= isalnum((unsigned char)path.bytes[i]) || strchr("/._-+,=@:", path.bytes[i]);
+    if (is_plain && path.size < 200 && !run->report.filter)
+        pf_append_format(out, "pf-parse %.*s | pf-nest", PF_SHOW(path));
+    else
+        pf_append_string(out, "...");
+}
+
+/* The name of the one file, or else that of the first file's folder. */
+static const char *title_of(struct run *run)
+{
+    char *path = run->first_file;
+    if (run->options.title)
+        return run->options.title;
+    if (path && (run->report.files == 1 || run->report.files == run->tables_read + 1))
         return basename(path);
     char *slash = path ? strrchr(path, '/') : NULL;
     if (slash)
@@ -206,61 +247,72 @@ static const char *title_of(struct report *report)
                                                                          : "Performance report";
 }
 
-static void close_report(struct pf_consumer *consumer)
+static void write_report(struct run *run)
 {
-    struct report *report = (struct report *)consumer;
-    pf_close(report->nester);
-    for (size_t i = 0; i < ANALYSES; i++)
-        pf_close(report->analyses[i]);
-
-    struct pf_html_page page = {0};
-    struct pf_buffer summary = {0};
-    add_sections(report, &page);
-    summarise(report, &summary);
-    pf_html_page_finish(&page, title_of(report), pf_buffer_string(&summary), report->out);
+    struct pf_report *report = &run->report;
+    struct pf_buffer summary = {0}, source = {0};
+    summarise(run, &summary);
+    append_source(run, &source);
+    if (report->is_text) {
+        pf_append_label(run->out, pf_slice_of(title_of(run)));
+        pf_append_format(run->out, ": %s\n", pf_buffer_string(&summary));
+        pf_append_verdict_text(run->out, &report->findings, pf_buffer_string(&source));
+    } else {
+        if (report->findings.count)
+            pf_append_verdict_markup(&report->page.sections[PF_SECTION_FINDINGS], &report->findings,
+                                     pf_buffer_string(&source));
+        pf_html_page_write(&report->page, title_of(run), pf_buffer_string(&summary), run->out);
+    }
     free(summary.bytes);
-    pf_tree_release(&report->tree);
-    pf_lanes_free(report->lanes);
-    free(report->first_file);
-    free(report);
+    free(source.bytes);
 }
 
-static void open_tables(struct report *report, struct pf_spill spill)
+static void close_run(struct pf_consumer *consumer)
 {
-    /* One row more than is shown tells that there are more. */
-    static const struct pf_profile_options profile = {{.is_quiet = true}, .top = MOST_ROWS + 1};
-    static const struct pf_imbalance_options imbalance = {{.is_quiet = true}, .top = MOST_ROWS + 1};
-    static const size_t budgets[TABLES] = {HEALTH_BYTES, PROFILE_BYTES, IMBALANCE_BYTES,
-                                           IDLE_BYTES};
-    struct pf_html_table *tables = report->tables;
-    for (size_t i = 0; i < TABLES; i++)
-        tables[i] = pf_html_table(budgets[i], MOST_ROWS);
-    report->analyses[HEALTH] = pf_info_open(PF_INFO_PROBLEMS_FIRST, &tables[HEALTH].input);
-    report->analyses[PROFILE] = pf_profile_open(&profile, spill, &tables[PROFILE].input);
-    report->analyses[IMBALANCE] = pf_imbalance_open(&imbalance, spill, &tables[IMBALANCE].input);
-    report->analyses[IDLE] = pf_idle_open(
-        &(struct pf_idle_options){.per_rank = true, .spill = spill}, &tables[IDLE].input);
+    struct run *run = (struct run *)consumer;
+    struct pf_report *report = &run->report;
+    pf_close(run->nester);
+    pf_close(&report->lanes->input);
+    add_sections(run);
+    write_report(run);
+    pf_html_page_release(&report->page);
+    pf_verdict_release(&report->findings);
+    pf_backlog_release(report->records);
+    pf_store_free(report->records->store);
+    free(report->records);
+    pf_lanes_free(report->lanes);
+    pf_rows_release(&run->rows);
+    pf_rows_release(&run->samples);
+    free(run->seen.slots);
+    free(report->linked_fields);
+    free(report->link_notes.bytes);
+    free(report->notes.bytes);
+    free(report->folder.bytes);
+    free(report->filter);
+    free(run->first_file);
+    free(run->ranks.slots);
+    free(run);
 }
 
 struct pf_consumer *pf_run_report_open(const struct pf_run_report_options *options,
                                        struct pf_buffer *out)
 {
-    struct report *report = PF_NEW(struct report);
-    struct pf_spill spill = pf_spill_share(options->spill, MEMORY_SHARES);
-    *report = (struct report){{.put = put, .close = close_report},
-                              .nested.put = put_nested,
-                              .options = *options,
-                              .out = out,
-                              .tree = {.is_quiet = true, .may_give_up = true},
-                              .first_rank = -1};
-    open_tables(report, spill);
-    pf_flame_prepare(&report->tree, NARROWEST_FRAME);
-    report->analyses[TREE] = pf_tree_open(&report->tree, pf_spill_share(options->spill, 2));
-    report->lanes = pf_lanes_new(&(struct pf_lanes_options){
-        .columns = PF_REPORT_INCHES * PF_REPORT_DPI, .expand = 1, .spill = options->spill});
-    report->analyses[LANES] = &report->lanes->input;
-    report->steps = pf_step_views_new(spill);
-    report->mosaic = (struct pf_mosaic){spill, .status = options->status};
-    report->nester = pf_nester_open(pf_spill_share(options->spill, 4), &report->nested);
-    return &report->input;
+    struct run *run = PF_NEW(struct run);
+    struct pf_spill half = pf_spill_share(options->spill, 2);
+    struct pf_lanes_options lanes = {
+        .columns = options->is_text ? 1 : 2 * PF_REPORT_INCHES * PF_REPORT_DPI,
+        .expand = 1,
+        .exact_spans = options->is_text ? 0 : EXACT_SPANS,
+        .spill = options->spill};
+    *run = (struct run){{.put = put, .close = close_run, .put_batch = put_batch},
+                        .nested.put = put_nested,
+                        .options = *options,
+                        out,
+                        {.is_text = options->is_text, .spill = half, .lanes = pf_lanes_new(&lanes)},
+                        .mosaic = {pf_spill_share(half, 4), .status = options->status}};
+    run->samples.skips_paths = true;
+    run->report.records = PF_NEW(struct pf_backlog);
+    pf_backlog_init(run->report.records, pf_store_new(half), NULL);
+    run->nester = pf_nester_open(pf_spill_share(half, 2), &run->nested);
+    return &run->input;
 }

@@ -4,10 +4,9 @@
 #include "record/record.h"
 #include "table/spill.h"
 
-enum { PF_REPORT_LIMIT = 5000000 }; /* bytes; stated in docs/limits.md */
-
 struct pf_run_report_options {
     const char *title; /* NULL for the name of the input */
+    bool is_text;      /* only the findings, for a terminal */
     struct pf_spill spill;
     int *status; /* may be NULL; set to PF_DAMAGED if rows of a matrix had to be skipped */
 };

@@ -1,17 +1,15 @@
-#include "report/steps.h"
-
+/* For each rank of each time step, its timeline and its tasks. */
 #include <inttypes.h>
 
 #include "formats/text/readable.h"
 #include "profile/reduce.h"
 #include "record/hidden_meta.h"
-#include "report/html.h"
-#include "report/views.h"
+#include "report/sections.h"
 
 enum {
     MOST_VIEWS = 256, /* more than a page has room for */
     TABLE_BYTES = 50000,
-    LEAST_PICTURE_BYTES = 80000,
+    LEAST_PICTURE_BYTES = 60000,
 };
 
 struct view {
@@ -21,9 +19,8 @@ struct view {
     struct pf_html_table tasks;
 };
 
-struct pf_step_views {
-    struct pf_consumer rows; /* of `profile` */
-    struct pf_consumer *profile;
+struct step_views {
+    struct pf_consumer rows, input, *profile; /* the first takes those of the last */
     struct pf_pool *pool;
     struct view list[MOST_VIEWS];
     size_t count;
@@ -31,7 +28,7 @@ struct pf_step_views {
     bool track_has_view;
 };
 
-static struct view *find_view(struct pf_step_views *views, const struct pf_text *file, pf_int rank)
+static struct view *find_view(struct step_views *views, const struct pf_text *file, pf_int rank)
 {
     for (struct view *view = views->list; view < views->list + views->count; view++)
         if (view->rank == rank && pf_text_equal(view->file, file))
@@ -44,45 +41,40 @@ enum { SUM = 3, STAT_COUNT = 5, FILE_KEY = STAT_COUNT, RANK_KEY, NAME_KEY };
 
 static void take_row(struct pf_consumer *rows, const struct pf_record *row)
 {
-    struct pf_step_views *views = (struct pf_step_views *)rows;
+    struct step_views *views = (struct step_views *)rows;
     struct view *view = find_view(views, row->values[FILE_KEY].text, row->values[RANK_KEY].integer);
     struct pf_value values[STAT_COUNT + 2];
     memcpy(values, row->values, STAT_COUNT * sizeof *values);
-    values[STAT_COUNT] = view->thread_time > 0
-                             ? pf_real(100 * pf_to_real(values[SUM]) / view->thread_time)
-                             : pf_none();
+    values[STAT_COUNT] =
+        view->thread_time > 0 ? pf_real(pf_to_real(values[SUM]) / view->thread_time) : pf_none();
     values[STAT_COUNT + 1] = row->values[NAME_KEY];
-    struct pf_record task =
-        pf_row(pf_pool_columns(views->pool, TASK_STATS ",percent,name"), values);
+    struct pf_record task = pf_row(pf_pool_columns(views->pool, TASK_STATS ",share,name"), values);
     pf_put(&view->tasks.input, &task);
 }
 
-struct pf_step_views *pf_step_views_new(struct pf_spill spill)
-{
-    static const struct pf_profile_options options = {
-        .grouping = {.by = "file,rank,name", .is_quiet = true}, .stats = TASK_STATS};
-    struct pf_step_views *views = PF_NEW(struct pf_step_views);
-    views->rows.put = take_row;
-    views->profile = pf_profile_open(&options, spill, &views->rows);
-    views->pool = pf_pool_new();
-    return views;
-}
+static const char glossary[] =
+    "name: The type of task\n"
+    "count: Its tasks\n"
+    "min: The shortest\n"
+    "max: The longest\n"
+    "sum: All of them\n"
+    "mean: The mean\n"
+    "share: The sum, over the step's length on all of the rank's threads\n";
 
-static void take_step(struct pf_step_views *views, const struct pf_track *track,
-                      struct pf_step step)
+static void take_step(struct step_views *views, const struct pf_track *track, struct pf_step step)
 {
     struct view *view = find_view(views, track->file, track->rank);
     if (!view && views->count < MOST_VIEWS) {
         view = &views->list[views->count++];
         *view = (struct view){pf_adopt_text(views->pool, track->file), track->rank,
-                              .tasks = pf_html_table(TABLE_BYTES, SIZE_MAX)};
+                              .tasks = pf_html_table(TABLE_BYTES, glossary)};
     }
     if (view)
         view->thread_time += (double)(step.end - step.start);
     views->track_serial = 0;
 }
 
-static void take_span(struct pf_step_views *views, const struct pf_record *span)
+static void take_span(struct step_views *views, const struct pf_record *span)
 {
     if (span->track->atom.serial != views->track_serial) {
         views->track_serial = span->track->atom.serial;
@@ -92,8 +84,9 @@ static void take_span(struct pf_step_views *views, const struct pf_record *span)
         pf_put(views->profile, span);
 }
 
-void pf_step_views_put(struct pf_step_views *views, const struct pf_record *record)
+static void take(struct pf_consumer *input, const struct pf_record *record)
 {
+    struct step_views *views = PF_OWNER(struct step_views, input, input);
     struct pf_step step;
     struct pf_record dropped;
     if (record->kind == PF_SPAN) {
@@ -131,14 +124,14 @@ static void append_view(struct pf_buffer *out, struct view *view, struct pf_lane
     struct pf_timeline timeline = {
         .subset = {group, group + 1},
         .scale = pf_timeline_scale(lanes, step_of(pf_all_lanes(lanes), group), PF_ZERO_OF_RUN)};
-    pf_append_timeline_view(out, lanes, timeline, picture_budget);
+    pf_append_timeline_image(out, lanes, timeline, false, picture_budget);
     if (!view->tasks.shown)
         pf_append_string(out, "<p>This rank ran no tasks.</p>\n");
     pf_html_table_finish(&view->tasks, "pf-reduce --by file,rank,name", out);
     pf_append_string(out, "</details>\n");
 }
 
-static void append_views(struct pf_step_views *views, struct pf_lanes *lanes, size_t budget,
+static void append_views(struct step_views *views, struct pf_lanes *lanes, size_t budget,
                          struct pf_buffer *out)
 {
     struct pf_lane_subset all = pf_all_lanes(lanes);
@@ -165,14 +158,26 @@ static void append_views(struct pf_step_views *views, struct pf_lanes *lanes, si
             left_out);
 }
 
-void pf_step_views_finish(struct pf_step_views *views, struct pf_lanes *lanes, size_t budget,
-                          struct pf_buffer *out)
+static void close_input(struct pf_consumer *input)
 {
-    pf_close(views->profile);
-    if (views->count)
-        append_views(views, lanes, budget, out);
+    pf_close(PF_OWNER(struct step_views, input, input)->profile);
+}
+
+void pf_report_steps(struct pf_report *report, size_t budget)
+{
+    static const struct pf_profile_options options = {
+        .grouping = {.by = "file,rank,name", .is_quiet = true}, .stats = TASK_STATS};
+    if (!report->has_steps)
+        return;
+    struct step_views *views = PF_NEW(struct step_views);
+    views->rows.put = take_row;
+    views->input = (struct pf_consumer){.put = take, .close = close_input};
+    views->profile = pf_profile_open(&options, report->spill, &views->rows);
+    views->pool = pf_pool_new();
+    pf_report_feed(report, &views->input);
+    append_views(views, report->lanes, budget, &report->page.sections[PF_SECTION_STEPS]);
     for (size_t i = 0; i < views->count; i++)
-        free(views->list[i].tasks.markup.bytes);
+        pf_html_table_release(&views->list[i].tasks);
     pf_pool_free(views->pool);
     free(views);
 }

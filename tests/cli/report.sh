@@ -12,11 +12,11 @@ rows() {
 
 test_sections_follow_the_input() {
     nested 'X f 1 5' | pf-report -o one.html
-    equal "$(sections one.html)" 'health profile flame timeline idle'
+    equal "$(sections one.html)" 'findings timeline profile flame idle health'
     pf-parse "$ROOT/examples/mosaic.csv" | pf-report >matrix.html
-    equal "$(sections matrix.html)" 'health matrix'
+    equal "$(sections matrix.html)" 'findings matrix health'
     pf-parse "$ROOT/examples/swift" | pf-nest | pf-report -o swift.html
-    equal "$(sections swift.html)" 'health profile flame timeline imbalance idle steps'
+    equal "$(sections swift.html)" 'findings timeline profile flame imbalance idle steps health'
     pf-parse "$ROOT/examples/swift" | pf-nest | pf-report | cmp - swift.html
     pf-parse "$ROOT/examples/swift" | pf-report | cmp - swift.html
 }
@@ -24,14 +24,14 @@ test_sections_follow_the_input() {
 test_timers_need_no_nesting_and_have_no_idle_time() {
     needs_shared
     exits 0 '' "pf-parse $SHARED/pylom/np4.log | pf-report -o r.html"
-    equal "$(sections r.html)$(cat stderr)" 'health profile flame'
+    equal "$(sections r.html)$(cat stderr)" 'findings profile flame health'
 }
 
 test_too_many_paths_cost_only_the_flame_graph() {
     awk 'BEGIN { print "{\"ph\":\"X\",\"name\":\"main\",\"ts\":1,\"dur\":1e6}"
         for (i = 1; i <= 20000; i++) printf "{\"ph\":\"X\",\"name\":\"f%d\",\"ts\":%d,\"dur\":1}\n", i, 2 * i }' |
         pf-parse | pf-nest | pf-where 'depth > 0' | pf-report --mem 4M -o r.html
-    equal "$(sections r.html)" 'health profile flame timeline idle'
+    equal "$(sections r.html)" 'findings timeline profile flame idle health'
     grep -q 'more call paths than fit' r.html
 }
 
@@ -40,8 +40,8 @@ test_a_table_is_no_rank() {
     trace 'X f 1 30' >rank-1.json
     printf 'host,rack\na,1\n' >hosts.csv
     exits 0 'left out 1 row' "pf-parse rank-?.json hosts.csv $ROOT/examples/mosaic.csv | pf-nest | pf-report -o r.html"
-    equal "$(rows r.html imbalance)" '|10.0 us|20.0 us|20.0 us|30.0 us|1.5|10.0 us|1|f'
-    [[ $(sections r.html) == *matrix ]]
+    equal "$(rows r.html imbalance)" '|f|10.0 us|20.0 us|20.0 us|30.0 us|1.5|10.0 us|1'
+    [[ $(sections r.html) == *matrix* ]]
 }
 
 test_problems_come_first() {
@@ -49,8 +49,8 @@ test_problems_come_first() {
     rm run/rank-2.pfw
     truncate -s 3000 run/rank-4.pfw
     exits 3 '' 'pf-parse run | pf-nest | pf-report -o r.html'
-    equal "$(rows r.html health | sed -n 1,3p | cut -d '|' -f 2,3 | xargs)" 'cut short|4 missing|2 |0'
-    grep -q '2 problems found' r.html
+    equal "$(rows r.html health | sed -n 1,3p | cut -d '|' -f 2-4 | xargs)" '4|cut short|rank-4.pfw 2|missing| 0||rank-0.pfw'
+    grep -q 'class=problem>The input has problems.*Cut short: 1 file.*Missing: 1 rank, first rank 2' r.html
     grep -q '<h1>run</h1>' r.html
 }
 
@@ -63,15 +63,15 @@ test_each_rank_of_each_step_has_its_tasks() {
 END
     sed 's/ 1 1 0 1 / 1 7 0 1 /' thread_info_MPI-step2.dat >thread_info_MPI-step10.dat
     pf-parse --labels 2017 ./*.dat | pf-nest | pf-report -o r.html
-    equal "$(grep -o 'step[0-9]*.dat, rank .' r.html | xargs)" \
+    equal "$(grep '^<details' r.html | grep -o 'step[0-9]*.dat, rank .' | xargs)" \
         'step2.dat, rank 0 step2.dat, rank 1 step10.dat, rank 0 step10.dat, rank 1'
     prints 'rows r.html steps' <<'END'
-|2|10.0 ms|20.0 ms|30.0 ms|15.0 ms|15|sort
-|2|10.0 ms|20.0 ms|30.0 ms|15.0 ms|15|ghost
+|sort|2|10.0 ms|20.0 ms|30.0 ms|15.0 ms|15.0%
+|ghost|2|10.0 ms|20.0 ms|30.0 ms|15.0 ms|15.0%
 END
     equal "$(grep -c '^<img' r.html) $(grep -c 'ran no tasks' r.html)" '5 2'
     pf-parse --labels 2017 ./*2.dat | pf-nest | pf-where 'dur > 15ms' | pf-report -o r.html
-    equal "$(rows r.html steps)" '|1|20.0 ms|20.0 ms|20.0 ms|20.0 ms|10|sort'
+    equal "$(rows r.html steps)" '|sort|1|20.0 ms|20.0 ms|20.0 ms|20.0 ms|10.0%'
 }
 
 test_a_failure_upstream_leaves_no_page() {
@@ -90,7 +90,108 @@ test_the_page_stays_under_5_mb() {
     awk 'BEGIN { srand(2); for (i = 0; i < 600; i++) for (j = 0; j < 600; j++) print i "," j "," 10 ^ (6 * rand()) }' >noise.csv
     make-swift --ranks 300 --threads 2 --cells 1 >thread_info_MPI-step1.dat
     pf-parse --labels "$ROOT/examples/swift" noise.* ./*.dat | pf-nest | pf-report -o r.html
-    holds "$(wc -c <r.html) < 5000000 && $(wc -c <r.html) > 4000000"
+    holds "$(wc -c <r.html) < 5000000 && $(wc -c <r.html) > 3000000"
     grep -q 'more did not fit' r.html
     grep -q 'rows fit; <code>pf-reduce' r.html
+}
+
+# findings FILE...: a line for each sentence.
+findings() {
+    pf-parse "$@" | pf-nest | pf-report --to text | sed '1d; /^    /d; s/^[- ] //' | xargs -d '\n' |
+        sed 's/^ *//; s/  */ /g; s/\. /.\n/g'
+}
+
+test_the_findings_of_ranks_with_a_straggler() {
+    prints "findings $ROOT/examples/ranks | sed -n '1p; /wait\|uneven/p' | grep -v start-up" <<'END'
+The run looks whole: 4 ranks were read without a fault, and none is missing between them.
+A rank waits 20.8 ms for the others on average, which is 19% of the run.
+Rank 2 is waited for most, with 100% of that.
+Of all waiting, 100% is in “MPI_Allreduce”, for the last rank to reach a collective.
+“forces” is spread unevenly: it takes 87.6 ms on rank 2, against a mean of 67.0 ms over the ranks.
+END
+}
+
+test_no_rank_is_blamed_for_little_or_for_an_even_share() {
+    trace 'X work 1 1000' 'X MPI_Barrier 1001 2' >rank-0.json
+    trace 'X work 1 1001' 'X MPI_Barrier 1002 1' >rank-1.json
+    findings rank-* >said
+    has -x 'That is too little to matter.' said
+    equal "$(grep -c 'Rank\|uneven' said)" 0
+    trace 'X MPI_Barrier 1 100' 'X MPI_Barrier 200 1' >rank-0.json
+    trace 'X MPI_Barrier 100 1' 'X MPI_Barrier 101 100' >rank-1.json
+    findings rank-* | has '^No one rank stands out'
+}
+
+test_the_findings_of_a_gpu() {
+    local launch='"cat":"cuda_runtime","args":{"correlation":%d}' kernel='"cat":"kernel","pid":0,"tid":%d,"args":{"device":0,"correlation":%d}'
+    # shellcheck disable=SC2059 # the formats are above
+    trace 'X aten::mm 1 5 "cat":"cpu_op"' "X cudaLaunchKernel 2 1 $(printf "$launch" 1)" "X gemm 10 30 $(printf "$kernel" 7 1)" \
+        "X cudaLaunchKernel 8 1 $(printf "$launch" 2)" "X ncclKernel_AllReduce 30 20 $(printf "$kernel" 8 2)" \
+        "X cudaLaunchKernel 100 1 $(printf "$launch" 3)" "X relu 105 5 $(printf "$kernel" 7 3)" >t.json
+    prints 'findings t.json | grep -v "host thread\|callees"' <<'END'
+The input was read whole.
+The work on GPUs adds up to 55.0 us.
+The largest shares go to “gemm” (55%), “ncclKernel_AllReduce” (36%) and “relu” (9.1%).
+By the operator that launched it, the largest shares of the GPU work go to “aten::mm” (55%).
+For 45% of it, the trace has no operator or no launch.
+The GPU computes for 35% of the time from its first work to its last.
+Otherwise it is idle until the host launches the next work (50%); communicating with no compute to hide it (10%); idle though the next work is launched (5.0%).
+Communication runs for 20.0 us on the GPU, waiting for other ranks included.
+Compute hides 50% of that, and 10.0 us is exposed.
+END
+    pf-parse t.json | pf-nest >s.pf
+    pf-report s.pf -o r.html
+    equal "$(rows r.html operators | cut -d '|' -f 2-4 | xargs)" 'aten::mm|1|30.0 us (none)|2|25.0 us'
+    equal "$(rows r.html overlap | sed -n 2p)" '|0|0|comm|20.0 us|10.0 us|10.0%||'
+    equal "$(pf-link s.pf 2>/dev/null | pf-report --to text)" "$(pf-report --to text s.pf)"
+    pf-sort -k dur s.pf | pf-report --to text | has 'work on GPUs'
+}
+
+test_io_is_exposed_only_against_known_compute() {
+    nested 'X read 1 40' 'X train 31 70 "tid":2' | pf-where --set 'bytes=name=="read" ? 4000 : 0' 1 >s.pf
+    pf-where --set 'class=name=="read" ? "io" : "other"' 1 s.pf | pf-report --to text | xargs -d '\n' | tr -s ' ' |
+        has 'run for 40.0 us, which is 40% of the time. They move 4 kB, at 100 MB/s while they run. Other work may hide'
+    pf-where --set 'class=name=="read" ? "io" : "compute"' 1 s.pf | pf-report --to text | xargs -d '\n' | tr -s ' ' |
+        has 'Of their time, 75% is exposed'
+}
+
+test_the_messages_of_a_trace_make_its_matrix() {
+    trace 'X send 1 5 "args":{"to":1,"size":300}' >rank-0.json
+    trace 'X send 1 5 "args":{"to":0,"size":100}' >rank-1.json
+    pf-parse rank-* | pf-nest | pf-where --set dst=args.to --set bytes=args.size 1 | pf-report -o r.html
+    equal "$(rows r.html matrix | xargs)" '|0|1|300 |1|0|100'
+    grep -q 'The heaviest, from rank 0 to 1, has 75%' r.html
+}
+
+test_a_filter_is_owned_up_to() {
+    pf-parse "$ROOT/examples/ranks" | pf-nest | pf-clip --start 50ms | pf-report --to text >said
+    has 'went through pf-clip' <(xargs -d '\n' <said | tr -s ' ')
+    equal "$(grep -c pf-parse said)" 0
+}
+
+# Each pipeline under a finding runs, and each column is explained.
+check_report_of() {
+    local pipeline
+    pf-parse "$1" | pf-nest >s.pf
+    while read -r pipeline; do
+        [ "$(eval "$pipeline" | wc -l)" -ge 2 ] || fail "nothing from: $pipeline"
+    done < <(pf-report --to text s.pf | grep '^    pf-parse')
+    pf-report s.pf -o r.html
+    equal "$(grep '<dd>$' r.html || true)" ''
+}
+
+test_the_pipelines_of_the_findings_run() {
+    ln -s "$ROOT/examples" .
+    check_report_of examples/ranks
+    check_report_of examples/swift
+    check_report_of examples/mosaic.csv
+}
+
+test_the_pipelines_of_real_runs() {
+    needs_shared
+    ln -s "$SHARED" shared
+    local run
+    for run in gpu/traces/dlrm_8rank traces/dftracer/cm1 pylom/np4.log; do
+        check_report_of shared/$run
+    done
 }
