@@ -160,7 +160,7 @@ static OTF2_CallbackCode on_send_posted(PF_OTF2_EVENT, MESSAGE, uint64_t id)
     struct pf_otf2_rank *rank = data;
     if (!pf_otf2_advance(rank, time))
         return pf_otf2_interrupt(rank, PF_OTF2_BAD_TIME);
-    pf_requests_post(&rank->sends, (struct pf_request){id, .number = rank->send_count});
+    pf_requests_post(&rank->sends, id, rank->send_count, 0);
     return add_message(rank, (struct message){peer, comm, tag, bytes}, PF_OTF2_DST,
                        rank->send_count++, start_of_call(rank));
 }
@@ -168,9 +168,9 @@ static OTF2_CallbackCode on_send_posted(PF_OTF2_EVENT, MESSAGE, uint64_t id)
 static OTF2_CallbackCode on_send_completed(PF_OTF2_EVENT, uint64_t id)
 {
     struct pf_otf2_rank *rank = data;
-    const struct pf_request *request = pf_requests_complete(&rank->sends, id);
-    if (request && is_in_call(rank))
-        PF_PUSH(rank->completed) = request->number;
+    struct pf_request request;
+    if (pf_requests_complete(&rank->sends, id, &request) && is_in_call(rank))
+        PF_PUSH(rank->completed) = request.number;
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -180,7 +180,7 @@ static OTF2_CallbackCode on_receive_posted(PF_OTF2_EVENT, uint64_t id)
     if (!is_in_call(rank) && !pf_otf2_advance(rank, time))
         return pf_otf2_interrupt(rank, PF_OTF2_BAD_TIME);
     pf_requests_post(&rank->receives,
-                     (struct pf_request){id, rank->receive_count++, .posted = start_of_call(rank)});
+                     id, rank->receive_count++, start_of_call(rank));
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -189,17 +189,18 @@ static OTF2_CallbackCode on_receive_completed(PF_OTF2_EVENT, MESSAGE, uint64_t i
     struct pf_otf2_rank *rank = data;
     if (!pf_otf2_advance(rank, time))
         return pf_otf2_interrupt(rank, PF_OTF2_BAD_TIME);
-    const struct pf_request *request = pf_requests_complete(&rank->receives, id);
-    return add_message(rank, (struct message){peer, comm, tag, bytes}, PF_OTF2_SRC,
-                       request ? request->number : rank->receive_count++,
-                       request ? request->posted : start_of_call(rank));
+    struct pf_request request;
+    if (!pf_requests_complete(&rank->receives, id, &request))
+        request = (struct pf_request){id, rank->receive_count++, start_of_call(rank), false};
+    return add_message(rank, (struct message){peer, comm, tag, bytes}, PF_OTF2_SRC, request.number, request.posted);
 }
 
 static OTF2_CallbackCode on_cancelled(PF_OTF2_EVENT, uint64_t id)
 {
     struct pf_otf2_rank *rank = data;
-    pf_requests_complete(&rank->sends, id);
-    pf_requests_complete(&rank->receives, id);
+    struct pf_request request;
+    pf_requests_complete(&rank->sends, id, &request);
+    pf_requests_complete(&rank->receives, id, &request);
     return OTF2_CALLBACK_SUCCESS;
 }
 

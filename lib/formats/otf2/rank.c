@@ -31,8 +31,8 @@ static void start_location(struct pf_otf2_rank *rank, const struct pf_otf2_locat
 static void end_location(struct pf_otf2_rank *rank)
 {
     pf_otf2_finish_regions(rank);
-    pf_requests_release(&rank->sends);
-    pf_requests_release(&rank->receives);
+    free(rank->sends.slots);
+    free(rank->receives.slots);
     rank->sends = rank->receives = (struct pf_requests){0};
 }
 

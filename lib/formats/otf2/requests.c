@@ -1,47 +1,59 @@
+/* Linear probing, in which a later request moves into the slot that a completed one leaves. */
 #include "formats/otf2/requests.h"
 
-enum { MOST_PENDING = 256 * 1024, DONE_BEFORE_TIDYING = 256 };
+#include "base/memory.h"
 
-static void add(struct pf_requests *requests, struct pf_request request)
+enum { SLOTS_PER_REQUEST = 4, FEWEST_SLOTS = 64, MOST_SLOTS = 1024 * 1024 };
+
+PF_INLINE size_t home_of(const struct pf_requests *requests, uint64_t id)
 {
-    pf_memo_set(&requests->places, request.id, 0, (uint32_t)requests->list.count);
-    PF_PUSH(requests->list) = request;
-    requests->pending++;
+    return (size_t)((pf_uint)(id * PF_GOLDEN) * requests->capacity >> 64);
 }
 
-/* A memo cannot forget one entry, so it is built again from those that are pending. */
-static void tidy(struct pf_requests *requests)
+/* The slot of this id, or else the free one where it belongs. */
+PF_INLINE size_t find(const struct pf_requests *requests, uint64_t id)
 {
-    size_t count = requests->pending ? requests->list.count : 0;
-    size_t first = requests->pending < MOST_PENDING ? 0 : count / 2;
-    requests->list.count = requests->pending = 0;
-    pf_memo_clear(&requests->places);
-    for (size_t i = first; i < count; i++)
-        if (!requests->list.items[i].is_done)
-            add(requests, requests->list.items[i]);
+    size_t at = home_of(requests, id);
+    while (requests->slots[at].is_pending && requests->slots[at].id != id)
+        at = (at + 1) & (requests->capacity - 1);
+    return at;
 }
 
-void pf_requests_post(struct pf_requests *requests, struct pf_request request)
+PF_NOINLINE void make_room(struct pf_requests *requests)
 {
-    pf_requests_complete(requests, request.id);
-    if (requests->list.count > 2 * requests->pending + DONE_BEFORE_TIDYING ||
-        requests->pending == MOST_PENDING)
-        tidy(requests);
-    add(requests, request);
+    struct pf_requests old = *requests;
+    requests->capacity = PF_MIN(PF_MAX(2 * old.capacity, FEWEST_SLOTS), MOST_SLOTS);
+    requests->slots = pf_allocate(requests->capacity, sizeof *requests->slots);
+    requests->count = old.capacity < MOST_SLOTS ? old.count : 0;
+    for (size_t i = 0; requests->count && i < old.capacity; i++)
+        if (old.slots[i].is_pending)
+            requests->slots[find(requests, old.slots[i].id)] = old.slots[i];
+    free(old.slots);
 }
 
-const struct pf_request *pf_requests_complete(struct pf_requests *requests, uint64_t id)
+void pf_requests_post(struct pf_requests *requests, uint64_t id, int64_t number, int64_t posted)
 {
-    uint32_t place;
-    if (!pf_memo_get(&requests->places, id, 0, &place) || requests->list.items[place].is_done)
-        return NULL;
-    requests->list.items[place].is_done = true;
-    requests->pending--;
-    return &requests->list.items[place];
+    if (PF_UNLIKELY(SLOTS_PER_REQUEST * requests->count == requests->capacity))
+        make_room(requests);
+    struct pf_request *slot = &requests->slots[find(requests, id)];
+    requests->count += !slot->is_pending;
+    *slot = (struct pf_request){id, number, posted, true};
 }
 
-void pf_requests_release(struct pf_requests *requests)
+bool pf_requests_complete(struct pf_requests *requests, uint64_t id, struct pf_request *request)
 {
-    free(requests->list.items);
-    free(requests->places.slots);
+    struct pf_request *slots = requests->slots;
+    size_t hole = requests->count ? find(requests, id) : 0, mask = requests->capacity - 1;
+    if (!requests->count || !slots[hole].is_pending)
+        return false;
+    *request = slots[hole];
+    for (size_t at = (hole + 1) & mask; slots[at].is_pending; at = (at + 1) & mask) {
+        if (((at - home_of(requests, slots[at].id)) & mask) >= ((at - hole) & mask)) {
+            slots[hole] = slots[at];
+            hole = at;
+        }
+    }
+    slots[hole].is_pending = false;
+    requests->count--;
+    return true;
 }

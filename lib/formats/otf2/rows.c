@@ -111,8 +111,13 @@ PF_INLINE void put_values(struct pf_otf2_rows *rows, const struct pf_otf2_row *r
     char *to = pf_buffer_room(&builder->values, (PF_OTF2_FIELDS + row->arg_count) * PF_VARINT_MAX);
     if (row->arg_count)
         to = put_args(to, rows, row);
-    for (; present; present &= present - 1) {
-        int field = __builtin_ctz(present);
+    /* Unrolled, each field's type is a constant. */
+#pragma GCC unroll 32
+    for (int field = 0; field < PF_OTF2_FIELDS; field++) {
+        if (!(present >> field))
+            break;
+        if (!(present >> field & 1))
+            continue;
         enum pf_type type = own_fields[field].type;
         uint64_t payload =
             type != PF_TEXT ? pf_zigzag((uint64_t)row->fields->values[field].number)
