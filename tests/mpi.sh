@@ -39,3 +39,29 @@ agrees() {
                       printf "%s: %s: %.0f, not %.0f\n", ARGV[1], key, sums[0, key], want; bad = 1 } }
               exit bad }' "$3" "$4" >&2
 }
+
+# heat_example FOLDER: makes examples/heat. Four ranks in a ring take three steps, in each of which
+# rank 2 computes twice as long as the others. Rank 0 first reads the input, and broadcasts it.
+heat_example() {
+    awk 'BEGIN {
+        for (r = 0; r < 4; r++) {
+            up = (r + 1) % 4; down = (r + 3) % 4
+            print r, 100, "enter main\n" r, "100-5000 MPI_Init"
+            if (r == 0) print r, "5010-13000 read_input"
+            print r, (r ? 5010 : 13010) "-13400 MPI_Bcast collective bcast 0 0", r ? "0 4096" : "12288 0"
+            for (t = 13500; t < 13500 + 3 * 21500; t += 21500) {
+                done = t + (r == 2 ? 20000 : 10000); has_halo = r ? t + 20500 : done + 500
+                print r, t, "enter step\n" r, t "-" done, "compute\n" r, done, "enter exchange"
+                print r, done + 10 "-" done + 20, "MPI_Irecv post 1"
+                print r, done + 30 "-" done + 40, "MPI_Irecv post 2"
+                print r, done + 50 "-" done + 60, "MPI_Isend isend", up, "0 1 65536 3"
+                print r, done + 70 "-" done + 80, "MPI_Isend isend", down, "0 2 1024 4"
+                print r, done + 90 "-" has_halo, "MPI_Waitall irecv", down, "0 1 65536 1; irecv", up,
+                    "0 2 1024 2; done 3; done 4"
+                print r, has_halo + 10, "leave exchange"
+                print r, has_halo + 20 "-" t + 21000, "MPI_Allreduce collective allreduce 0 9 8 8"
+                print r, t + 21400, "leave step"
+            }
+            print r, t + (r == 2) * 50 "-" t + 900, "MPI_Finalize\n" r, t + 1000, "leave main"
+        } }' | archive "$1" 4
+}

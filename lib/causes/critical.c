@@ -46,12 +46,12 @@ static void end_track(struct finder *finder)
     int64_t key = pf_track_key(track->file, track->thread);
     pf_memo_set(&finder->numbers, (uint64_t)key, 0, (uint32_t)finder->track_number);
     finder->whole.end = PF_MAX(finder->whole.end, finder->track_end);
-    if (track->is_preferred != finder->is_chosen_preferred
-            ? track->is_preferred
-            : finder->track_end > finder->chosen_end) {
+    bool is_preferred = track->is_preferred || track->communicates;
+    if (is_preferred != finder->is_chosen_preferred ? is_preferred
+                                                    : finder->track_end > finder->chosen_end) {
         finder->whole.track = key;
         finder->chosen_end = finder->track_end;
-        finder->is_chosen_preferred = track->is_preferred;
+        finder->is_chosen_preferred = is_preferred;
     }
     finder->track_end = INT64_MIN;
 }

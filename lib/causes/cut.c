@@ -189,6 +189,18 @@ static void sort_stretch(struct cutter *cutter, const struct pf_record *span,
                  &record);
 }
 
+/* Whether the paths of the rows after it can be read without it. */
+static bool is_leaf(const struct pf_batch *batch, size_t row)
+{
+    int64_t kind = pf_batch_cell(batch, PF_COLUMN_KIND, row) & PF_KIND_BITS;
+    if (kind != PF_SPAN)
+        return kind != PF_META;
+    return row + 1 < batch->count && !pf_batch_cell(batch, PF_COLUMN_CALLER, row) &&
+           (pf_batch_cell(batch, PF_COLUMN_KIND, row + 1) & PF_KIND_BITS) == PF_SPAN &&
+           pf_batch_cell(batch, PF_COLUMN_DEPTH, row + 1) <=
+               pf_batch_cell(batch, PF_COLUMN_DEPTH, row);
+}
+
 static void write_batch(struct pf_consumer *writer, struct pf_batch *batch)
 {
     struct cutter *cutter = PF_OWNER(struct cutter, writer, writer);
@@ -199,6 +211,8 @@ static void write_batch(struct pf_consumer *writer, struct pf_batch *batch)
         return;
     for (size_t row = 0; row < batch->count; row++) {
         struct pf_record record;
+        if (!(next && next->key.major == first + (int64_t)row) && is_leaf(batch, row))
+            continue;
         pf_rows_read(&cutter->rows, batch, row, &record);
         if (record.kind == PF_META)
             pf_put(cutter->out, &record);

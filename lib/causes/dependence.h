@@ -10,6 +10,7 @@ struct pf_path_track {
     int64_t file, thread; /* see pf_track_key() */
     int64_t stream;       /* its tid, if that is a number */
     bool is_of_whole_run; /* one path crosses all ranks, and `file` is then the rank */
+    bool communicates;    /* with other ranks; such a track is preferred too */
     bool is_preferred;    /* a kind sets this where the path may rather end than on other tracks */
 };
 

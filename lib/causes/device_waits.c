@@ -295,8 +295,11 @@ static void take(struct pf_dependence *dependence, struct pf_path_track *track,
         self->picked_batch = rows.batch->serial;
     }
     self->track = *track;
-    /* Until a span has one of the fields, the track is of no concern. */
-    if (self->picker.steps.count || track->is_preferred)
+    /* Until a span has more than a class, the track is of no concern. */
+    bool matters = track->is_preferred;
+    for (size_t i = 0; i < self->picker.steps.count; i++)
+        matters |= self->picker.steps.items[i].field != CLASS;
+    if (matters)
         for (size_t row = rows.first; row < rows.first + rows.count; row++)
             take_row(self, &self->picker, row);
     track->is_preferred = self->track.is_preferred;

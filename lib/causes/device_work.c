@@ -95,21 +95,24 @@ struct device_work {
     } all, unlaunched;
 };
 
-/* Where a trace has communicators, the waits in MPI's calls come from their times: see mpi/run.h.
- * Elsewhere, only those of its collectives can be found, from their durations. */
-static bool is_left_to_mpi(const struct pf_batch *batch, size_t row, const struct pf_picked *fields)
+/* By the id of a label. Release with free(). */
+static bool *find_lone_mpi_calls(const struct pf_batch *batch)
 {
-    return pf_picked_has(fields, COMM) ||
-           pf_is_lone_mpi_call(pf_decode_label(pf_batch_entry(batch, PF_COLUMN_LABEL, row)).name);
+    const struct pf_entries *labels = &batch->dicts[PF_COLUMN_LABEL];
+    bool *is_lone = pf_allocate(labels->count, sizeof *is_lone);
+    for (size_t id = 1; id < labels->count; id++)
+        is_lone[id] = pf_is_lone_mpi_call(pf_decode_label(pf_entry(labels, id)).name);
+    return is_lone;
 }
 
 static void prepare(const struct pf_batch *batch, struct pf_terms *terms, struct pf_buffer *notes)
 {
     struct pf_picker picker = pf_picker(batch, field_names, PF_COUNT(field_names));
     struct pf_picked fields;
+    bool *is_lone = find_lone_mpi_calls(batch);
     for (size_t row = 0; picker.steps.count && row < batch->count; row++) {
         if ((pf_batch_cell(batch, PF_COLUMN_KIND, row) & ~PF_IS_OPEN) != (PF_SPAN | PF_HAS_PATH) ||
-            !pf_pick(&picker, row, &fields))
+            is_lone[pf_batch_cell(batch, PF_COLUMN_LABEL, row)] || !pf_pick(&picker, row, &fields))
             continue;
         uint64_t region = (uint64_t)pf_picked_number(&fields, REGION, PF_NO_REGION);
         struct note note = {(uint32_t)row,
@@ -121,7 +124,8 @@ static void prepare(const struct pf_batch *batch, struct pf_terms *terms, struct
                             .forward = pf_picked_number(&fields, FORWARD, NONE),
                             .backward = pf_picked_number(&fields, BACKWARD, NONE),
                             .shapes = pf_term_of_text(terms, pf_picked_text_id(&fields, SHAPES))};
-        if (note.communicates && !note.is_work && is_left_to_mpi(batch, row, &fields))
+        /* With a communicator, the wait comes from times and not durations: see mpi/run.h. */
+        if (note.communicates && !note.is_work && pf_picked_has(&fields, COMM))
             continue;
         if (pf_picked_has(&fields, QUEUES))
             note.queues = pf_collective_named(pf_picked_text(&picker, &fields, QUEUES));
@@ -136,6 +140,7 @@ static void prepare(const struct pf_batch *batch, struct pf_terms *terms, struct
         if (note.is_work || note.communicates || note.region || note.queues || note.path)
             pf_append(notes, PF_PAYLOAD_OF(note));
     }
+    free(is_lone);
     pf_picker_release(&picker);
 }
 

@@ -34,6 +34,10 @@ test_every_example_on_gpu_runs() {
     holds gpu.md 6
 }
 
+test_every_example_on_mpi_runs() {
+    holds mpi.md 6
+}
+
 test_every_example_in_the_manual_of_queries() {
     holds queries.md 4
 }

@@ -347,3 +347,8 @@ test_a_timeline_draws_messages_and_waits() {
     make-otf2 ring 4 100
     exits 0 'drew [0-9]{4} of 25600 messages' 'linked ring | pf-timeline --messages --waits -o ring.png'
 }
+
+test_the_example_is_what_its_recipe_makes() {
+    heat_example heat
+    cmp <(pf-parse heat) <(cd "$ROOT/examples" && pf-parse heat)
+}

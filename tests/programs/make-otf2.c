@@ -1,7 +1,7 @@
 /* Writes the OTF2 archive FOLDER/traces.otf2 with libotf2.
  *
  *     make-otf2 FOLDER RANKS STEPS   a ring: each step, 64 nonblocking messages from every rank,
- *                                    and an allreduce. That is 523 events a rank.
+ *                                    and an allreduce. That is 520 events a rank.
  *     make-otf2 FOLDER RANKS         the events on standard input, one a line:
  *
  *     comm ID RANK...                a communicator; 0 is the world. A word "/" starts the other
@@ -204,10 +204,11 @@ static void define_locations(OTF2_GlobalDefWriter *out, uint32_t rank)
         uint64_t events = event_counts[rank * THREADS + thread];
         if (thread && !events)
             continue;
-        OTF2_GlobalDefWriter_WriteLocation(
-            out, location_of(rank, thread), name(thread ? "worker" : "main"),
-            thread == STREAM ? OTF2_LOCATION_TYPE_ACCELERATOR_STREAM : OTF2_LOCATION_TYPE_CPU_THREAD,
-            events, 2 * rank + (thread == STREAM));
+        OTF2_GlobalDefWriter_WriteLocation(out, location_of(rank, thread),
+                                           name(thread ? "worker" : "main"),
+                                           thread == STREAM ? OTF2_LOCATION_TYPE_ACCELERATOR_STREAM
+                                                            : OTF2_LOCATION_TYPE_CPU_THREAD,
+                                           events, 2 * rank + (thread == STREAM));
         OTF2_Archive_CloseDefWriter(archive,
                                     OTF2_Archive_GetDefWriter(archive, location_of(rank, thread)));
     }

@@ -36,7 +36,7 @@ static void take(struct pf_dependence *dependence, struct pf_path_track *track,
     struct pf_picked fields;
     for (size_t row = rows.first; row < rows.first + rows.count; row++) {
         /* A thread that never communicates never waits, and would take the whole path. */
-        track->is_preferred = track->is_preferred || pf_pick(&self->communication, row, &fields);
+        track->communicates = track->communicates || pf_pick(&self->communication, row, &fields);
         if (!pf_pick(&self->waits, row, &fields))
             continue;
         /* pf-clip may have trimmed the call. */

@@ -38,9 +38,9 @@ PF_NOINLINE struct pf_otf2_comm_view *view_comm(struct pf_otf2_rank *rank, OTF2_
     const struct pf_otf2_group *group = find_group(archive, comm->group),
                                *other = find_group(archive, comm->other_group);
     pf_memo_set(&rank->comm_places, id, 0, (uint32_t)rank->comms.count);
-    PF_PUSH(rank->comms) = (struct pf_otf2_comm_view){
-        pf_otf2_text(archive, comm->name), other && is_member(rank, group) ? other : group, other,
-        0};
+    PF_PUSH(rank->comms) =
+        (struct pf_otf2_comm_view){pf_otf2_text(archive, comm->name),
+                                   other && is_member(rank, group) ? other : group, other, 0};
     return &PF_LAST(rank->comms);
 }
 
@@ -179,8 +179,7 @@ static OTF2_CallbackCode on_receive_posted(PF_OTF2_EVENT, uint64_t id)
     struct pf_otf2_rank *rank = data;
     if (!is_in_call(rank) && !pf_otf2_advance(rank, time))
         return pf_otf2_interrupt(rank, PF_OTF2_BAD_TIME);
-    pf_requests_post(&rank->receives,
-                     id, rank->receive_count++, start_of_call(rank));
+    pf_requests_post(&rank->receives, id, rank->receive_count++, start_of_call(rank));
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -192,7 +191,8 @@ static OTF2_CallbackCode on_receive_completed(PF_OTF2_EVENT, MESSAGE, uint64_t i
     struct pf_request request;
     if (!pf_requests_complete(&rank->receives, id, &request))
         request = (struct pf_request){id, rank->receive_count++, start_of_call(rank), false};
-    return add_message(rank, (struct message){peer, comm, tag, bytes}, PF_OTF2_SRC, request.number, request.posted);
+    return add_message(rank, (struct message){peer, comm, tag, bytes}, PF_OTF2_SRC, request.number,
+                       request.posted);
 }
 
 static OTF2_CallbackCode on_cancelled(PF_OTF2_EVENT, uint64_t id)

@@ -4,9 +4,8 @@
 
 static void write_name(struct pf_otf2_rank *rank)
 {
-    struct pf_otf2_arg name = {pf_slice_of("name"),
-                               pf_otf2_text(rank->archive, rank->location->name),
-                               {.type = PF_TEXT}};
+    struct pf_otf2_arg name = {
+        pf_slice_of("name"), pf_otf2_text(rank->archive, rank->location->name), {.type = PF_TEXT}};
     struct pf_label label = {pf_slice_of("thread_name"), pf_slice_of("")};
     if (name.text.size)
         pf_otf2_rows_add(&rank->rows,

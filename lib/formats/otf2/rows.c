@@ -111,7 +111,7 @@ PF_INLINE void put_values(struct pf_otf2_rows *rows, const struct pf_otf2_row *r
     char *to = pf_buffer_room(&builder->values, (PF_OTF2_FIELDS + row->arg_count) * PF_VARINT_MAX);
     if (row->arg_count)
         to = put_args(to, rows, row);
-    /* Unrolled, each field's type is a constant. */
+        /* Unrolled, each field's type is a constant. */
 #pragma GCC unroll 32
     for (int field = 0; field < PF_OTF2_FIELDS; field++) {
         if (!(present >> field))
