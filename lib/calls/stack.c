@@ -25,6 +25,21 @@ static bool contains(const struct pf_stack_frame *outer, const struct pf_stack_f
            (overhang <= 0 || (inner->start < outer->end && overhang <= levels * PF_OVERHANG));
 }
 
+/* Only a frame whose depth is below `shared` can be a caller. */
+PF_INLINE size_t push(struct pf_stack *stack, struct pf_stack_frame frame, size_t shared)
+{
+    while (stack->frames.count &&
+           (PF_LAST(stack->frames).depth >= shared || !contains(&PF_LAST(stack->frames), &frame)))
+        stack->frames.count--;
+    PF_PUSH(stack->frames) = frame;
+    return stack->frames.count - 1;
+}
+
+size_t pf_stack_push_frame(struct pf_stack *stack, struct pf_stack_frame frame)
+{
+    return push(stack, frame, frame.depth);
+}
+
 size_t pf_stack_push(struct pf_stack *stack, const struct pf_record *span)
 {
     struct pf_stack_frame frame = {span->ts, span->ts + span->dur, span->path->depth};
@@ -32,11 +47,7 @@ size_t pf_stack_push(struct pf_stack *stack, const struct pf_record *span)
     if (span->track->atom.hash != stack->track_hash)
         pf_stack_clear(stack);
     stack->track_hash = span->track->atom.hash;
-    while (stack->frames.count &&
-           (PF_LAST(stack->frames).depth >= shared || !contains(&PF_LAST(stack->frames), &frame)))
-        stack->frames.count--;
-    PF_PUSH(stack->frames) = frame;
-    return stack->frames.count - 1;
+    return push(stack, frame, shared);
 }
 
 void pf_stack_release(struct pf_stack *stack)

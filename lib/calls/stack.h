@@ -30,6 +30,10 @@ struct pf_stack {
  */
 size_t pf_stack_push(struct pf_stack *stack, const struct pf_record *span);
 
+/* The same for a span whose path is not at hand, so that only depths and times count. The caller
+ * clears the stack for each track. */
+size_t pf_stack_push_frame(struct pf_stack *stack, struct pf_stack_frame frame);
+
 /* How many callers are missing just above the last span pushed. 0 if its parent was pushed too. */
 static inline size_t pf_stack_gap(const struct pf_stack *stack)
 {

@@ -58,7 +58,7 @@ static void measure(struct drawing *drawing)
     }
     for (size_t i = 0; set->options.style == PF_LINES && i < set->series.count; i++) {
         const struct pf_slot *slots = set->series.items[i].points.slots;
-        for (const struct pf_slot *slot = slots; slot < slots + PF_SLOTS; slot++) {
+        for (const struct pf_slot *slot = slots; slot < slots + PF_LINE_SLOTS; slot++) {
             if (slot->count) {
                 include(drawing, slot->lowest);
                 include(drawing, slot->highest);
@@ -90,7 +90,8 @@ static void draw_line(struct drawing *drawing, const struct pf_envelope *envelop
                       const struct pf_name *series)
 {
     pf_points points = {0}, corners = {0};
-    pf_envelope_points(envelope, &points);
+    pf_envelope_points(envelope, (drawing->across.to - drawing->across.from) / drawing->plot.width,
+                       &points);
     for (size_t i = 0; i < points.count; i++) {
         struct pf_point at = place_of(drawing, points.items[i]);
         if (i && drawing->set->has_levels) {

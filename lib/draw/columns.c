@@ -98,33 +98,22 @@ static const struct pf_envelope *values_of(const struct stacker *stacker, size_t
     return stacker->columns.is_logarithmic ? &both->logarithms : &both->points;
 }
 
-static struct pf_axis_limits range_of_logarithms(const struct pf_series_set *set)
-{
-    struct pf_axis_limits range = {INFINITY, -INFINITY};
-    for (size_t series = 0; series < set->series.count; series++) {
-        const struct pf_slot *slots = set->series.items[series].logarithms.slots;
-        for (size_t i = 0; slots && i < PF_SLOTS; i++)
-            if (slots[i].count)
-                range = (struct pf_axis_limits){fmin(range.from, slots[i].first.x),
-                                                fmax(range.to, slots[i].last.x)};
-    }
-    return range;
-}
-
 static uint64_t count_of(const struct pf_envelope *envelope)
 {
     uint64_t count = 0;
-    for (size_t i = 0; envelope->slots && i < PF_SLOTS; i++)
+    for (size_t i = 0; envelope->slots && i < PF_HISTOGRAM_SLOTS; i++)
         count += envelope->slots[i].count;
     return count;
 }
+
+_Static_assert(MOST_BINS <= PF_HISTOGRAM_SLOTS * 7 / 16, "no slot may be wider than a bin");
 
 /* The width of a bin is a power of two, like that of a slot, so that the counts are exact. */
 static void stack_counts(struct stacker *stacker)
 {
     struct pf_series_set *set = stacker->set;
     struct pf_columns *columns = &stacker->columns;
-    struct pf_axis_limits range = range_of_logarithms(set);
+    struct pf_axis_limits range = {log2(set->least_positive), log2(fmax(set->x_range.to, 0))};
     columns->is_logarithmic = set->x_range.from >= 0 && range.to - range.from >= log2(WIDE_RATIO);
     columns->starts_with_zeros = columns->is_logarithmic && set->x_range.from == 0;
     bool is_whole = !columns->is_logarithmic && !set->x.has_fractions;
@@ -140,7 +129,7 @@ static void stack_counts(struct stacker *stacker)
     for (size_t series = 0; series < set->series.count; series++) {
         const struct pf_envelope *values = values_of(stacker, series);
         size_t layer = layer_of(stacker, (pf_paint)series);
-        for (size_t i = 0; values->slots && i < PF_SLOTS; i++)
+        for (size_t i = 0; values->slots && i < PF_HISTOGRAM_SLOTS; i++)
             if (values->slots[i].count)
                 columns->stacks.items[(size_t)(floor(values->slots[i].first.x / width) - first)]
                     .heights[layer] += (double)values->slots[i].count;

@@ -66,12 +66,20 @@ uint32_t pf_lanes_show(struct pf_lanes *all, const struct pf_record *event)
     return pf_memo_set(&all->shown, track->atom.serial, is_range, number);
 }
 
-/* A parent counts only if it is drawn too: a filter may have dropped or moved it. */
-static pf_paint find_parent(struct pf_lanes *all, const struct pf_record *span, pf_paint paint)
+static void enter_track(struct pf_lanes *all, const struct pf_track *track)
 {
-    size_t level = all->paints.count = pf_stack_push(&all->stack, span);
+    if (all->stack_track != track->atom.hash)
+        pf_stack_clear(&all->stack);
+    all->stack_track = track->atom.hash;
+}
+
+/* A parent counts only if it is drawn too: a filter may have dropped or moved it. */
+PF_INLINE pf_paint find_parent(struct pf_lanes *all, const struct pf_bar *bar)
+{
+    size_t level = all->paints.count =
+        pf_stack_push_frame(&all->stack, (struct pf_stack_frame){bar->start, bar->end, bar->depth});
     pf_paint parent = level && !pf_stack_gap(&all->stack) ? PF_LAST(all->paints) : PF_NO_PARENT;
-    PF_PUSH(all->paints) = paint;
+    PF_PUSH(all->paints) = bar->paint;
     return parent;
 }
 
@@ -88,49 +96,102 @@ static uint32_t place_range(struct pf_lanes *all, const struct pf_bar *bar)
     return row;
 }
 
+/* Widens the lane. False if the bar lies past the limit. */
+PF_INLINE bool reach_bar(struct pf_lanes *all, struct pf_lane *lane, const struct pf_bar *bar)
+{
+    lane->first = PF_MIN(lane->first, bar->start);
+    lane->last = PF_MAX(lane->last, bar->end);
+    all->span_count += !lane->has_ranges;
+    return !all->options.limit || lane->has_ranges || bar->start - lane->first < all->options.limit;
+}
+
+PF_INLINE void keep_bar(struct pf_lanes *all, struct pf_lane *lane, struct pf_bar *bar)
+{
+    lane->least_depth = PF_MIN(lane->least_depth, bar->depth);
+    lane->greatest_depth = PF_MAX(lane->greatest_depth, bar->depth);
+    if (all->options.expand > 1) {
+        lane->roots += bar->depth == lane->least_depth;
+        bar->strip = (lane->roots - 1) % (uint32_t)all->options.expand;
+    }
+    /* Any picture of this lane shows at least this much time, which bounds the time in a pixel. */
+    int64_t least_shown = all->options.limit ? all->options.limit : lane->last - lane->first;
+    bool is_exact = lane->has_ranges || all->span_count <= all->options.exact_spans;
+    pf_bars_add(&all->bars, bar, lane->track->rank,
+                is_exact ? 0 : (uint64_t)((double)least_shown * all->pixel_share));
+}
+
+static struct pf_bar bar_in(uint32_t lane, int64_t ts, int64_t dur)
+{
+    return (struct pf_bar){
+        .lane = lane, .parent = PF_NO_PARENT, .start = ts, .end = ts + dur, .busy = (uint64_t)dur};
+}
+
 static void take_bar(struct pf_lanes *all, const struct pf_record *span)
 {
-    struct pf_bar bar = {.lane = pf_lanes_show(all, span),
-                         .parent = PF_NO_PARENT,
-                         .start = span->ts,
-                         .end = span->ts + span->dur,
-                         .busy = (uint64_t)span->dur};
+    struct pf_bar bar = bar_in(pf_lanes_show(all, span), span->ts, span->dur);
     struct pf_lane *lane = &all->lanes.items[bar.lane];
     struct pf_lane_group *group = &all->groups.items[lane->group];
-    int64_t limit = all->options.limit;
-    bool is_work = span->kind == PF_SPAN;
     group->is_unnested |= !span->track->is_nested;
-    lane->first = PF_MIN(lane->first, bar.start);
-    lane->last = PF_MAX(lane->last, bar.end);
-    all->span_count += is_work;
-    if (limit && is_work && bar.start - lane->first >= limit)
+    if (!reach_bar(all, lane, &bar))
         return;
-
     if (all->options.colour) {
         bar.paint = pf_names_find(&all->names, pf_field_get(&all->colour, span));
         bar.name = pf_names_find(&all->own_names, pf_text(span->name));
     } else {
         bar.paint = bar.name = pf_names_find(&all->names, pf_text(span->name));
     }
-    if (is_work)
-        pf_names_add_time(&all->names, bar.paint, span->dur, span->self);
-    if (!is_work) {
+    if (lane->has_ranges)
         bar.depth = place_range(all, &bar);
-    } else if (span->path && !group->has_step) {
+    else
+        pf_names_add_time(&all->names, bar.paint, span->dur, span->self);
+    if (!lane->has_ranges && span->path && !group->has_step) {
+        enter_track(all, span->track);
         bar.depth = (uint32_t)span->path->depth;
-        bar.parent = find_parent(all, span, bar.paint);
+        bar.parent = find_parent(all, &bar);
     }
-    lane->least_depth = PF_MIN(lane->least_depth, bar.depth);
-    lane->greatest_depth = PF_MAX(lane->greatest_depth, bar.depth);
-    if (all->options.expand > 1) {
-        lane->roots += bar.depth == lane->least_depth;
-        bar.strip = (lane->roots - 1) % (uint32_t)all->options.expand;
+    keep_bar(all, lane, &bar);
+}
+
+/* Of nested spans of one track, only the first with each name is decoded. */
+static void take_plain_batch(struct pf_lanes *all, struct pf_batch *batch)
+{
+    struct pf_record span;
+    pf_rows_read(&all->label_rows, batch, 0, &span);
+    uint32_t number = pf_lanes_show(all, &span);
+    struct pf_lane *lane = &all->lanes.items[number];
+    bool has_step = all->groups.items[lane->group].has_step;
+    pf_paint *paints =
+        pf_allocate(batch->dicts[PF_COLUMN_LABEL].count, sizeof *paints); /* plus 1 */
+    enter_track(all, span.track);
+    for (size_t row = 0; row < batch->count; row++) {
+        struct pf_bar bar = bar_in(number, pf_batch_cell(batch, PF_COLUMN_TS, row),
+                                   pf_batch_cell(batch, PF_COLUMN_DUR, row));
+        if ((!bar.start && !bar.end) || !reach_bar(all, lane, &bar))
+            continue;
+        pf_paint *paint = &paints[pf_batch_cell(batch, PF_COLUMN_LABEL, row)];
+        if (PF_UNLIKELY(!*paint)) {
+            pf_rows_read(&all->label_rows, batch, row, &span);
+            *paint = pf_names_find(&all->names, pf_text(span.name)) + 1;
+        }
+        bar.paint = bar.name = *paint - 1;
+        pf_names_add_time(&all->names, bar.paint, bar.end - bar.start,
+                          pf_batch_cell(batch, PF_COLUMN_SELF, row));
+        if (!has_step) {
+            bar.depth = (uint32_t)pf_batch_cell(batch, PF_COLUMN_DEPTH, row);
+            bar.parent = find_parent(all, &bar);
+        }
+        keep_bar(all, lane, &bar);
     }
-    /* Any picture of this lane shows at least this much time, which bounds the time in a pixel. */
-    int64_t least_shown = !is_work || all->span_count <= all->options.exact_spans ? 0
-                          : limit                                                 ? limit
-                                  : lane->last - lane->first;
-    pf_bars_add(&all->bars, &bar, group->rank, (uint64_t)least_shown / all->options.columns);
+    free(paints);
+}
+
+static void take_batch(struct pf_consumer *input, struct pf_batch *batch)
+{
+    struct pf_lanes *all = (struct pf_lanes *)input;
+    if (pf_batch_is_plain(batch) && !all->options.colour && pf_batch_cell(batch, PF_COLUMN_DUR, 0))
+        take_plain_batch(all, batch);
+    else
+        pf_put_rows(&all->rows, batch, input);
 }
 
 /* A thread with a step is shown even if it was idle, but not if a filter dropped the step. */
@@ -297,7 +358,9 @@ static void arrange(struct pf_consumer *input)
 struct pf_lanes *pf_lanes_new(const struct pf_lanes_options *options)
 {
     struct pf_lanes *all = PF_NEW(struct pf_lanes);
-    all->input = (struct pf_consumer){.put = take, .close = arrange};
+    all->input = (struct pf_consumer){.put = take, .close = arrange, .put_batch = take_batch};
+    all->label_rows.skips_paths = true;
+    all->pixel_share = 1 / (double)options->columns;
     all->options = *options;
     all->range_lane = UINT32_MAX;
     all->pool = pf_pool_new();
@@ -321,6 +384,8 @@ void pf_lanes_free(struct pf_lanes *all)
     free(all->shown.slots);
     free(all->order);
     pf_stack_release(&all->stack);
+    pf_rows_release(&all->rows);
+    pf_rows_release(&all->label_rows);
     free(all->paints.items);
     free(all);
 }

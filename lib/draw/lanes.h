@@ -6,6 +6,7 @@
 #include "draw/bars.h"
 #include "ranks/busy_time.h"
 #include "record/field.h"
+#include "record/rows.h"
 #include "record/step.h"
 
 enum { PF_LANE_LIMIT = 1000000, PF_EXPAND_LIMIT = 100 }; /* stated in docs/limits.md */
@@ -70,7 +71,10 @@ struct pf_lanes {
     uint32_t *order;
     size_t checked_groups;
     struct pf_field colour;
+    struct pf_rows rows, label_rows;
+    double pixel_share;
     struct pf_stack stack;
+    uint64_t stack_track;
     PF_LIST(pf_paint) paints; /* of the stack's frames */
     uint32_t range_lane;
     int64_t range_ends[PF_RANGE_ROWS]; /* in each row of that lane */

@@ -54,9 +54,16 @@ PF_INLINE void add_point(struct pf_series_set *set, pf_paint series, struct pf_p
         add_to_bar(set, series, point);
         return;
     }
-    pf_envelope_add(&set->series.items[series].points, point);
-    if (set->options.style == PF_HISTOGRAM && point.x > 0)
-        pf_envelope_add(&set->series.items[series].logarithms, (struct pf_point){log2(point.x), 0});
+    struct pf_series *own = &set->series.items[series];
+    if (set->options.style == PF_LINES) {
+        pf_envelope_add(&own->points, point);
+        return;
+    }
+    pf_envelope_count(&own->points, point.x);
+    if (point.x > 0) {
+        pf_envelope_count(&own->logarithms, log2(point.x));
+        set->least_positive = PF_MIN(set->least_positive, point.x);
+    }
 }
 
 static pf_paint series_of(struct pf_series_set *set, const struct pf_record *record)
@@ -68,10 +75,11 @@ static pf_paint series_of(struct pf_series_set *set, const struct pf_record *rec
         set->names.list.items[series].is_in_legend = true;
     if (set->options.style == PF_BARS || series < set->series.count)
         return series;
-    if (series >= PF_LINE_LIMIT)
-        pf_fail("%s has more values than the limit of %d; choose some with pf-where", by,
-                PF_LINE_LIMIT);
-    PF_PUSH(set->series) = (struct pf_series){0};
+    unsigned limit = set->options.style == PF_LINES ? PF_LINE_LIMIT : PF_HISTOGRAM_LIMIT;
+    if (series >= limit)
+        pf_fail("%s has more values than the limit of %u; choose some with pf-where", by, limit);
+    size_t slots = set->options.style == PF_LINES ? PF_LINE_SLOTS : PF_HISTOGRAM_SLOTS;
+    PF_PUSH(set->series) = (struct pf_series){{.size = slots}, {.size = slots}};
     return series;
 }
 
@@ -246,6 +254,7 @@ struct pf_series_set *pf_series_set_new(const struct pf_series_options *options)
                                *options,
                                .names = {pf_pool_new(), .field = options->by},
                                .categories.pool = pf_pool_new(),
+                               .least_positive = INFINITY,
                                .x_range = {INFINITY, -INFINITY},
                                .has_levels = true,
                                .store = pf_store_new(pf_spill_share(options->spill, MEMORY_SHARE)),

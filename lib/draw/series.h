@@ -9,7 +9,9 @@
 #include "table/table.h"
 
 /* Stated in docs/limits.md. */
-enum { PF_LINE_LIMIT = 256, PF_CATEGORY_LIMIT = 1000 };
+enum { PF_LINE_LIMIT = 256, PF_HISTOGRAM_LIMIT = 2000, PF_CATEGORY_LIMIT = 1000 };
+
+enum { PF_LINE_SLOTS = 4096, PF_HISTOGRAM_SLOTS = 256 };
 
 enum pf_chart_style { PF_LINES, PF_BARS, PF_HISTOGRAM };
 
@@ -43,10 +45,11 @@ struct pf_series_set {
     struct pf_names categories;       /* if x is text, it stands for its number here */
     struct pf_quantity x, y;
     struct pf_axis_limits x_range;
-    uint64_t count;    /* of the points */
-    double bin_length; /* if pf-clip made x; else 0 */
-    bool has_levels;   /* the points are samples, each of which holds until the next */
-    bool x_is_clock;   /* x is `ts`, less that of some point */
+    double least_positive; /* x of a histogram */
+    uint64_t count;        /* of the points */
+    double bin_length;     /* if pf-clip made x; else 0 */
+    bool has_levels;       /* the points are samples, each of which holds until the next */
+    bool x_is_clock;       /* x is `ts`, less that of some point */
 
     /* private */
     struct pf_field fields[3];

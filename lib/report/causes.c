@@ -1,7 +1,6 @@
 /* Links the records, and tells which operators the GPUs' time goes to. */
 #include "base/text.h"
 #include "causes/link.h"
-#include "expr/where.h"
 #include "profile/reduce.h"
 #include "record/link_fields.h"
 #include "report/sections.h"
@@ -86,11 +85,8 @@ void pf_report_operators(struct pf_report *report)
                         "mean: Their mean\n"
                         "max: The longest\n",
                         look_at_launcher, &launchers);
-    unsigned relies_on;
-    struct pf_consumer *profile = pf_profile_open(&options, report->spill, &table.input);
-    pf_report_feed(report, pf_where_open(&(struct pf_where_options){.condition = "device >= 0"},
-                                         profile, &relies_on));
-    pf_close(profile);
+    pf_report_feed_some(report, "device >= 0",
+                        pf_profile_open(&options, report->spill, &table.input));
     pf_append(&report->notes, pf_buffer_slice(&report->link_notes));
     pf_report_add_table(report, PF_SECTION_OPERATORS, &table, command);
     if (launchers.unknown >= launchers.leaders.sum) { /* the leaders of the rest would mislead */

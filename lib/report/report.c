@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "expr/where.h"
 #include "formats/text/readable.h"
 #include "io/workers.h"
 #include "record/short_name.h"
@@ -89,6 +90,15 @@ static void feed(struct pf_report *report, struct pf_consumer *analysis,
 void pf_report_feed(struct pf_report *report, struct pf_consumer *analysis)
 {
     feed(report, analysis, pf_backlog_replay);
+}
+
+void pf_report_feed_some(struct pf_report *report, const char *condition,
+                         struct pf_consumer *analysis)
+{
+    unsigned relies_on;
+    pf_report_feed(report, pf_where_open(&(struct pf_where_options){.condition = condition},
+                                         analysis, &relies_on));
+    pf_close(analysis);
 }
 
 void pf_report_drain(struct pf_report *report, struct pf_consumer *analysis)

@@ -40,7 +40,10 @@ struct pf_html_table pf_report_table(const struct pf_report *report, size_t budg
 /* Puts all records to the analysis, and closes it. Its notes are kept. */
 void pf_report_feed(struct pf_report *report, struct pf_consumer *analysis);
 
-/* The same, but leaves the report without them. */
+/* The same for those that meet a condition of pf-where. */
+void pf_report_feed_some(struct pf_report *report, const char *condition,
+                         struct pf_consumer *analysis);
+/* Puts them all, and leaves the report without them. */
 void pf_report_drain(struct pf_report *report, struct pf_consumer *analysis);
 
 /* Appends the table to a section, and then those notes if it has rows. */

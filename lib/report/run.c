@@ -299,11 +299,11 @@ struct pf_consumer *pf_run_report_open(const struct pf_run_report_options *optio
 {
     struct run *run = PF_NEW(struct run);
     struct pf_spill half = pf_spill_share(options->spill, 2);
-    struct pf_lanes_options lanes = {
-        .columns = options->is_text ? 1 : 2 * PF_REPORT_INCHES * PF_REPORT_DPI,
-        .expand = 1,
-        .exact_spans = options->is_text ? 0 : EXACT_SPANS,
-        .spill = options->spill};
+    struct pf_lanes_options lanes = {.columns =
+                                         options->is_text ? 1 : PF_REPORT_INCHES * PF_REPORT_DPI,
+                                     .expand = 1,
+                                     .exact_spans = options->is_text ? 0 : EXACT_SPANS,
+                                     .spill = options->spill};
     *run = (struct run){{.put = put, .close = close_run, .put_batch = put_batch},
                         .nested.put = put_nested,
                         .options = *options,

@@ -7,7 +7,8 @@
 #include "draw/colour.h"
 #include "formats/text/readable.h"
 
-enum { SHORT_TEXT = 20 }; /* bytes that fit any screen */
+enum { SHORT_TABLE = 20 }; /* rows that need no scrolling */
+enum { SHORT_TEXT = 20 };  /* bytes that fit any screen */
 
 static void add_column(struct pf_html_table *table, size_t place)
 {
@@ -181,9 +182,10 @@ void pf_html_table_finish(struct pf_html_table *table, const char *command, stru
 {
     if (table->shown)
         pf_append_format(out,
-                         "<div class=table tabindex=0><table>%s\n</table></div>\n"
+                         "<div class=\"table%s\" tabindex=0><table>%s\n</table></div>\n"
                          "<details class=remark><summary>What the columns "
                          "mean</summary><dl>\n%s</dl></details>\n",
+                         table->shown > SHORT_TABLE ? " long" : "",
                          pf_buffer_string(&table->markup), pf_buffer_string(&table->meanings));
     if (table->is_cut)
         pf_append_format(

@@ -17,7 +17,8 @@
 
 /* Stated in docs/report.md. */
 enum { MOST_ROWS = 4000, MOST_DEPTHS = 200 };
-enum { LANES_AT_A_GLANCE = 64, LONGEST_LABEL = 60, FINEST_SUMS = 100000 /* to a row */ };
+enum { BYTES_PER_SUM = 8 }; /* about, allowing for rows that are partly empty */
+enum { LANES_AT_A_GLANCE = 24, LONGEST_LABEL = 60, FINEST_SUMS = 100000 /* to a row */ };
 
 /* Bars of one row that are being summed. Its name is found by a vote, in which each bar weighs its
  * time: one that has most of the time always wins. */
@@ -40,7 +41,7 @@ struct encoder {
     struct pf_lanes *all;
     struct pf_time_scale scale;
     struct lane_data *lanes; /* by their numbers */
-    size_t lanes_left_out;
+    size_t rows, lanes_left_out;
     bool is_cut; /* deep rows are left out */
 
     double grain; /* the longest stretch to sum */
@@ -167,10 +168,9 @@ static size_t choose_lanes(struct encoder *encoder, size_t budget)
 {
     struct pf_lane_subset subset = pf_all_lanes(encoder->all);
     struct pf_buffer heads = {0};
-    size_t rows = 0;
     for (const struct pf_lane_group *group = subset.begin; group < subset.end; group++) {
         for (size_t i = 0; i < group->lane_count; i++) {
-            if (rows >= MOST_ROWS || heads.size > budget) {
+            if (encoder->rows >= MOST_ROWS || heads.size > budget) {
                 encoder->lanes_left_out++;
                 continue;
             }
@@ -181,7 +181,7 @@ static size_t choose_lanes(struct encoder *encoder, size_t budget)
                 group, pf_allocate(depths, sizeof(struct sum)), .depths = depths};
             append_lane_head(&heads, encoder, group, i);
             pf_append_string(&heads, "\"====\"},");
-            rows += depths;
+            encoder->rows += depths;
         }
     }
     free(heads.bytes);
@@ -263,11 +263,15 @@ void pf_report_timeline(struct pf_report *report, size_t budget)
                              (struct pf_timeline){.subset = pf_all_lanes(all),
                                                   .scale = encoder.scale,
                                                   .has_legend = true},
-                             all->shown_count > LANES_AT_A_GLANCE, PF_PICTURE_BYTES);
+                             all->shown_count > LANES_AT_A_GLANCE, 2 * PF_PICTURE_BYTES);
     budget -= PF_MIN(out->size, budget);
     budget -= PF_MIN(choose_lanes(&encoder, budget / 4), budget);
     encoder.names_budget = budget / 3;
     double length = encoder.scale.range.to - encoder.scale.range.from;
+    /* A good first guess spares passes. Later spans are summed already, by about half a pixel. */
+    if (all->span_count > all->options.exact_spans)
+        encoder.grain = length * fmax(0.5 / (double)all->options.columns,
+                                      BYTES_PER_SUM * (double)encoder.rows / (double)(budget + 1));
     for (size_t size; (size = encode_bars(&encoder)) > budget && encoder.grain < 0x1p64;)
         encoder.grain =
             fmax(encoder.grain * fmax(1.5, (double)size / (double)budget), length / FINEST_SUMS);

@@ -109,7 +109,8 @@ static void add_waits(struct pf_report *report, const char *by, const char *comm
                                                  "sum: Their waiting, over all ranks\n"
                                                  "max: The longest wait\n",
                                                  look_at_waits, waits);
-    pf_report_feed(report, pf_profile_open(&options, report->spill, &table.input));
+    pf_report_feed_some(report, "wait >= 0",
+                        pf_profile_open(&options, report->spill, &table.input));
     pf_report_add_table(report, PF_SECTION_WAITING, &table, command);
 }
 

@@ -39,3 +39,22 @@ bench_heatmap() {
     measure '100,000 ranks: pf-ratio' 'pf-ratio -n 128 matrix.pf'
     measure '100,000 ranks: pf-heatmap' 'pf-heatmap -n 128 -o t.png matrix.pf'
 }
+
+# beside_main_pipeline LABEL INPUT
+beside_main_pipeline() {
+    local nested="pf-parse $2 | pf-nest" options
+    measure_peer "the main pipeline, $1" "$nested | pf-reduce"
+    measure pf-report "$nested | pf-report -o t.html"
+    as_long_as_peer 3
+    figure 'MB written' "$(wc -c <t.html) / 1e6" at most 5
+    for options in '-x offset -y dur' '--histogram dur --by name'; do
+        measure "pf-chart $options" "$nested | pf-chart $options -o t.png"
+        as_long_as_peer 1.5
+    done
+}
+
+bench_report_and_chart() {
+    beside_main_pipeline x "$(generated --shape x)"
+    beside_main_pipeline '64 ranks' "$(generated --ranks 64 --spans $((SPANS / 64)))"
+    beside_main_pipeline kineto "$(generated --shape kineto --spans $((SPANS / 4)))"
+}

@@ -254,6 +254,8 @@ test_names_and_figures_stay_in_view_and_print_whole() {
     ask POST /goog/cdp/execute '{"cmd": "Emulation.setDeviceMetricsOverride",
         "params": {"width": 400, "height": 800, "deviceScaleFactor": 1, "mobile": false}}' >/dev/null
     settle
+    evaluate 'document.querySelector("#profile").scrollIntoView()' >/dev/null
+    settle
     local cells='document.querySelector("#profile tbody tr").cells'
     holds "$(evaluate "${cells}[2].getBoundingClientRect().right") < 400"
     holds "$(evaluate document.documentElement.scrollWidth) <= 400"

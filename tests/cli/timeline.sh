@@ -279,3 +279,10 @@ test_the_legend_goes_by_time_and_tells_long_names_apart() {
         "void k<${filler}Mul, ${filler}int>()" 2 z 3 z 4 z 5000 | pf-parse | pf-nest | pf-timeline -o t.pdf
     words t.pdf | has '^z k …Add, .* k …Mul, '
 }
+
+test_batches_give_the_picture_that_records_give() {
+    make-trace --spans 60000 --threads 2 --seed 3 | pf-parse | pf-nest | pf-where 'depth != 3 || dur > 100us' >s.pf
+    pf-timeline --height 2 s.pf -o a.png
+    pf-cat --standalone s.pf | pf-timeline --height 2 -o b.png
+    cmp a.png b.png
+}

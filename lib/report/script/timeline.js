@@ -7,7 +7,7 @@
 /** @typedef {{start: number, end: number, reach: number, name: number, busy: number,
  *             isSum: boolean}} Bar `reach` is the last end of the bars up to this one. */
 /** @typedef {{lane: Lane, bars: Bar[], top: number, height: number}} Row */
-/** @typedef {LaneData & {title: string, rows: Row[], isOpen: boolean}} Lane */
+/** @typedef {LaneData & {title: string, rows: Row[], isOpen: boolean, top: number, height: number}} Lane */
 
 const AXIS_HEIGHT = 22, ROW_HEIGHT = 17, THINNEST_ROW = 3;
 
@@ -57,9 +57,10 @@ function barNear(bars, time, slack) {
 }
 
 /** Shallow lanes get whole rows, and deep ones share what is left of the room, unless they are open.
- * Gives the height.
- * @param {Lane[]} lanes @param {number} room */
-function stackLanes(lanes, room) {
+ * A lane keeps its height at any zoom, and gives it to the rows that have something to show. Gives
+ * the height of all.
+ * @param {Lane[]} lanes @param {number} room @param {Zoom} time */
+function stackLanes(lanes, room, time) {
     const wanted = lanes.map(lane => lane.rows.length * ROW_HEIGHT).sort((a, b) => a - b);
     let share = Infinity, y = AXIS_HEIGHT;
     wanted.forEach((height, i) => {
@@ -67,12 +68,18 @@ function stackLanes(lanes, room) {
         room -= Math.min(height, share);
     });
     for (const lane of lanes) {
-        const fitting = clamp(Math.floor(share / lane.rows.length), THINNEST_ROW, ROW_HEIGHT);
-        y += lane.group ? ROW_HEIGHT + 3 : 3;
-        for (const row of lane.rows) {
-            row.top = y;
-            y += row.height = lane.kind === "stream" ? ROW_HEIGHT + 7 : lane.isOpen ? ROW_HEIGHT : fitting;
-        }
+        const tallest = lane.kind === "stream" ? ROW_HEIGHT + 7 : ROW_HEIGHT, count = lane.rows.length;
+        let shown = count;
+        while (shown > 1 && !barNear(lane.rows[shown - 1].bars, time.from + time.length / 2, time.length / 2))
+            shown--;
+        lane.top = y += lane.group ? ROW_HEIGHT + 3 : 3;
+        lane.height = count * (lane.isOpen ? tallest : clamp(Math.floor(share / count), THINNEST_ROW, tallest));
+        const height = Math.min(Math.floor(lane.height / shown), tallest);
+        lane.rows.forEach((row, depth) => {
+            row.top = y + Math.min(depth, shown) * height;
+            row.height = depth < shown ? height : 0;
+        });
+        y += lane.height;
     }
     return y + 3;
 }
@@ -90,7 +97,8 @@ class Timeline {
         /** @type {Lane[]} */
         this.lanes = data.lanes.map(lane => {
             group = lane.group || group;
-            return {...lane, title: group ? `${group}, ${lane.label}` : lane.label, rows: [], isOpen: false};
+            const title = group ? `${group}, ${lane.label}` : lane.label;
+            return {...lane, title, rows: [], isOpen: false, top: 0, height: 0};
         });
         this.lanes.forEach(decodeRows);
         this.rows = this.lanes.flatMap(lane => lane.rows);
@@ -103,7 +111,7 @@ class Timeline {
     layOut(width) {
         this.left = Math.round(Math.min(200, width / 4));
         this.width = width - this.left;
-        return stackLanes(this.lanes, 0.7 * innerHeight - 4 * this.lanes.length);
+        return stackLanes(this.lanes, 0.7 * innerHeight - 4 * this.lanes.length, this.time);
     }
 
     /** @param {number} time */
@@ -162,14 +170,14 @@ class Timeline {
 
     /** @param {CanvasRenderingContext2D} pen @param {Lane} lane @param {number} scrolled */
     drawLabel(pen, lane, scrolled) {
-        const first = lane.rows[0], height = first.height * lane.rows.length, top = first.top - scrolled;
+        const height = lane.height, top = lane.top - scrolled;
         pen.fillStyle = TINT;
         if (lane.kind !== "ranges")
             pen.fillRect(this.left, top, this.width, height);
         pen.fillStyle = INK;
         pen.fillText(lane.group, 0, top - ROW_HEIGHT / 2 - 1);
         pen.fillStyle = FAINT_INK;
-        const sign = lane.isOpen ? "▾ " : first.height < ROW_HEIGHT ? "▸ " : "";
+        const sign = lane.isOpen ? "▾ " : height < lane.rows.length * ROW_HEIGHT ? "▸ " : "";
         const y = Math.min(Math.max(top, AXIS_HEIGHT), top + height - ROW_HEIGHT) + ROW_HEIGHT / 2;
         drawFitted(pen, sign + lane.label, 6, y, this.left - 10);
     }
@@ -193,11 +201,10 @@ class Timeline {
         const scrolled = this.frame.scrollTop;
         let showsSum = false;
         for (const lane of this.lanes) {
-            const rows = lane.rows.filter(row => row.top + row.height > scrolled &&
-                                                 row.top - ROW_HEIGHT < scrolled + height);
-            if (rows.length)
-                this.drawLabel(pen, lane, scrolled);
-            for (const row of rows)
+            if (lane.top + lane.height < scrolled || lane.top - ROW_HEIGHT > scrolled + height)
+                continue;
+            this.drawLabel(pen, lane, scrolled);
+            for (const row of lane.rows.filter(({height}) => height))
                 showsSum = this.drawRow(pen, row, row.top - scrolled) || showsSum;
         }
         if (this.row && this.bar) {
@@ -241,15 +248,17 @@ class Timeline {
     /** @param {number} x @param {number} y */
     point(x, y) {
         const place = y + this.frame.scrollTop, pixel = this.time.length / this.width;
-        this.row = this.rows.find(row => y > AXIS_HEIGHT && place >= row.top && place < row.top + row.height);
-        this.bar = this.row && x >= this.left
-            ? barNear(this.row.bars, this.time.from + (x - this.left) * pixel, 3 * pixel) : null;
+        const lane = this.lanes.find(({top, height}) => y > AXIS_HEIGHT && place >= top && place < top + height);
+        const row = lane && lane.rows.find(({top, height}) => place < top + height);
+        this.row = row || (lane && lane.rows[0]);
+        this.bar = row && x >= this.left
+            ? barNear(row.bars, this.time.from + (x - this.left) * pixel, 3 * pixel) : null;
     }
 
     /** @param {number} right @param {number} down */
     step(right, down) {
-        const {bar, time} = this, place = this.row ? this.rows.indexOf(this.row) + down : 0;
-        const row = this.row = this.rows[clamp(place, 0, this.rows.length - 1)];
+        const {bar, time} = this, rows = this.rows.filter(row => row.height || row === this.row);
+        const row = this.row = rows[clamp(this.row ? rows.indexOf(this.row) + down : 0, 0, rows.length - 1)];
         const middle = bar ? clamp((bar.start + bar.end) / 2, time.from, time.to) : time.from;
         if (bar && right)
             this.bar = row.bars[row.bars.indexOf(bar) + right] || bar;
