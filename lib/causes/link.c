@@ -54,16 +54,15 @@ static void take_batch(struct pf_consumer *consumer, struct pf_batch *batch)
     struct linker *linker = (struct linker *)consumer;
     if (!batch->prepared.size)
         prepare(consumer, batch);
-    struct pf_buffer prepared = batch->prepared;
+    struct pf_slice prepared = pf_buffer_slice(&batch->prepared);
     const struct sections *sections = (const void *)prepared.bytes;
-    batch->prepared = (struct pf_buffer){0};
     pf_glossary_learn(&linker->linkage.findings.glossary,
-                      pf_slice_from(pf_buffer_slice(&prepared), sections->notes[KINDS - 1].end));
+                      pf_slice_from(prepared, sections->notes[KINDS - 1].end));
     for (size_t i = 0; i < KINDS; i++)
         linker->causes[i]->take(linker->causes[i], batch, linker->place,
                                 pf_slice_between(prepared.bytes + sections->notes[i].start,
                                                  prepared.bytes + sections->notes[i].end));
-    free(prepared.bytes);
+    pf_batch_unprepare(batch);
     linker->place += (int64_t)batch->count;
     pf_put_batch(&linker->rows, batch, &linker->backlog.consumer);
 }

@@ -10,6 +10,7 @@
 #include "record/rows.h"
 #include "record/table_fields.h"
 #include "record/thinned.h"
+#include "table/payload.h"
 
 struct setting {
     struct pf_field target;
@@ -24,10 +25,9 @@ struct tester {
     struct pf_rows rows;
 };
 
-/* What a batch comes to. */
+/* What the condition makes of a batch. If it keeps only some rows, those are `prepared_rows`. */
 struct outcome {
-    struct pf_batch *kept; /* the batch itself if that is all, or NULL if none */
-    bool drops_call;
+    bool keeps_all, drops_call;
 };
 
 struct where {
@@ -146,16 +146,17 @@ static void prepare(const struct pf_consumer *consumer, struct pf_batch *batch)
     uint32_t *rows = pf_allocate(batch->count, sizeof *rows);
     struct row_test test = {{.put = test_row}, &tester->condition, rows, 0, 0, false};
     pf_put_rows(&tester->rows, batch, &test.consumer);
-    struct outcome outcome = {test.kept == batch->count ? batch : NULL, test.drops_call};
-    if (test.kept && !outcome.kept) {
+    struct outcome outcome = {test.kept == batch->count, test.drops_call};
+    if (outcome.keeps_all) {
+        pf_prepare_batch(where->out, batch);
+    } else if (test.kept) {
         struct pf_batch_paths paths = pf_batch_paths(batch);
-        outcome.kept = pf_batch_subset(batch, &paths, rows, test.kept);
+        batch->prepared_rows = pf_batch_subset(batch, &paths, rows, test.kept);
         pf_batch_paths_release(&paths);
+        pf_prepare_batch(where->out, batch->prepared_rows);
     }
-    if (outcome.kept)
-        pf_prepare_batch(where->out, outcome.kept);
-    /* After what the next consumer has prepared, if this batch goes on to it. */
-    pf_append(&batch->prepared, (struct pf_slice){(const char *)&outcome, sizeof outcome});
+    /* It goes after what the next consumer has prepared, and is taken off before that looks. */
+    pf_append(&batch->prepared, PF_PAYLOAD_OF(outcome));
     free(rows);
 }
 
@@ -178,10 +179,11 @@ static void select_batch(struct pf_consumer *consumer, struct pf_batch *batch)
     }
     if (outcome.drops_call)
         note_dropped_call(where);
-    if (outcome.kept)
-        pf_put_batch(&where->rows, outcome.kept, where->out);
-    if (outcome.kept != batch)
-        pf_batch_release(outcome.kept);
+    struct pf_batch *kept = outcome.keeps_all ? batch : batch->prepared_rows;
+    if (kept)
+        pf_put_batch(&where->rows, kept, where->out);
+    if (!outcome.keeps_all)
+        pf_batch_unprepare(batch);
 }
 
 static void set_and_select(struct pf_consumer *consumer, const struct pf_record *record)

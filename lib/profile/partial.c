@@ -152,7 +152,7 @@ static void sum_by_path(struct summing *summing, struct pf_batch *batch, uint32_
     for (size_t i = 0; i < partials->count; i++)
         rows[i] = partials->items[i].first_row;
     if (partials->count)
-        partials->first_spans = pf_batch_subset(batch, &summing->paths, rows, partials->count);
+        batch->prepared_rows = pf_batch_subset(batch, &summing->paths, rows, partials->count);
     pf_batch_paths_release(&summing->paths);
     free(rows);
 }
@@ -162,7 +162,6 @@ void pf_make_partials(struct pf_batch *batch, struct pf_partial_keys keys)
     struct pf_buffer *out = &batch->prepared;
     size_t labels = batch->dicts[PF_COLUMN_LABEL].count;
     bool may = 2 * labels < batch->count && !(pf_batch_kinds(batch) & ~(unsigned)PLAIN_KINDS);
-    out->size = 0;
     void *next_rows = pf_buffer_room(out, links_size(batch) + sizeof(struct pf_partials) +
                                               (may ? batch->count * sizeof(struct pf_partial) : 0));
     struct pf_partials *partials = (void *)(out->bytes + links_size(batch));

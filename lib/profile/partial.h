@@ -26,12 +26,12 @@ struct pf_partial {
 
 struct pf_partials {
     size_t count;
-    struct pf_batch *first_spans; /* by path: a row for each partial, which the caller releases */
-    struct pf_partial items[];    /* in the order of their first rows */
+    struct pf_partial items[]; /* in the order of their first rows */
 };
 
-/* Leaves them in `batch->prepared`. It makes none of a batch with spans out of order, with few in
- * each group, or with any record that only the reducer itself can judge. */
+/* Leaves them in `batch->prepared`; and by path, the first span of each in `batch->prepared_rows`.
+ * It makes none of a batch with spans out of order, with few in each group, or with any record that
+ * only the reducer itself can judge. */
 void pf_make_partials(struct pf_batch *batch, struct pf_partial_keys keys);
 
 const struct pf_partials *pf_partials_of(const struct pf_batch *batch);

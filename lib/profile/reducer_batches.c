@@ -10,8 +10,8 @@ static void read_first_span(struct pf_reducer *reducer, struct pf_batch *batch,
                             const struct pf_partials *partials, size_t place,
                             struct pf_record *span)
 {
-    if (partials->first_spans)
-        pf_rows_read(&reducer->rows, partials->first_spans, place, span);
+    if (batch->prepared_rows)
+        pf_rows_read(&reducer->rows, batch->prepared_rows, place, span);
     else
         pf_rows_read(&reducer->pathless_rows, batch, partials->items[place].first_row, span);
 }
@@ -66,7 +66,6 @@ static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)
     if (!batch->prepared.size)
         prepare(consumer, batch);
     const struct pf_partials *partials = pf_partials_of(batch);
-    batch->prepared.size = 0; /* in case it goes on to another consumer */
     /* A saved profile in the input may have chosen other keys or another value. */
     bool are_usable = partials->count && measures_a_column(reducer) &&
                       (reducer->asked.by || !reducer->by || strcmp(reducer->by, "name") == 0) &&
@@ -92,7 +91,7 @@ static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)
         reducer->has_ranges |= pf_batch_kinds(batch) & 1U << PF_RANGE;
     else
         pf_put_rows(&reducer->rows, batch, consumer);
-    pf_batch_release(partials->first_spans);
+    pf_batch_unprepare(batch);
 }
 
 void pf_reducer_offer_partials(struct pf_reducer *reducer)

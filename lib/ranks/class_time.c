@@ -284,7 +284,7 @@ static void take_batch(struct pf_consumer *consumer, struct pf_batch *batch)
         else if (!timer->rows.skips_paths)
             pf_rows_read(&timer->rows, batch, row, &(struct pf_record){0});
     }
-    batch->prepared.size = 0;
+    pf_batch_unprepare(batch);
 }
 
 static void put_batch(struct pf_consumer *consumer, struct pf_batch *batch)

@@ -27,8 +27,24 @@ void pf_batch_release(struct pf_batch *batch)
         pf_refund(batch->account, batch->charge);
     for (size_t dict = 0; dict < PF_DICTS; dict++)
         free(batch->decoded[dict]);
-    free(batch->prepared.bytes);
+    pf_batch_unprepare(batch);
     free(batch);
+}
+
+void pf_batch_unprepare(struct pf_batch *batch)
+{
+    free(batch->prepared.bytes);
+    pf_batch_release(batch->prepared_rows);
+    batch->prepared = (struct pf_buffer){0};
+    batch->prepared_rows = NULL;
+}
+
+size_t pf_batch_footprint(const struct pf_batch *batch)
+{
+    if (!batch)
+        return 0;
+    return sizeof *batch + batch->size + batch->prepared.capacity +
+           pf_batch_footprint(batch->prepared_rows);
 }
 
 void pf_fail_corrupt_record(void)

@@ -73,8 +73,12 @@ struct pf_batch {
     struct pf_slice values;
     uint64_t serial; /* never used again, so fit for a memo */
 
-    struct pf_buffer prepared; /* the result of a consumer's `prepare` */
-    _Atomic size_t *account;   /* if not NULL, `charge` is taken off it when the batch is freed */
+    /* The result of a consumer's `prepare`. The batch owns both, as it may be spilled or dropped
+     * and so never reach that consumer. */
+    struct pf_buffer prepared;
+    struct pf_batch *prepared_rows; /* some of its rows as a batch of their own, or NULL */
+
+    _Atomic size_t *account; /* if not NULL, `charge` is taken off it when the batch is freed */
     size_t charge;
 
     /* Only one thread at a time holds references, and only that thread uses these. */
@@ -109,6 +113,10 @@ void pf_refund(_Atomic size_t *account, size_t charge);
 
 /* `batch` may be NULL. */
 void pf_batch_release(struct pf_batch *batch);
+/* Frees what `prepare` left. Call it before the batch goes on to another consumer. */
+void pf_batch_unprepare(struct pf_batch *batch);
+/* The bytes that it holds, with what was prepared. 0 for NULL. */
+size_t pf_batch_footprint(const struct pf_batch *batch);
 
 PF_INLINE int64_t pf_batch_cell(const struct pf_batch *batch, enum pf_column column, size_t row)
 {

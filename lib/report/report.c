@@ -45,8 +45,7 @@ static void deliver(struct pf_job *job)
 {
     struct feeding *feeding = (struct feeding *)job;
     pf_put_batch(&feeding->feeder->rows, feeding->batch, feeding->feeder->analysis);
-    free(feeding->batch->prepared.bytes);
-    feeding->batch->prepared = (struct pf_buffer){0};
+    pf_batch_unprepare(feeding->batch);
     pf_batch_release(feeding->batch);
     free(feeding);
 }

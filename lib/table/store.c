@@ -50,7 +50,7 @@ struct pf_stored pf_store_keep(struct pf_store *store, struct pf_batch *batch)
 {
     if (!batch->account) {
         batch->account = store->held;
-        batch->charge = sizeof *batch + batch->size + batch->prepared.capacity;
+        batch->charge = pf_batch_footprint(batch);
         if (atomic_fetch_add(store->held, batch->charge) > WORTH_HUGE_PAGES)
             pf_prefer_huge_pages();
     }
