@@ -136,6 +136,14 @@ size_t pf_display_width(struct pf_slice text)
     return width;
 }
 
+bool pf_is_listed(struct pf_slice word, const char *list, char separator)
+{
+    for (struct pf_slice rest = pf_slice_of(list), item; pf_slice_split(&rest, separator, &item);)
+        if (pf_slice_equal(word, item))
+            return true;
+    return false;
+}
+
 bool pf_is_among(struct pf_slice word, const char *words)
 {
     for (struct pf_slice rest = pf_slice_of(words), other; pf_slice_split(&rest, ' ', &other);)

@@ -24,7 +24,9 @@ size_t pf_character_count(struct pf_slice text);
 /* The columns that printable text takes on a terminal: two for 漢, none for a combining accent. */
 size_t pf_display_width(struct pf_slice text);
 
-/* Whether `word` is one of `words`, which spaces part, in any letter case. */
+/* Whether `word` is an item of `list`. */
+bool pf_is_listed(struct pf_slice word, const char *list, char separator);
+/* The same for a list that spaces part, in any letter case: so not for the names of fields. */
 bool pf_is_among(struct pf_slice word, const char *words);
 
 static inline bool pf_starts_in_any_case(struct pf_slice text, const char *prefix)

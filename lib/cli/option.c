@@ -21,17 +21,9 @@ void pf_set_flag(const struct pf_option *option, const char *text)
     *(bool *)option->target = true;
 }
 
-static bool is_choice(const char *choices, const char *word)
-{
-    for (struct pf_slice rest = pf_slice_of(choices), choice; pf_slice_split(&rest, '|', &choice);)
-        if (pf_slice_is(choice, word))
-            return true;
-    return false;
-}
-
 void pf_set_string(const struct pf_option *option, const char *text)
 {
-    if (strchr(option->argument, '|') && !is_choice(option->argument, text))
+    if (strchr(option->argument, '|') && !pf_is_listed(pf_slice_of(text), option->argument, '|'))
         pf_reject(option, text, option->argument);
     *(const char **)option->target = text;
 }

@@ -1,23 +1,24 @@
 #include "expr/awk_text.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "expr/lexer.h"
 #include "record/record.h"
 
-/* Lists of words, with a space on either side of each. They cover mawk and gawk. */
-#define KEYWORDS                                                                             \
-    " BEGIN BEGINFILE END ENDFILE break case continue default delete do else exit for func " \
-    "function getline if in next nextfile print printf return switch while "
+/* These lists cover mawk and gawk. */
+#define KEYWORDS                                                                            \
+    "BEGIN BEGINFILE END ENDFILE break case continue default delete do else exit for func " \
+    "function getline if in next nextfile print printf return switch while"
 #define SPECIALS                                                                                  \
-    " ARGC ARGIND ARGV BINMODE CONVFMT ENVIRON ERRNO FIELDWIDTHS FILENAME FNR FPAT FUNCTAB "      \
+    "ARGC ARGIND ARGV BINMODE CONVFMT ENVIRON ERRNO FIELDWIDTHS FILENAME FNR FPAT FUNCTAB "       \
     "IGNORECASE LINT NF NR OFMT OFS ORS PREC PROCINFO RLENGTH ROUNDMODE RSTART RT SUBSEP SYMTAB " \
-    "TEXTDOMAIN FS RS include load namespace "
+    "TEXTDOMAIN FS RS include load namespace"
 /* Functions that change none of their arguments. */
-#define READERS                                                                            \
-    " atan2 close cos exp fflush gensub index int length log rand sin sprintf sqrt srand " \
-    "strftime strtonum substr system tolower toupper "
-#define STATEMENT_ENDS " \n ; } "
+#define READERS                                                                           \
+    "atan2 close cos exp fflush gensub index int length log rand sin sprintf sqrt srand " \
+    "strftime strtonum substr system tolower toupper"
+#define STATEMENT_ENDS "\n ; }"
 
 struct scan {
     struct pf_awk_text *text;
@@ -34,10 +35,7 @@ struct scan {
 
 static bool is_among(struct pf_slice token, const char *words)
 {
-    for (const char *at = words; token.size && (at = strchr(at, ' ')) && *++at;)
-        if (strncmp(at, token.bytes, token.size) == 0 && at[token.size] == ' ')
-            return true;
-    return false;
+    return pf_is_listed(token, words, ' ');
 }
 
 static bool is_word(struct pf_slice token)
@@ -62,7 +60,7 @@ static bool ends_value(struct pf_slice token)
 {
     if (is_word(token))
         return !is_among(token, KEYWORDS);
-    return strchr(")]\".", *token.bytes) || pf_is_digit(*token.bytes) || is_among(token, " ++ -- ");
+    return strchr(")]\".", *token.bytes) || pf_is_digit(*token.bytes) || is_among(token, "++ --");
 }
 
 static const char *token_end(const struct scan *scan, const char *at)
@@ -77,7 +75,7 @@ static const char *token_end(const struct scan *scan, const char *at)
         return end;
     return at + 1 +
            is_among((struct pf_slice){at, 1 + !!at[1]},
-                    " ++ -- += -= *= /= %= ^= == != <= >= && || !~ ");
+                    "++ -- += -= *= /= %= ^= == != <= >= && || !~");
 }
 
 static void split(struct scan *scan, const char *at)
@@ -87,7 +85,7 @@ static void split(struct scan *scan, const char *at)
             at += strcspn(at, "\n");
         } else if (at[0] == '\\' && at[1] == '\n') {
             at += 2;
-        } else if (*at == '\n' && is_at(scan, scan->tokens.count - 1, " , && || ")) {
+        } else if (*at == '\n' && is_at(scan, scan->tokens.count - 1, ", && ||")) {
             at++;
         } else {
             const char *end = token_end(scan, at);
@@ -127,19 +125,19 @@ static unsigned uses_at(const struct scan *scan, size_t i)
     struct pf_slice word = token_at(scan, i);
     struct bracket bracket = scan->brackets.count ? PF_LAST(scan->brackets) : (struct bracket){0};
     struct pf_slice opener = bracket.opener;
-    bool is_split_into = is_among(opener, " split patsplit ") && bracket.commas == 1;
-    if (word.bytes[word.size] == '(' || is_at(scan, i + 1, " [ ") || is_split_into ||
-        is_at(scan, i - 1, " in delete function func "))
+    bool is_split_into = is_among(opener, "split patsplit") && bracket.commas == 1;
+    if (word.bytes[word.size] == '(' || is_at(scan, i + 1, "[") || is_split_into ||
+        is_at(scan, i - 1, "in delete function func"))
         return PF_AWK_OWNS;
-    if (is_at(scan, i - 1, " $ "))
+    if (is_at(scan, i - 1, "$"))
         return 0;
-    if (is_at(scan, i + 1, " += ++ ") || is_at(scan, i - 1, " ++ "))
+    if (is_at(scan, i + 1, "+= ++") || is_at(scan, i - 1, "++"))
         return PF_AWK_ASSIGNS | PF_AWK_ACCUMULATES;
-    if (is_at(scan, i + 1, " = -= *= /= %= ^= -- ") || is_at(scan, i - 1, " -- getline "))
+    if (is_at(scan, i + 1, "= -= *= /= %= ^= --") || is_at(scan, i - 1, "-- getline"))
         return PF_AWK_ASSIGNS;
-    bool is_argument = is_at(scan, i - 1, " ( , ") && is_at(scan, i + 1, " ) , ") &&
-                       is_word(opener) && !is_among(opener, KEYWORDS) && !is_among(opener, READERS);
-    bool is_loop_variable = is_at(scan, i - 2, " for ") && is_at(scan, i + 1, " in ");
+    bool is_argument = is_at(scan, i - 1, "( ,") && is_at(scan, i + 1, ") ,") && is_word(opener) &&
+                       !is_among(opener, KEYWORDS) && !is_among(opener, READERS);
+    bool is_loop_variable = is_at(scan, i - 2, "for") && is_at(scan, i + 1, "in");
     return is_argument || is_loop_variable ? PF_AWK_BORROWS : 0;
 }
 
@@ -157,8 +155,8 @@ static void scan_args(struct scan *scan, size_t i)
     struct pf_slice word = token_at(scan, i), key = token_at(scan, i + 2);
     struct pf_buffer element = {0};
     bool is_dotted = pf_slice_starts(word, PF_ARGS);
-    bool is_constant = is_at(scan, i + 1, " [ ") && *key.bytes == '"' && is_at(scan, i + 3, " ] ");
-    scan->text->needs_all_args |= !(is_dotted || is_constant) || is_at(scan, i - 1, " delete ");
+    bool is_constant = is_at(scan, i + 1, "[") && *key.bytes == '"' && is_at(scan, i + 3, "]");
+    scan->text->needs_all_args |= !(is_dotted || is_constant) || is_at(scan, i - 1, "delete");
     if (is_dotted)
         pf_append_format(&element, "args[\"%.*s\"]", (int)(word.size - strlen(PF_ARGS)),
                          word.bytes + strlen(PF_ARGS));
@@ -172,10 +170,9 @@ static void scan_args(struct scan *scan, size_t i)
 static void scan_word(struct scan *scan, size_t i)
 {
     struct pf_slice word = token_at(scan, i);
-    if (is_at(scan, i, " function func ")) {
+    if (is_at(scan, i, "function func")) {
         scan->parameters = scan->parameters_end = i + 3;
-        while (scan->parameters_end < scan->tokens.count &&
-               !is_at(scan, scan->parameters_end, " ) "))
+        while (scan->parameters_end < scan->tokens.count && !is_at(scan, scan->parameters_end, ")"))
             scan->parameters_end++;
     } else if (is_parameter(scan, word) || is_among(word, KEYWORDS) || is_among(word, READERS)) {
         return;
@@ -183,14 +180,14 @@ static void scan_word(struct scan *scan, size_t i)
         scan_args(scan, i);
     } else if (!is_among(word, SPECIALS)) {
         mention(scan, i, i, word, uses_at(scan, i));
-    } else if (is_among(word, " FS RS ") && uses_at(scan, i) & PF_AWK_ASSIGNS) {
+    } else if (is_among(word, "FS RS") && uses_at(scan, i) & PF_AWK_ASSIGNS) {
         pf_misuse("the program sets %.*s, which pf-awk needs for itself", PF_SHOW(word));
     }
 }
 
 static bool is_pattern_without_action(const struct scan *scan, size_t i)
 {
-    return !scan->braces && !scan->brackets.count && is_at(scan, i + 1, " \n ; ") &&
+    return !scan->braces && !scan->brackets.count && is_at(scan, i + 1, "\n ;") &&
            !is_at(scan, i, STATEMENT_ENDS) && !scan->parameters_end;
 }
 
@@ -198,28 +195,28 @@ static bool uses_line(const struct scan *scan, size_t i)
 {
     struct pf_slice token = token_at(scan, i);
     bool is_bare_regex =
-        *token.bytes == '/' && token.size > 2 && !is_at(scan, i - 1, " ~ !~ ") &&
-        !(is_at(scan, i - 1, " ( , ") && scan->brackets.count &&
-          is_among(PF_LAST(scan->brackets).opener, " sub gsub gensub match split patsplit "));
-    return is_bare_regex || is_at(scan, i, " $ NF ") ||
-           (is_at(scan, i, " print ") && is_at(scan, i + 1, STATEMENT_ENDS "> | ")) ||
-           (is_at(scan, i, " length ") && !is_at(scan, i + 1, " ( ")) ||
+        *token.bytes == '/' && token.size > 2 && !is_at(scan, i - 1, "~ !~") &&
+        !(is_at(scan, i - 1, "( ,") && scan->brackets.count &&
+          is_among(PF_LAST(scan->brackets).opener, "sub gsub gensub match split patsplit"));
+    return is_bare_regex || is_at(scan, i, "$ NF") ||
+           (is_at(scan, i, "print") && is_at(scan, i + 1, STATEMENT_ENDS " > |")) ||
+           (is_at(scan, i, "length") && !is_at(scan, i + 1, "(")) ||
            is_pattern_without_action(scan, i);
 }
 
 static void follow_structure(struct scan *scan, size_t i)
 {
-    scan->is_in_begin |= is_at(scan, i, " BEGIN ");
-    scan->is_in_end |= is_at(scan, i, " END ");
-    if (is_at(scan, i, " ( [ ")) {
-        PF_PUSH(scan->brackets) = (struct bracket){token_at(scan, i - is_at(scan, i, " ( ")), 0};
-    } else if (is_at(scan, i, " , ") && scan->brackets.count) {
+    scan->is_in_begin |= is_at(scan, i, "BEGIN");
+    scan->is_in_end |= is_at(scan, i, "END");
+    if (is_at(scan, i, "( [")) {
+        PF_PUSH(scan->brackets) = (struct bracket){token_at(scan, i - is_at(scan, i, "(")), 0};
+    } else if (is_at(scan, i, ",") && scan->brackets.count) {
         PF_LAST(scan->brackets).commas++;
-    } else if (is_at(scan, i, " ) ] ") && scan->brackets.count) {
+    } else if (is_at(scan, i, ") ]") && scan->brackets.count) {
         scan->brackets.count--;
-    } else if (is_at(scan, i, " { ")) {
+    } else if (is_at(scan, i, "{")) {
         scan->braces++;
-    } else if (is_at(scan, i, " } ") && scan->braces && --scan->braces == 0) {
+    } else if (is_at(scan, i, "}") && scan->braces && --scan->braces == 0) {
         scan->parameters = scan->parameters_end = 0;
         scan->is_in_begin = scan->is_in_end = false;
     }
@@ -273,7 +270,7 @@ void pf_awk_text_scan(struct pf_awk_text *text, const char *program)
         else if (parse_time(token, &(int64_t){0}))
             PF_PUSH(text->mentions) = (struct pf_awk_mention){token, PF_AWK_TIME};
         text->needs_line |= uses_line(&scan, i);
-        text->may_change_line |= is_at(&scan, i, " $ NF getline sub gsub ");
+        text->may_change_line |= is_at(&scan, i, "$ NF getline sub gsub");
     }
     free(scan.tokens.items);
     free(scan.brackets.items);

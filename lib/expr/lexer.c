@@ -172,7 +172,7 @@ void pf_lexer_next(struct pf_lexer *lexer)
         set_token(lexer, is_reserved ? PF_LEX_SYMBOL : PF_LEX_WORD, at, at + word.size);
     else
         set_token(lexer, PF_LEX_SYMBOL, at,
-                  at + 1 + pf_is_among((struct pf_slice){at, 2}, "== != <= >= && || !~ =~"));
+                  at + 1 + pf_is_listed((struct pf_slice){at, 2}, "== != <= >= && || !~ =~", ' '));
 }
 
 bool pf_lexer_take(struct pf_lexer *lexer, const char *text)

@@ -236,7 +236,7 @@ bool pf_looks_like_condition(const char *operand, const char *const *settings, s
     for (enum pf_builtin builtin = 0; builtin < PF_FIELD_OTHER; builtin++)
         if (pf_slice_is(text, pf_builtin_name(builtin)))
             return true;
-    return pf_is_among(text, "0 1 " PF_DEVICE " " PF_CLASS " " PF_BYTES);
+    return pf_is_listed(text, "0 1 " PF_DEVICE " " PF_CLASS " " PF_BYTES, ' ');
 }
 
 static struct setting *add_setting(struct where *where, const char *source)
@@ -262,7 +262,8 @@ static bool is_alike_in_calls(const struct where *where, size_t count, const cha
     while (count--)
         if (strcmp(where->settings.items[count].target.name, field) == 0)
             return !where->settings.items[count].tells_calls_apart;
-    return pf_is_among(pf_slice_of(field), "kind short_name cat class file rank pid tid device");
+    return pf_is_listed(pf_slice_of(field), "kind short_name cat class file rank pid tid device",
+                        ' ');
 }
 
 static bool tells_calls_apart(const struct where *where, size_t setting_count,

@@ -216,7 +216,7 @@ unsigned pf_field_relies_on(const struct pf_field *field)
         return PF_LATE_UNIT;
     case PF_FIELD_OTHER:
         /* Of the own fields that pf-parse sets, only a tally's are times. */
-        return pf_is_among(pf_slice_of(field->name), "sum min max sum_us min_us max_us")
+        return pf_is_listed(pf_slice_of(field->name), "sum min max sum_us min_us max_us", ' ')
                    ? PF_LATE_UNIT
                    : 0;
     default:

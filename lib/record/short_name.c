@@ -57,7 +57,8 @@ static bool starts_with_type(struct pf_slice name)
 {
     struct pf_slice word;
     pf_slice_split(&name, ' ', &word);
-    return pf_is_among(word, "void bool char int long unsigned float double const static virtual");
+    return pf_is_listed(word, "void bool char int long unsigned float double const static virtual",
+                        ' ');
 }
 
 static struct pf_slice without_return_type(struct pf_slice name)

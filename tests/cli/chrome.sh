@@ -202,3 +202,7 @@ test_real_traces_keep_their_profile() {
     done < <(find "$SHARED/traces" -mindepth 2 -type f -size "$size" \
         -not -path '*/expected/*' -not -path '*/execution_trace/*')
 }
+
+test_a_field_that_differs_from_a_derived_one_in_case_is_an_arg() {
+    equal "$(nested 'X a 1 2' | pf-where --set Class=7 --set BYTES=8 | events .args)" '{"Class":7,"BYTES":8}'
+}

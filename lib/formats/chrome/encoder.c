@@ -105,8 +105,8 @@ static bool is_no_arg(const void *event, const struct pf_text *name)
     if (pf_text_is(name, PF_BYTES) && pf_record_get(event, PF_COMM).type != PF_NONE)
         return false;
     /* A reader derives these again. */
-    return pf_is_among(pf_text_slice(name), PF_DEVICE " " PF_CLASS " " PF_BYTES) ||
-           (kind > PF_END && pf_is_among(pf_text_slice(name), "phase id"));
+    return pf_is_listed(pf_text_slice(name), PF_DEVICE " " PF_CLASS " " PF_BYTES, ' ') ||
+           (kind > PF_END && pf_is_listed(pf_text_slice(name), "phase id", ' '));
 }
 
 /* The members that only a viewer has a use for, which the reader keeps as hidden fields. */
@@ -116,7 +116,7 @@ static void append_kept_members(struct pf_event_encoder *encoder, const struct p
         PF_BIND_ID " " PF_FLOW_IN " " PF_FLOW_OUT " " PF_FLOW_SCOPE " " PF_INSTANT_SCOPE;
     for (size_t i = 0; i < event->schema->count; i++) {
         struct pf_slice name = pf_text_slice(event->schema->names[i]);
-        if (pf_is_hidden(name) && pf_is_among(name, kept)) {
+        if (pf_is_hidden(name) && pf_is_listed(name, kept, ' ')) {
             pf_append_format(encoder->out, ",\"%s\":", name.bytes + 1);
             pf_write_json(&encoder->json, encoder->out, &event->values[i]);
         }

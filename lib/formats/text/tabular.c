@@ -104,7 +104,7 @@ static void add_column(struct tabular *tabular, const struct pf_text *name)
 
 static bool is_linked_field(const struct tabular *tabular, const struct pf_text *name)
 {
-    return tabular->linked_fields && pf_is_among(pf_text_slice(name), tabular->linked_fields);
+    return tabular->linked_fields && pf_is_listed(pf_text_slice(name), tabular->linked_fields, ' ');
 }
 
 static bool has_standard_columns(const struct tabular *tabular, const struct pf_record *event)
