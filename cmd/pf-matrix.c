@@ -7,19 +7,13 @@ static struct pf_tool tool;
 static struct pf_matrix_options options;
 static size_t ranks_per_node;
 static bool coarsens, is_dense;
-static PF_LIST(const char *) subtrahends;
+static pf_strings subtrahends;
 static struct pf_consumer *grid;
 
 static void set_dense(const struct pf_option *option, const char *text)
 {
     pf_set_flag(option, text);
     tool.output = PF_SUMMARY; /* a grid is for reading */
-}
-
-static void add_subtrahend(const struct pf_option *option, const char *path)
-{
-    (void)option;
-    PF_PUSH(subtrahends) = path;
 }
 
 static unsigned relies_on(const char *name)
@@ -66,7 +60,7 @@ static void end(struct pf_run *run)
 static const struct pf_option option_table[] = {
     {'n', "ranks-per-node", "RANKS", pf_set_count, &ranks_per_node, "the size of a node, for -c"},
     {'c', "coarsen", NULL, pf_set_flag, &coarsens, "sum ranks to nodes: a node is rank / RANKS"},
-    {0, "minus", "FILE", add_subtrahend, NULL,
+    {0, "minus", "FILE", pf_add_string, &subtrahends,
      "subtract the records in FILE, such as <(pf-parse other.csv)"},
     {0, "row", "FIELD", pf_set_string, &options.row, "the rows (src, else the first column)"},
     {0, "col", "FIELD", pf_set_string, &options.column, "the columns (dst, else the next column)"},
@@ -84,7 +78,8 @@ int main(int argc, char **argv)
         .about =
             "Writes src, dst and value for each pair that occurs, in order. It sums the fields "
             "of those names, else a table's first three columns, such as those of an "
-            "Apprentice2 mosaic. Of a trace with messages, it sums the bytes from each sender to each receiver.\n\n"
+            "Apprentice2 mosaic. Of a trace with messages, it sums the bytes from each sender to "
+            "each receiver.\n\n"
             "With --row and --col it pivots any records: --row parent --col name --value dur "
             "gives the time of each caller in each callee.",
         .example = "pf-parse mosaic.csv | pf-matrix -n 128 -c --dense",

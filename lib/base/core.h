@@ -83,6 +83,12 @@ static inline bool pf_slice_take(struct pf_slice *slice, const char *prefix)
     return starts;
 }
 
+static inline struct pf_slice pf_without_suffix(struct pf_slice slice, const char *suffix)
+{
+    slice.size -= pf_slice_ends(slice, suffix) ? strlen(suffix) : 0;
+    return slice;
+}
+
 /* The first place of `string` in the slice, or NULL. */
 static inline const char *pf_slice_find(struct pf_slice slice, const char *string)
 {

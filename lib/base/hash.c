@@ -34,7 +34,7 @@ void pf_index_add(struct pf_index *index, uint64_t hash, size_t item)
 void pf_index_clear(struct pf_index *index)
 {
     if (index->count > index->capacity / 16) {
-        memset(index->slots, 0, pf_index_size(index));
+        memset(index->slots, 0, index->capacity * sizeof *index->slots);
         index->count = 0;
     } else if (index->count) {
         /* Wiping a large table for a few items, over and over, would be quadratic. */

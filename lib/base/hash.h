@@ -71,8 +71,3 @@ static inline bool pf_probe_next(struct pf_probe *probe)
 
 void pf_index_add(struct pf_index *index, uint64_t hash, size_t item);
 void pf_index_clear(struct pf_index *index);
-
-static inline size_t pf_index_size(const struct pf_index *index)
-{
-    return index->capacity * sizeof *index->slots;
-}

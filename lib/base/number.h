@@ -41,3 +41,19 @@ static inline bool pf_is_digit(char byte)
 {
     return (unsigned char)(byte - '0') < 10;
 }
+
+/* How many digits `text` starts with. */
+static inline size_t pf_count_digits(struct pf_slice text)
+{
+    size_t count = 0;
+    while (count < text.size && pf_is_digit(text.bytes[count]))
+        count++;
+    return count;
+}
+
+static inline struct pf_slice pf_without_last_digits(struct pf_slice text)
+{
+    while (text.size && pf_is_digit(text.bytes[text.size - 1]))
+        text.size--;
+    return text;
+}

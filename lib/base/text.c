@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <locale.h>
 #include <pthread.h>
 #include <strings.h>
@@ -150,6 +151,13 @@ bool pf_is_among(struct pf_slice word, const char *words)
         if (word.size == other.size && strncasecmp(word.bytes, other.bytes, word.size) == 0)
             return true;
     return false;
+}
+
+struct pf_slice pf_after_space(struct pf_slice text)
+{
+    while (text.size && isspace((unsigned char)*text.bytes))
+        text = pf_slice_from(text, 1);
+    return text;
 }
 
 size_t pf_edit_distance(struct pf_slice a, struct pf_slice b)

@@ -34,5 +34,8 @@ static inline bool pf_starts_in_any_case(struct pf_slice text, const char *prefi
     return text.size >= strlen(prefix) && strncasecmp(text.bytes, prefix, strlen(prefix)) == 0;
 }
 
+/* What follows the white space that `text` starts with, line ends included. */
+struct pf_slice pf_after_space(struct pf_slice text);
+
 /* Insertions, deletions and changes that turn one short word into the other. */
 size_t pf_edit_distance(struct pf_slice a, struct pf_slice b);

@@ -78,9 +78,7 @@ void pf_set_real(const struct pf_option *option, const char *text)
 void pf_set_percent(const struct pf_option *option, const char *text)
 {
     double *share = option->target;
-    struct pf_slice number = pf_slice_of(text);
-    number.size -= pf_slice_ends(number, "%");
-    if (!pf_parse_real(number, share) || *share < 0)
+    if (!pf_parse_real(pf_without_suffix(pf_slice_of(text), "%"), share) || *share < 0)
         pf_reject(option, text, "a percentage such as 5%");
     *share /= 100;
 }

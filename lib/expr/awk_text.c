@@ -278,8 +278,7 @@ void pf_awk_text_scan(struct pf_awk_text *text, const char *program)
 
 void pf_awk_text_release(struct pf_awk_text *text)
 {
-    if (text->pool)
-        pf_pool_free(text->pool);
+    pf_pool_free(text->pool);
     free(text->names.items);
     free(text->mentions.items);
 }

@@ -25,7 +25,7 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
 {
     struct stream_sorter *sorter = (struct stream_sorter *)consumer;
     if (PF_UNLIKELY(!sorter->is_loose) && pf_is_event(record)) {
-        pf_put_loose_mark(sorter->ordering, "sorted by pf-sort");
+        pf_put_simple_mark(sorter->ordering, PF_MARK_LOOSE, "sorted by pf-sort");
         sorter->is_loose = true;
     }
     sorter->held_calls += sorter->order->top && pf_is_call(record);

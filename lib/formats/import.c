@@ -36,10 +36,11 @@ bool pf_import_keeps_arg(const struct pf_import_options *options, struct pf_slic
     if (strcmp(options->args, "none") == 0)
         return false;
     for (struct pf_slice rest = pf_slice_of(options->args), kept;
-         pf_slice_split(&rest, ',', &kept);)
-        if (pf_slice_equal(
-                pf_slice_from(kept, pf_slice_starts(kept, PF_ARGS) ? strlen(PF_ARGS) : 0), key))
+         pf_slice_split(&rest, ',', &kept);) {
+        pf_slice_take(&kept, PF_ARGS);
+        if (pf_slice_equal(kept, key))
             return true;
+    }
     return false;
 }
 

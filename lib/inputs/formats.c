@@ -1,7 +1,5 @@
 #include "inputs/formats.h"
 
-#include <ctype.h>
-
 #include "base/text.h"
 #include "formats/chrome/survey.h"
 #include "formats/otf2/format.h"
@@ -20,8 +18,8 @@ enum { MEMORY_PER_FILE = 28 << 20 }; /* of those read side by side; as much is l
 /* The particular before the general: MindData's files are JSON and text, and a log may start
  * like anything. */
 static const struct pf_format *const formats[] = {
-    &pf_sqlite_format, &pf_otf2_format, &pf_open_mpi_format, &pf_minddata_format, &pf_timers_format,
-    &pf_trace_format,  &pf_swift_format,    &pf_csv_format,
+    &pf_sqlite_format, &pf_otf2_format,  &pf_open_mpi_format, &pf_minddata_format,
+    &pf_timers_format, &pf_trace_format, &pf_swift_format,    &pf_csv_format,
 };
 
 struct pf_slice pf_peek_past_bom(struct pf_source *source)
@@ -90,8 +88,7 @@ static const char *why_unknown(struct pf_slice start)
 {
     if (obstacle(start))
         return obstacle(start);
-    while (start.size && isspace((unsigned char)start.bytes[0]))
-        start = pf_slice_from(start, 1);
+    start = pf_after_space(start);
     if (pf_slice_starts(start, "[") || pf_slice_starts(start, "{"))
         return "it is JSON, but not a trace: it has neither traceEvents nor events with a ph";
     return "it is in no format that pf-parse knows; --format names one";
@@ -201,7 +198,8 @@ static bool import_file(struct pf_import *import, bool is_alone, struct pf_impor
     if (!is_sound && format && format != &pf_timers_format && !import->options->format &&
         is_named_as_log(input->path))
         pf_note("%s: if it is a job's log, --format timers finds its reports", facts->file);
-    count(&tally->remarks[format == &pf_otf2_format ? PF_REMARK_CLOSED : PF_REMARK_MENDED], sums->mended, input);
+    count(&tally->remarks[format == &pf_otf2_format ? PF_REMARK_CLOSED : PF_REMARK_MENDED],
+          sums->mended, input);
     count(&tally->remarks[PF_REMARK_COPIES], sums->copies, input);
     count(&tally->remarks[PF_REMARK_IMPOSSIBLE_TIMES], sums->impossible_times, input);
     return sums->records || is_sound;

@@ -218,3 +218,12 @@ bool pf_is_file_of_type(const char *path, mode_t type)
     struct stat status;
     return strcmp(path, "-") != 0 && stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
 }
+
+bool pf_has_sibling(const char *path, size_t cut, const char *ending)
+{
+    struct pf_buffer name = {0};
+    pf_append_format(&name, "%.*s%s", (int)(strlen(path) - cut), path, ending);
+    bool exists = pf_is_file_of_type(pf_buffer_string(&name), S_IFREG);
+    free(name.bytes);
+    return exists;
+}

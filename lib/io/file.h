@@ -7,6 +7,8 @@
 
 /* `type` is S_IFREG or the like. False for "-". */
 bool pf_is_file_of_type(const char *path, mode_t type);
+/* Whether there is a file of this path, with another ending in place of its last `cut` bytes. */
+bool pf_has_sibling(const char *path, size_t cut, const char *ending);
 
 /* Writes all of `bytes`. On failure returns false, with errno set. */
 bool pf_write_all(int fd, struct pf_slice bytes);

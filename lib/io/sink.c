@@ -6,7 +6,7 @@
 
 #include "io/file.h"
 
-struct pf_sink *pf_sink_open_fd(int fd, const char *name)
+static struct pf_sink *new_sink(int fd, const char *name)
 {
     struct pf_sink *sink = PF_NEW(struct pf_sink);
     sink->fd = fd;
@@ -17,7 +17,7 @@ struct pf_sink *pf_sink_open_fd(int fd, const char *name)
 
 struct pf_sink *pf_sink_open_memory(void)
 {
-    return pf_sink_open_fd(-1, "memory");
+    return new_sink(-1, "memory");
 }
 
 static size_t checked(size_t zstd_result)
@@ -41,12 +41,12 @@ struct pf_sink *pf_sink_open(const char *path, bool compress)
 {
     struct pf_sink *sink;
     if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
-        sink = pf_sink_open_fd(STDOUT_FILENO, "standard output");
+        sink = new_sink(STDOUT_FILENO, "standard output");
     } else {
         if (pf_slice_ends(pf_slice_of(path), ".gz"))
             pf_misuse("%s: pf compresses with zstd; end the name in .zst", path);
         struct pf_pending_file *file = pf_pending_open(path);
-        sink = pf_sink_open_fd(file->fd, path);
+        sink = new_sink(file->fd, path);
         sink->file = file;
         compress |= pf_slice_ends(pf_slice_of(path), ".zst");
     }

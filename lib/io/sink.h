@@ -20,8 +20,6 @@ struct pf_sink {
 /* NULL or "-" is standard output. A file appears only when the sink is closed. It is compressed
  * if `compress` is set or its name ends in .zst. */
 struct pf_sink *pf_sink_open(const char *path, bool compress);
-/* Writes to `fd`, which stays the caller's. */
-struct pf_sink *pf_sink_open_fd(int fd, const char *name);
 /* Everything stays in `buffer`. */
 struct pf_sink *pf_sink_open_memory(void);
 void pf_sink_close(struct pf_sink *sink);

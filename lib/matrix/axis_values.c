@@ -4,8 +4,7 @@
 
 void pf_axis_values_release(struct pf_axis_values *axis)
 {
-    if (axis->pool)
-        pf_pool_free(axis->pool);
+    pf_pool_free(axis->pool);
     free(axis->values.items);
     free(axis->places);
     free(axis->numbers);

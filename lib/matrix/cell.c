@@ -21,12 +21,6 @@ static int64_t count_in(const struct pf_record *mark, const char *name)
     return fits ? (int64_t)value.integer : 0;
 }
 
-static const char *name_in(const struct pf_record *mark, const char *name)
-{
-    struct pf_value value = pf_record_get(mark, name);
-    return value.type == PF_TEXT ? value.text->bytes : "";
-}
-
 bool pf_read_matrix_mark(const struct pf_record *record, struct pf_matrix_facts *facts)
 {
     if (!pf_is_mark(record, PF_MARK_MATRIX))
@@ -34,8 +28,8 @@ bool pf_read_matrix_mark(const struct pf_record *record, struct pf_matrix_facts 
     *facts = (struct pf_matrix_facts){.size = count_in(record, "size"),
                                       .ranks_per_node = count_in(record, "ranks_per_node"),
                                       .is_difference = count_in(record, "is_difference"),
-                                      .row_name = name_in(record, "row_name"),
-                                      .column_name = name_in(record, "column_name"),
-                                      .value_name = name_in(record, "value_name")};
+                                      .row_name = pf_record_string(record, "row_name"),
+                                      .column_name = pf_record_string(record, "column_name"),
+                                      .value_name = pf_record_string(record, "value_name")};
     return true;
 }

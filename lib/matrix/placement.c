@@ -120,8 +120,7 @@ struct pf_placement pf_placement_read(struct pf_source *source)
 
 void pf_placement_release(struct pf_placement *placement)
 {
-    if (placement->names)
-        pf_pool_free(placement->names);
+    pf_pool_free(placement->names);
     free(placement->nodes.items);
     free(placement->path);
 }

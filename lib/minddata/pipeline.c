@@ -62,8 +62,7 @@ static void add_children(struct pf_operator *op, struct pf_value children)
 
 static void add_operator(struct pf_pipeline *pipeline, const struct pf_record *record)
 {
-    struct pf_slice name = pf_text_slice(record->name);
-    name.size -= pf_slice_ends(name, "Op") ? strlen("Op") : 0;
+    struct pf_slice name = pf_without_suffix(pf_text_slice(record->name), "Op");
     struct pf_operator op = {.id = integer_in(record, "op_id"),
                              .workers = integer_in(record, "workers"),
                              .name = pf_pool_text(pipeline->pool, name)->bytes,

@@ -1,6 +1,5 @@
 /* MindData's four files, told apart by name, or else by content. The two text files are read here.
  */
-#include <ctype.h>
 #include <strings.h>
 
 #include "base/number.h"
@@ -32,20 +31,13 @@ static enum pf_minddata_file file_named(const char *path, int64_t *device)
     return file;
 }
 
-static struct pf_slice after_space(struct pf_slice text)
-{
-    while (text.size && isspace((unsigned char)*text.bytes))
-        text = pf_slice_from(text, 1);
-    return text;
-}
-
 /* For a JSON file that was renamed, or comes through a pipe. */
 static bool has_first_key(struct pf_slice start)
 {
-    start = after_space(start);
+    start = pf_after_space(start);
     if (!pf_slice_take(&start, "{"))
         return false;
-    start = after_space(start);
+    start = pf_after_space(start);
     return pf_slice_starts(start, "\"op_info\"") ||
            pf_slice_starts(start, "\"cpu_processor_num\"") ||
            (pf_slice_starts(start, "\"sampling_interval\"") && pf_slice_find(start, "\"op_info\""));
@@ -145,7 +137,7 @@ static void read_file(struct pf_import *import)
     enum pf_minddata_file file = file_named(import->input->path, &device);
     if (file < PF_MINDDATA_FILES)
         pf_import_state_rank(import, device);
-    else if (pf_slice_starts(after_space(pf_source_peek(import->source, PF_FORMAT_PEEK)), "{"))
+    else if (pf_slice_starts(pf_after_space(pf_source_peek(import->source, PF_FORMAT_PEEK)), "{"))
         file = PF_MINDDATA_PIPELINE;
     else
         file = PF_MINDDATA_ITERATOR;

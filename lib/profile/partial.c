@@ -15,9 +15,7 @@ enum {
 
 struct pf_slice pf_unnumbered(struct pf_slice name)
 {
-    struct pf_slice stem = name;
-    while (stem.size && pf_is_digit(stem.bytes[stem.size - 1]))
-        stem.size--;
+    struct pf_slice stem = pf_without_last_digits(name);
     return pf_slice_ends(stem, "#") ? stem : name;
 }
 

@@ -57,8 +57,7 @@ static const char *const statistic_names[PF_STAT_PERCENTILE] = {
 
 static bool parse_column(struct pf_slice name, struct column *column)
 {
-    name = pf_without_blanks(name);
-    name.size -= pf_slice_ends(name, "_us") ? strlen("_us") : 0;
+    name = pf_without_suffix(pf_without_blanks(name), "_us");
     *column = (struct column){.name = name, .percent = 50, .is_named = true};
     while (column->statistic < PF_STAT_PERCENTILE &&
            !pf_slice_is(name, statistic_names[column->statistic]))

@@ -307,7 +307,6 @@ struct pf_consumer *pf_tree_open(struct pf_tree *tree, struct pf_spill spill)
 
 void pf_tree_release(struct pf_tree *tree)
 {
-    if (tree->pool)
-        pf_pool_free(tree->pool);
+    pf_pool_free(tree->pool);
     free(tree->nodes.items);
 }

@@ -78,12 +78,6 @@ struct pf_value pf_builtin_get(enum pf_builtin builtin, const struct pf_record *
     }
 }
 
-static struct pf_slice without_unit(struct pf_slice name)
-{
-    name.size -= pf_slice_ends(name, "_us") ? strlen("_us") : 0;
-    return name;
-}
-
 static enum pf_builtin builtin_named(struct pf_slice name)
 {
     enum pf_builtin builtin = 0;
@@ -105,7 +99,7 @@ void pf_field_init_exact(struct pf_field *field, struct pf_slice name)
 void pf_field_init(struct pf_field *field, struct pf_slice name)
 {
     static const char opening[] = "args[\"", closing[] = "\"]";
-    struct pf_slice stem = without_unit(name);
+    struct pf_slice stem = pf_without_suffix(name, "_us");
     struct pf_buffer dotted = {0};
     if (name.size >= strlen(opening) + strlen(closing) && pf_slice_starts(name, opening) &&
         pf_slice_ends(name, closing)) {
@@ -120,8 +114,7 @@ void pf_field_init(struct pf_field *field, struct pf_slice name)
 
 void pf_field_release(struct pf_field *field)
 {
-    if (field->short_names)
-        pf_pool_free(field->short_names);
+    pf_pool_free(field->short_names);
     free(field->scratch.bytes);
     free(field->name);
     free(field->nearest);
@@ -130,8 +123,8 @@ void pf_field_release(struct pf_field *field)
 static size_t distance(const struct pf_field *field, struct pf_slice candidate)
 {
     struct pf_slice name = pf_slice_of(field->name);
-    bool lacks_prefix = pf_slice_starts(candidate, PF_ARGS) &&
-                        pf_slice_equal(pf_slice_from(candidate, strlen(PF_ARGS)), name);
+    struct pf_slice key = candidate;
+    bool lacks_prefix = pf_slice_take(&key, PF_ARGS) && pf_slice_equal(key, name);
     return lacks_prefix ? 0 : pf_edit_distance(name, candidate);
 }
 
@@ -145,7 +138,7 @@ static ptrdiff_t find(struct pf_field *field, const struct pf_schema *schema)
     struct pf_slice name = pf_slice_of(field->name);
     ptrdiff_t place = pf_schema_find(schema, name);
     if (place < 0 && !field->is_exact)
-        place = pf_schema_find(schema, without_unit(name));
+        place = pf_schema_find(schema, pf_without_suffix(name, "_us"));
     for (size_t i = 0; i < schema->count && place < 0 && !field->was_found; i++) {
         struct pf_slice candidate = pf_text_slice(schema->names[i]);
         if (!pf_is_hidden(candidate) && is_nearer(field, candidate, field->nearest)) {

@@ -13,9 +13,8 @@
 /* A copy of that list; NULL if it is empty. */
 static inline char *pf_linked_fields(const struct pf_record *mark)
 {
-    struct pf_value names = pf_record_get(mark, PF_LINKED_FIELDS);
-    return names.type == PF_TEXT && names.text->size ? pf_copy_string(pf_text_slice(names.text))
-                                                     : NULL;
+    const char *names = pf_record_string(mark, PF_LINKED_FIELDS);
+    return *names ? pf_copy_string(pf_slice_of(names)) : NULL;
 }
 
 /* Those that tell what is around a launch. Only device work has them. */

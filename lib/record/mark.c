@@ -1,7 +1,5 @@
 #include "record/mark.h"
 
-#include "record/dialect_fields.h"
-
 #define FACT(member, type) #member, type, offsetof(struct pf_file_facts, member)
 
 static const struct {
@@ -35,15 +33,9 @@ static enum pf_contents contents_in_version_1(const char *format)
     return PF_HOLDS_UNKNOWN;
 }
 
-static const char *string_field(const struct pf_record *record, const char *name)
-{
-    struct pf_value value = pf_record_get(record, name);
-    return value.type == PF_TEXT ? value.text->bytes : "";
-}
-
 bool pf_is_mark(const struct pf_record *record, const char *topic)
 {
-    return record->kind == PF_MARK && strcmp(string_field(record, "mark"), topic) == 0;
+    return record->kind == PF_MARK && strcmp(pf_record_string(record, "mark"), topic) == 0;
 }
 
 void pf_mark_start(struct pf_row_builder *row_builder, const char *topic)
@@ -59,26 +51,19 @@ void pf_mark_put(struct pf_row_builder *row_builder, struct pf_consumer *out)
     pf_put(out, &mark);
 }
 
-void pf_put_dialect_mark(struct pf_consumer *out)
-{
-    struct pf_row_builder fields = {0};
-    pf_mark_start(&fields, PF_MARK_DIALECT);
-    pf_mark_put(&fields, out);
-    pf_row_builder_release(&fields);
-}
-
-void pf_put_loose_mark(struct pf_consumer *out, const char *cause)
+void pf_put_simple_mark(struct pf_consumer *out, const char *topic, const char *cause)
 {
     struct pf_row_builder row_builder = {0};
-    pf_mark_start(&row_builder, PF_MARK_LOOSE);
-    pf_row_builder_set_string(&row_builder, "cause", cause);
+    pf_mark_start(&row_builder, topic);
+    if (cause)
+        pf_row_builder_set_string(&row_builder, "cause", cause);
     pf_mark_put(&row_builder, out);
     pf_row_builder_release(&row_builder);
 }
 
 const char *pf_loose_cause(const struct pf_record *mark)
 {
-    return string_field(mark, "cause");
+    return pf_record_string(mark, "cause");
 }
 
 void pf_put_file_mark(struct pf_consumer *out, const struct pf_file_facts *facts)
@@ -102,8 +87,8 @@ bool pf_read_file_mark(const struct pf_record *record, struct pf_file_facts *fac
 {
     if (!pf_is_mark(record, PF_MARK_FILE))
         return false;
-    facts->file = string_field(record, "file");
-    facts->format = string_field(record, "format");
+    facts->file = pf_record_string(record, "file");
+    facts->format = pf_record_string(record, "format");
     for (size_t i = 0; i < PF_COUNT(numeric_facts); i++) {
         struct pf_value value = pf_record_get(record, numeric_facts[i].name);
         int64_t number = value.type == numeric_facts[i].type ? (int64_t)value.integer : 0;

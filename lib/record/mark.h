@@ -16,11 +16,9 @@ bool pf_is_mark(const struct pf_record *record, const char *topic);
 void pf_mark_start(struct pf_row_builder *row_builder, const char *topic);
 void pf_mark_put(struct pf_row_builder *row_builder, struct pf_consumer *out);
 
-/* See PF_MARK_DIALECT. */
-void pf_put_dialect_mark(struct pf_consumer *out);
-
-void pf_put_loose_mark(struct pf_consumer *out, const char *cause);
-/* The cause that a loose mark gives. */
+/* Puts a mark whose one other field is `cause`, or that has none if that is NULL. */
+void pf_put_simple_mark(struct pf_consumer *out, const char *topic, const char *cause);
+/* The cause that a loose or thinned mark gives. */
 const char *pf_loose_cause(const struct pf_record *mark);
 
 /* What a file can state after its events, too late for pf-parse to apply. */

@@ -14,6 +14,8 @@ struct pf_pool *pf_pool_new(void)
 
 void pf_pool_free(struct pf_pool *pool)
 {
+    if (!pool)
+        return;
     for (size_t kind = 0; kind < PF_ATOM_KINDS; kind++) {
         free(pool->atoms[kind].items);
         free(pool->index[kind].slots);
@@ -247,17 +249,13 @@ static const struct pf_path *copy_path(struct pf_pool *pool, const struct pf_pat
 const void *pf_adopt_foreign(struct pf_pool *pool, enum pf_atom_kind kind,
                              const struct pf_atom *atom)
 {
-    const void *stranger = atom;
+    const void *original = atom;
     switch (kind) {
     case PF_ATOM_TEXT:
-        return remember(atom, &valid_text(pool, pf_text_slice(stranger), atom->hash)->atom);
+        return remember(atom, &valid_text(pool, pf_text_slice(original), atom->hash)->atom);
     case PF_ATOM_PATH:
-        return remember(atom, &copy_path(pool, stranger)->atom);
-    case PF_ATOM_SCHEMA: {
-        const struct pf_schema *schema = stranger;
-        return remember(atom, &pf_pool_schema(pool, schema->names, schema->count)->atom);
-    }
+        return remember(atom, &copy_path(pool, original)->atom);
     default:
-        return remember(atom, &pf_pool_track(pool, stranger)->atom);
+        return remember(atom, &pf_pool_track(pool, original)->atom);
     }
 }

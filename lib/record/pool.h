@@ -16,6 +16,7 @@ struct pf_pool {
 };
 
 struct pf_pool *pf_pool_new(void);
+/* `pool` may be NULL. */
 void pf_pool_free(struct pf_pool *pool);
 /* Ends the life of every atom in the pool. */
 void pf_pool_clear(struct pf_pool *pool);

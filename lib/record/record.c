@@ -14,6 +14,12 @@ struct pf_value pf_record_get(const struct pf_record *record, const char *name)
     return place < 0 ? pf_none() : record->values[place];
 }
 
+const char *pf_record_string(const struct pf_record *record, const char *name)
+{
+    struct pf_value value = pf_record_get(record, name);
+    return value.type == PF_TEXT ? value.text->bytes : "";
+}
+
 void pf_free_consumer(struct pf_consumer *self)
 {
     free(self);

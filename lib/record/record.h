@@ -99,6 +99,8 @@ const char *pf_kind_name(enum pf_kind kind);
 
 /* One of the record's own fields. For every record of a stream, a pf_field is quicker. */
 struct pf_value pf_record_get(const struct pf_record *record, const char *name);
+/* The same, if it is a text; else "". */
+const char *pf_record_string(const struct pf_record *record, const char *name);
 
 struct pf_batch;
 

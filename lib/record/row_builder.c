@@ -13,8 +13,7 @@ void pf_row_builder_start(struct pf_row_builder *row_builder)
 
 void pf_row_builder_release(struct pf_row_builder *row_builder)
 {
-    if (row_builder->pool)
-        pf_pool_free(row_builder->pool);
+    pf_pool_free(row_builder->pool);
     free(row_builder->names.items);
     free(row_builder->values.items);
 }

@@ -8,8 +8,7 @@ static const struct pf_path skipped_path;
 
 void pf_rows_release(struct pf_rows *rows)
 {
-    if (rows->pool)
-        pf_pool_free(rows->pool);
+    pf_pool_free(rows->pool);
     free(rows->tracks.slots);
     free(rows->labels.items);
     free(rows->values.items);
@@ -35,8 +34,7 @@ PF_NOINLINE void renew_pool(struct pf_rows *rows)
     if (rows->last_path)
         rows->last_path = pf_adopt_path(rows->pool, rows->last_path);
     allow_for_path(rows, pf_pool_size(rows->pool));
-    if (old)
-        pf_pool_free(old);
+    pf_pool_free(old);
 }
 
 /* Where the batch notes what an entry was decoded to. A serial of an earlier pool is harmless. */

@@ -5,17 +5,10 @@
 /* With fewer rows than this part of a dictionary, an array by id costs more than it saves. */
 enum { SPARSE = 16 };
 
-void pf_selection_clear(struct pf_selection *selection)
+void pf_selection_release(struct pf_selection *selection)
 {
     for (size_t i = 0; i < selection->sources.count; i++)
         pf_batch_release(selection->sources.items[i].batch);
-    selection->count = selection->weight = selection->pieces.count = selection->sources.count = 0;
-    pf_memo_clear(&selection->source_numbers);
-}
-
-void pf_selection_release(struct pf_selection *selection)
-{
-    pf_selection_clear(selection);
     free(selection->pieces.items);
     free(selection->sources.items);
     free(selection->source_numbers.slots);

@@ -20,8 +20,7 @@ struct pf_selection {
     struct pf_memo source_numbers;
 };
 
-/* Releases the batches. The thread that picked the rows calls these. */
-void pf_selection_clear(struct pf_selection *selection);
+/* Releases the batches too, so only the thread that picked the rows may call it. */
 void pf_selection_release(struct pf_selection *selection);
 
 /* How many of the piece's first rows would fill a batch of about `size` bytes; 0 if it is full. The

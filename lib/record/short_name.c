@@ -23,18 +23,10 @@ static struct pf_slice after_brackets(struct pf_slice text, char closer)
     return pf_slice_from(text, at);
 }
 
-static size_t leading_digits(struct pf_slice text)
-{
-    size_t count = 0;
-    while (count < text.size && pf_is_digit(text.bytes[count]))
-        count++;
-    return count;
-}
-
 /* The size of a line number at the start of `rest`, as in "x.py(12): f" or "x.py:12"; else 0. */
 static size_t line_number_size(struct pf_slice kept, struct pf_slice rest)
 {
-    size_t size = 1 + leading_digits(pf_slice_from(rest, 1));
+    size_t size = 1 + pf_count_digits(pf_slice_from(rest, 1));
     if (size > 1 && rest.bytes[0] == '(')
         return pf_slice_starts(pf_slice_from(rest, size), "):") ? size + 1 : 0;
     size_t extension = 0;
@@ -57,13 +49,12 @@ static bool starts_with_type(struct pf_slice name)
 {
     struct pf_slice word;
     pf_slice_split(&name, ' ', &word);
-    return pf_is_listed(word, "void bool char int long unsigned float double const static virtual",
-                        ' ');
+    return pf_is_among(word, "void bool char int long unsigned float double const static virtual");
 }
 
 static struct pf_slice without_return_type(struct pf_slice name)
 {
-    const char *end = memmem(name.bytes, name.size, "::operator", strlen("::operator"));
+    const char *end = pf_slice_find(name, "::operator");
     const char *space = memrchr(name.bytes, ' ', end ? (size_t)(end - name.bytes) : name.size);
     if (!space || space == name.bytes || space[-1] == ':')
         return name;
@@ -72,9 +63,7 @@ static struct pf_slice without_return_type(struct pf_slice name)
 
 static struct pf_slice without_counter(struct pf_slice name)
 {
-    size_t stem = name.size;
-    while (stem && pf_is_digit(name.bytes[stem - 1]))
-        stem--;
+    size_t stem = pf_without_last_digits(name).size;
     if (stem > 1 && stem < name.size && strchr("#_", name.bytes[stem - 1]))
         name.size = stem - 1;
     return name;

@@ -14,9 +14,5 @@ static inline bool pf_is_call(const struct pf_record *record)
 
 static inline void pf_put_thinned_mark(struct pf_consumer *out, const char *cause)
 {
-    struct pf_row_builder row_builder = {0};
-    pf_mark_start(&row_builder, PF_MARK_THINNED);
-    pf_row_builder_set_string(&row_builder, "cause", cause);
-    pf_mark_put(&row_builder, out);
-    pf_row_builder_release(&row_builder);
+    pf_put_simple_mark(out, PF_MARK_THINNED, cause);
 }

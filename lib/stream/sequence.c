@@ -43,7 +43,7 @@ static void loosen(struct pf_sequence *sequence)
     if (sequence->is_loose)
         return;
     mark_thinned(sequence);
-    pf_put_loose_mark(sequence->out, "split or shuffled");
+    pf_put_simple_mark(sequence->out, PF_MARK_LOOSE, "split or shuffled");
     sequence->is_loose = true;
 }
 

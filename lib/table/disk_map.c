@@ -1,6 +1,7 @@
 #include "table/disk_map.h"
 
 #include "io/file.h"
+#include "table/payload.h"
 
 enum {
     BUCKETS = 1 << PF_DISK_MAP_BUCKET_BITS,
@@ -63,7 +64,7 @@ void pf_disk_map_add(struct pf_disk_map *map, uint64_t key, struct pf_slice text
         pf_append(tail, text);
         pf_append_repeated(tail, 0, padded(text.size) - text.size);
     }
-    pf_append(tail, (struct pf_slice){(const char *)&entry, sizeof entry});
+    pf_append(tail, PF_PAYLOAD_OF(entry));
     *latest = (map->file.size + tail->size) / sizeof entry;
     if (PF_UNLIKELY(tail->size >= map->tail_limit)) {
         size_t size = tail->size - tail->size % BLOCK_SIZE;

@@ -210,6 +210,8 @@ test_it_tells_when_it_may_have_dropped_some_calls_of_a_name() {
     equal "$(thins pf-where '/MPI/ && rank == 0 && short_name != "x"')" no
     equal "$(thins pf-where --set 'slow=dur > 5ms' --set 'n=tolower(name)' 'n ~ /mpi/')" no
     equal "$(thins pf-sort -k dur --top 5)" no
+    pf-where --set Class=dur s.pf >set.pf && mv set.pf s.pf
+    equal "$(thins pf-where 'Class > 5ms')" yes
 }
 
 test_more_names_than_it_remembers() {

@@ -4,6 +4,7 @@
 
 #include "calls/nest/pairs.h"
 #include "record/entry.h"
+#include "table/payload.h"
 
 enum { NAME_BUCKETS = 16 * 1024 };
 enum { WAITING_LIMIT = 10000 }; /* stated in docs/limits.md */
@@ -87,7 +88,7 @@ static void give_up(struct pairing *pairing, const struct pf_pair *pair)
                      (struct pf_table_key){.major = (int64_t)pairing->shared_id,
                                            .middle = edge->at.ts,
                                            .minor = edge->at.number},
-                     (struct pf_slice){(const char *)pair, sizeof *pair}, &record);
+                     PF_PAYLOAD_OF(*pair), &record);
     } else if ((edge->kind & PF_KIND_BITS) == PF_END) {
         pairing->held->facts.unmatched_ends++;
     } else {

@@ -1,5 +1,7 @@
 #include "calls/nest/pairs.h"
 
+#include "table/payload.h"
+
 enum {
     COPIED_COLUMNS = PF_COLUMN_BIT(PF_COLUMN_PART) | PF_COLUMN_BIT(PF_COLUMN_THREAD) |
                      PF_COLUMN_BIT(PF_COLUMN_LABEL) | PF_COLUMN_BIT(PF_COLUMN_SCHEMA) |
@@ -102,8 +104,7 @@ static struct pf_table_key moment_key(int64_t track, struct pf_point point, bool
 PF_NOINLINE void add_bound(struct pf_pairs *pairs, int64_t track, struct pf_point point,
                            int64_t length)
 {
-    pf_table_add(pairs->moments, moment_key(track, point, true),
-                 (struct pf_slice){(const char *)&length, sizeof length}, NULL);
+    pf_table_add(pairs->moments, moment_key(track, point, true), PF_PAYLOAD_OF(length), NULL);
 }
 
 static void add_moments(struct pf_pairs *pairs)
@@ -112,14 +113,13 @@ static void add_moments(struct pf_pairs *pairs)
     pf_table_rewind(pairs->moments, PF_TABLE_READ_ONCE);
     for (const struct pf_table_row *row; (row = pf_table_next(pairs->moments));) {
         struct pf_record record;
-        struct span span;
         if (row->shared < PF_KEY_MIDDLE)
             length = pf_length_key(0);
         if (row->payload.size == sizeof length) {
-            memcpy(&length, row->payload.bytes, sizeof length);
+            length = PF_PAYLOAD_AS(int64_t, row->payload);
             continue;
         }
-        memcpy(&span, row->payload.bytes, sizeof span);
+        struct span span = PF_PAYLOAD_AS(struct span, row->payload);
         span.length = length;
         pf_table_record(pairs->moments, &record);
         add_record(pairs, &record, &span);
@@ -141,7 +141,7 @@ PF_NOINLINE void add_rare(struct pf_pairs *pairs, const struct pf_pair *pair,
     }
     if (is_moment)
         pf_table_add(pairs->moments, moment_key(span->track, pair->begin.at, false),
-                     (struct pf_slice){(const char *)span, sizeof *span}, &record);
+                     PF_PAYLOAD_OF(*span), &record);
     else
         add_record(pairs, &record, span);
 }

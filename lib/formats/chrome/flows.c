@@ -8,8 +8,7 @@ enum { HAS_START, HAS_END, START, REST, SCOPED };
 
 static bool field_is(const struct pf_record *record, const char *name, const char *text)
 {
-    struct pf_value value = pf_record_get(record, name);
-    return value.type == PF_TEXT && pf_text_is(value.text, text);
+    return strcmp(pf_record_string(record, name), text) == 0;
 }
 
 /* `event` is JSON up to the value of its id. A `scope` of 0 leaves the id as it is. */

@@ -10,10 +10,8 @@ enum { FIRST_SPARE_PID = 5000000 }; /* above any that Linux gives */
 
 void pf_processes_release(struct pf_processes *processes)
 {
-    if (processes->pool)
-        pf_pool_free(processes->pool);
-    if (processes->thread_pool)
-        pf_pool_free(processes->thread_pool);
+    pf_pool_free(processes->pool);
+    pf_pool_free(processes->thread_pool);
     free(processes->list.items);
     free(processes->threads.items);
     free(processes->pids.slots);

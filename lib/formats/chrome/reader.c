@@ -2,6 +2,7 @@
  * transcribe chunks ahead of their turn. When its turn comes, a chunk's transcript is used if the
  * framer is indeed between events, and the document is as the worker took it to be. Otherwise the
  * framer reads the chunk itself. So the result does not depend on the workers. */
+#include "base/text.h"
 #include "formats/chrome/frame.h"
 #include "io/workers.h"
 
@@ -30,26 +31,20 @@ struct chunk {
     struct pf_transcript transcript;
 };
 
-static bool holds(struct pf_slice text, const char *part)
-{
-    return memmem(text.bytes, text.size, part, strlen(part));
-}
-
 static bool recognises(const char *path, struct pf_slice start)
 {
     (void)path;
     bool is_whole_file = start.size < PF_FORMAT_PEEK, is_empty_array = true;
-    while (start.size && pf_is_json_space(start.bytes[0]))
-        start = pf_slice_from(start, 1);
+    start = pf_after_space(start);
     for (size_t i = 0; i < start.size && is_empty_array; i++)
         is_empty_array = pf_is_json_space(start.bytes[i]) || strchr("[],", start.bytes[i]);
 
     bool is_array = pf_slice_starts(start, "["), is_object = pf_slice_starts(start, "{");
-    if (holds(start, "\"ph\"") || holds(start, "\"traceEvents\""))
-        return is_array || is_object || holds(start, "\n{") || holds(start, "\n[");
+    if (pf_slice_find(start, "\"ph\"") || pf_slice_find(start, "\"traceEvents\""))
+        return is_array || is_object || pf_slice_find(start, "\n{") || pf_slice_find(start, "\n[");
     /* What tells may lie further on, behind a long member. */
     return (is_array && is_empty_array) ||
-           (!is_whole_file && (is_object || (is_array && holds(start, "\"args\":"))));
+           (!is_whole_file && (is_object || (is_array && pf_slice_find(start, "\"args\":"))));
 }
 
 /* Where an event seems to start, at `offset` or soon after. The chunks on both sides work this out
@@ -65,7 +60,7 @@ static size_t cut_near(const struct chunk *chunk, size_t offset)
             at < end && *at == '{'
                 ? pf_skip(&(struct pf_skipper){0}, (struct pf_slice){at, (size_t)(end - at)})
                 : NULL;
-        if (event_end && holds((struct pf_slice){at, (size_t)(event_end - at)}, "\"ph\""))
+        if (event_end && pf_slice_find((struct pf_slice){at, (size_t)(event_end - at)}, "\"ph\""))
             return offset + (size_t)(at - start);
     }
     return offset;

@@ -8,7 +8,7 @@ enum { SEARCH_LIMIT = 16 << 20 };
 /* What follows the first `key` in `text`. Its bytes are NULL if there is none. */
 static struct pf_slice after(struct pf_slice text, const char *key)
 {
-    const char *at = text.size ? memmem(text.bytes, text.size, key, strlen(key)) : NULL;
+    const char *at = text.size ? pf_slice_find(text, key) : NULL;
     return at ? pf_slice_from(text, (size_t)(at - text.bytes) + strlen(key)) : (struct pf_slice){0};
 }
 
@@ -18,9 +18,7 @@ static int64_t number_after(struct pf_slice text, const char *key)
     struct pf_slice rest = after(text, key);
     while (rest.size && strchr(": \t\r\n", rest.bytes[0]))
         rest = pf_slice_from(rest, 1);
-    struct pf_slice digits = {rest.bytes, 0};
-    while (digits.size < rest.size && pf_is_digit(rest.bytes[digits.size]))
-        digits.size++;
+    struct pf_slice digits = {rest.bytes, pf_count_digits(rest)};
     int64_t number;
     return digits.size && pf_parse_integer(digits, &number) && number <= PF_RANK_LIMIT ? number
                                                                                        : -1;

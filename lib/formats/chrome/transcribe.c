@@ -150,7 +150,7 @@ static void change_dialect(struct pf_transcriber *self, const struct pf_dialect 
 {
     pf_transcriber_flush(self);
     if (dialect->interpret && !self->document->dialect->interpret && !self->options->raw)
-        pf_put_dialect_mark(self->trace->import->out);
+        pf_put_simple_mark(self->trace->import->out, PF_MARK_DIALECT, NULL);
     self->document->dialect = dialect;
 }
 

@@ -1,13 +1,5 @@
 #include "formats/csv/number_format.h"
 
-static size_t count_digits(struct pf_slice text)
-{
-    size_t count = 0;
-    while (count < text.size && pf_is_digit(text.bytes[count]))
-        count++;
-    return count;
-}
-
 /* The size of the thousands separator at the start of `text`, if three digits follow it; else 0. */
 static size_t group_mark_size(struct pf_slice text, char decimal_mark)
 {
@@ -15,7 +7,7 @@ static size_t group_mark_size(struct pf_slice text, char decimal_mark)
         decimal_mark == '.' ? "," : ".", " ", "'", "\u2019", "\u00a0", "\u202f"};
     for (size_t i = 0; i < PF_COUNT(marks) && text.size > 3; i++)
         if (pf_slice_starts(text, marks[i]) &&
-            count_digits(pf_slice_from(text, strlen(marks[i]))) == 3)
+            pf_count_digits(pf_slice_from(text, strlen(marks[i]))) == 3)
             return strlen(marks[i]);
     return 0;
 }
@@ -31,7 +23,7 @@ static bool reads_with(char decimal_mark, struct pf_slice rest, struct pf_buffer
 {
     plain->size = 0;
     rest = move(plain, rest, pf_slice_starts(rest, "-") || pf_slice_starts(rest, "+"));
-    size_t leading = count_digits(rest);
+    size_t leading = pf_count_digits(rest);
     bool may_be_grouped = leading >= 1 && leading <= 3 && rest.bytes[0] != '0';
     rest = move(plain, rest, leading);
     for (size_t size; may_be_grouped && (size = group_mark_size(rest, decimal_mark));)

@@ -14,9 +14,7 @@ static void take_label(struct pf_slice *line, int64_t *rank)
     bool has_bracket = pf_slice_starts(*line, "[");
     for (start += has_bracket; start < end && *start == ' ';)
         start++;
-    const char *at = start;
-    while (at < end && pf_is_digit(*at))
-        at++;
+    const char *at = start + pf_count_digits(pf_slice_between(start, end));
     if (at < end && *at == (has_bracket ? ']' : ':') && (at + 1 == end || at[1] == ' ') &&
         pf_parse_rank(pf_slice_between(start, at), rank))
         *line = pf_slice_from(*line, PF_MIN((size_t)(at + 2 - line->bytes), line->size));

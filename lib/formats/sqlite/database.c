@@ -69,23 +69,14 @@ static bool run(const struct pf_database *database, const char *sql)
     return sqlite3_exec(database->connection, sql, NULL, NULL, NULL) == SQLITE_OK;
 }
 
-static bool has_companion(const char *path, const char *ending)
-{
-    struct pf_buffer name = {0};
-    pf_append_format(&name, "%s%s", path, ending);
-    bool exists = pf_is_file_of_type(pf_buffer_string(&name), S_IFREG);
-    free(name.bytes);
-    return exists;
-}
-
 static bool connect_in_place(struct pf_database *database, const char *named, bool is_wal)
 {
     char *resolved = realpath(named, NULL); /* the companions lie beside the target of a link */
     const char *path = resolved ? resolved : named;
     bool is_open;
-    if (!has_companion(path, "-wal"))
+    if (!pf_has_sibling(path, 0, "-wal"))
         is_open = connect_to(database, path, is_wal ? "immutable=1" : "");
-    else if (has_companion(path, "-shm"))
+    else if (pf_has_sibling(path, 0, "-shm"))
         is_open = connect_to(database, path, "readonly_shm=1");
     else /* this keeps the index of the log in memory */
         is_open = connect_to(database, path, "vfs=unix-none") &&

@@ -29,27 +29,17 @@ static bool recognises(const char *path, struct pf_slice start)
     return is_database(start) || is_report(path, start);
 }
 
-/* Whether there is a file of this path, with another ending in place of its last `cut` bytes. */
-static bool has_sibling(const char *path, size_t cut, const char *ending)
-{
-    struct pf_buffer name = {0};
-    pf_append_format(&name, "%.*s%s", (int)(strlen(path) - cut), path, ending);
-    bool exists = pf_is_file_of_type(pf_buffer_string(&name), S_IFREG);
-    free(name.bytes);
-    return exists;
-}
-
 /* A report that has been exported, and SQLite's own files. */
 static bool passes_over(const char *path, const struct pf_import_options *options)
 {
     (void)options;
     size_t cut = report_ending(path);
     if (cut)
-        return has_sibling(path, cut, ".sqlite") || has_sibling(path, cut, ".sqlite.zst") ||
-               has_sibling(path, cut, ".sqlite.gz");
+        return pf_has_sibling(path, cut, ".sqlite") || pf_has_sibling(path, cut, ".sqlite.zst") ||
+               pf_has_sibling(path, cut, ".sqlite.gz");
     const char *dash = strrchr(path, '-');
     return dash && pf_is_among(pf_slice_of(dash), "-wal -shm -journal") &&
-           has_sibling(path, strlen(dash), "");
+           pf_has_sibling(path, strlen(dash), "");
 }
 
 static void read_file(struct pf_import *import)

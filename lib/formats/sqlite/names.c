@@ -36,9 +36,7 @@ struct pf_slice pf_split_torch_range(struct pf_label *label)
 /* Nsight Systems ends a call's name in the version that brought it: cudaFree_v3020. */
 static struct pf_slice without_version(struct pf_slice name)
 {
-    struct pf_slice stem = name;
-    while (stem.size && pf_is_digit(stem.bytes[stem.size - 1]))
-        stem.size--;
+    struct pf_slice stem = pf_without_last_digits(name);
     return pf_slice_ends(stem, "_v") ? (struct pf_slice){stem.bytes, stem.size - 2} : name;
 }
 

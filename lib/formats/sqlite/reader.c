@@ -1,6 +1,7 @@
 #include "formats/sqlite/reader.h"
 
 #include "formats/sqlite/events.h"
+#include "record/dialect_fields.h"
 
 /* Leaves `suffixes` on its first row. NULL if the database is of no known producer. */
 static const struct pf_producer *identify(struct pf_database *database, sqlite3_stmt **suffixes)
@@ -58,7 +59,7 @@ void pf_read_database(struct pf_import *import)
         pf_import_give_up(import, "it is an SQLite database, but neither an export of Nsight "
                                   "Systems nor a rocpd database of rocprofv3");
     if (producer && !import->options->raw)
-        pf_put_dialect_mark(import->out);
+        pf_put_simple_mark(import->out, PF_MARK_DIALECT, NULL);
     for (bool has_more = producer; has_more; has_more = pf_database_step(&database, suffixes)) {
         database.suffix = pf_column_text(suffixes, 0).bytes;
         put_tables(&database, producer);

@@ -21,7 +21,8 @@ static void append_key(struct pf_buffer *out, struct pf_slice name)
 
 static void append_arg_key(struct pf_buffer *out, struct pf_slice name)
 {
-    append_key(out, pf_slice_from(name, pf_slice_starts(name, PF_ARGS) ? strlen(PF_ARGS) : 0));
+    pf_slice_take(&name, PF_ARGS);
+    append_key(out, name);
 }
 
 void pf_json_writer_init(struct pf_json_writer *json)

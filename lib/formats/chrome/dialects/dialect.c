@@ -114,7 +114,7 @@ bool pf_starts_with_any(struct pf_slice text, const char *const *words)
 
 bool pf_holds_any(struct pf_slice text, const char *const *words)
 {
-    while (*words && !memmem(text.bytes, text.size, *words, strlen(*words)))
+    while (*words && !pf_slice_find(text, *words))
         words++;
     return *words;
 }

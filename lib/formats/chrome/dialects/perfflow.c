@@ -168,8 +168,7 @@ void pf_usage_flush(struct pf_usage_joiner *joiner)
 
 void pf_usage_release(struct pf_usage_joiner *joiner)
 {
-    if (joiner->pool)
-        pf_pool_free(joiner->pool);
+    pf_pool_free(joiner->pool);
     pf_rows_release(&joiner->rows);
     free(joiner->calls.items);
     pf_row_builder_release(&joiner->row_builder);
