@@ -32,10 +32,6 @@ const struct pf_text *pf_where_run(struct pf_pool *pool, unsigned flags);
 /* The pf_late_fact bits that would change the figures. */
 unsigned pf_grouping_relies_on(struct pf_grouping grouping);
 
-bool pf_has_key(const struct pf_fields *keys, const char *name);
-/* Whether the field is the same on all events of a track. */
-bool pf_is_of_track(const struct pf_field *key);
-
 enum { PF_REDUCER_MEMOS = 4096 };
 
 struct pf_reducer {

@@ -3,9 +3,6 @@
 
 #include "profile/reducer.h"
 
-/* Whether a span's path decides the field. */
-bool pf_is_of_path(const struct pf_field *key);
-
 /* Choose the value, and then the keys: those that were asked for, or else `by`. */
 void pf_reducer_measure(struct pf_reducer *reducer, const char *value);
 void pf_reducer_start(struct pf_reducer *reducer, const char *by);
@@ -32,6 +29,11 @@ void pf_reducer_expect_value(struct pf_reducer *reducer, enum pf_type type);
 /* Returns the record's group, or NULL if it has no such number. `place` is for a row. */
 struct pf_group *pf_reducer_add_value(struct pf_reducer *reducer, const struct pf_record *record,
                                       unsigned place);
+
+void pf_reducer_add_span(struct pf_reducer *reducer, const struct pf_record *span);
+void pf_reducer_add_tally(struct pf_reducer *reducer, const struct pf_record *tally);
+
+/* reducer_saved.c and reducer_batches.c build these two on the above. */
 
 void pf_reducer_add_saved(struct pf_reducer *reducer, const struct pf_record *row,
                           const struct pf_saved_row *saved);

@@ -255,3 +255,11 @@ void pf_fail_unnested(const char *what)
 {
     pf_fail("%s needs nested spans; put pf-nest in front", what);
 }
+
+bool pf_has_key(const struct pf_fields *keys, const char *name)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        if (strcmp(keys->items[i].name, name) == 0)
+            return true;
+    return false;
+}

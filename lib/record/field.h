@@ -73,6 +73,19 @@ void pf_field_require(const struct pf_field *field);
 /* The pf_late_fact bits that would change the field's value. */
 unsigned pf_field_relies_on(const struct pf_field *field);
 
+/* Whether the field is the same on all events of a track. */
+static inline bool pf_is_of_track(const struct pf_field *field)
+{
+    return field->builtin >= PF_FIELD_FILE && field->builtin <= PF_FIELD_TID;
+}
+
+/* Whether a span's path decides the field. */
+static inline bool pf_is_of_path(const struct pf_field *field)
+{
+    return field->builtin == PF_FIELD_NAME ||
+           (field->builtin >= PF_FIELD_DEPTH && field->builtin <= PF_FIELD_PATH);
+}
+
 /* The fields of "rank,name". */
 struct pf_fields {
     struct pf_field *items;
@@ -83,6 +96,7 @@ struct pf_fields pf_fields_parse(const char *names);
 void pf_fields_release(struct pf_fields *fields);
 void pf_fields_require(const struct pf_fields *fields);
 unsigned pf_fields_rely_on(const struct pf_fields *fields);
+bool pf_has_key(const struct pf_fields *keys, const char *name);
 
 /* Fails with "put pf-nest in front". `what` is the thing that needs it. */
 _Noreturn void pf_fail_unnested(const char *what);

@@ -9,24 +9,7 @@
 #include "timer/layout.h"
 #include "timer/thread.h"
 
-static int64_t period_start; /* of the calls that the tallies hold; under the threads' lock */
-static _Thread_local int64_t snapshot_start; /* the period_start of a snapshot not yet printed */
-
-__attribute__((constructor(101))) static void start_period(void)
-{
-    int64_t now = pf_clock(CLOCK_REALTIME);
-    period_start = now > period_start ? now : period_start + 1;
-}
-
-void pf_timer_reset(void)
-{
-    for (struct pf_timer_thread *thread = pf_timer_threads_lock(); thread; thread = thread->next)
-        for (size_t i = 0; i < thread->slots; i++)
-            if (thread->table[i])
-                thread->table[i]->tally = (struct pf_timer_tally){0};
-    start_period();
-    pf_timer_threads_unlock();
-}
+static _Thread_local int64_t snapshot_start; /* the period of a snapshot not yet printed */
 
 static void copy_tally(struct pf_timer_stats *stats, const struct pf_timer *timer)
 {
@@ -48,7 +31,7 @@ struct pf_timer_stats *pf_timer_snapshot(size_t *count)
         for (size_t i = 0; i < thread->slots; i++)
             if (thread->table[i])
                 copy_tally(&stats[copied++], thread->table[i]);
-    snapshot_start = period_start;
+    snapshot_start = pf_timer_period_start;
     pf_timer_threads_unlock();
     *count = stats ? pf_timer_merge(stats, copied) : 0;
     return stats;

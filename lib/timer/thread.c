@@ -4,7 +4,12 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "timer/clock.h"
+
 enum { FIRST_SLOTS = 64, CACHE_LINE = 128 };
+
+FILE *pf_timer_trace_file;
+int64_t pf_timer_period_start;
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct pf_timer_thread *threads;
@@ -24,6 +29,22 @@ void pf_timer_threads_unlock(void)
     for (struct pf_timer_thread *thread = threads; thread; thread = thread->next)
         pf_timer_thread_unlock(thread);
     pthread_mutex_unlock(&list_lock);
+}
+
+__attribute__((constructor(101))) static void start_period(void)
+{
+    int64_t now = pf_clock(CLOCK_REALTIME);
+    pf_timer_period_start = now > pf_timer_period_start ? now : pf_timer_period_start + 1;
+}
+
+void pf_timer_reset(void)
+{
+    for (struct pf_timer_thread *thread = pf_timer_threads_lock(); thread; thread = thread->next)
+        for (size_t i = 0; i < thread->slots; i++)
+            if (thread->table[i])
+                thread->table[i]->tally = (struct pf_timer_tally){0};
+    start_period();
+    pf_timer_threads_unlock();
 }
 
 static void before_fork(void)

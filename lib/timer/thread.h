@@ -66,6 +66,9 @@ struct pf_timer_thread *pf_timer_thread_claim(struct pf_timer_thread **owner);
 struct pf_timer_thread *pf_timer_threads_lock(void);
 void pf_timer_threads_unlock(void);
 
+/* The time of day since which the tallies have counted. Read it while all threads are locked. */
+extern int64_t pf_timer_period_start;
+
 /* NULL unless calls are traced. It changes only while all threads are locked. */
 extern FILE *pf_timer_trace_file;
 

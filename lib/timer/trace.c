@@ -7,7 +7,6 @@
 #include "timer/clock.h"
 #include "timer/thread.h"
 
-FILE *pf_timer_trace_file;
 static int64_t epoch; /* the time of day at which the monotonic clock read 0 */
 static atomic_int first_error;
 

@@ -276,8 +276,7 @@ static void write_row(struct tabular *tabular, const struct pf_record *record)
         } else if (column->is_args) {
             append_args(tabular, out, record);
             pf_append_byte(out, tabular->separator);
-        } else if (column->field.builtin >= PF_FIELD_FILE &&
-                   column->field.builtin <= PF_FIELD_TID && pf_is_event(record)) {
+        } else if (pf_is_of_track(&column->field) && pf_is_event(record)) {
             if (pf_track_text_is_stale(&column->track, record->track))
                 append_plain(tabular, &column->track.text, column, record);
             pf_append_short(out, pf_buffer_slice(&column->track.text));
