@@ -1,16 +1,17 @@
 #include "base/units.h"
 #include "cli/tool.h"
 #include "inputs/archives.h"
-#include "inputs/formats.h"
 #include "inputs/ranks.h"
+#include "inputs/reading.h"
 #include "inputs/share.h"
+#include "inputs/survey.h"
 #include "io/file.h"
 
 static struct pf_import_options options = {.device = -1};
 static const char *rank_from, *files_from;
 static struct pf_shard shard;
 static struct pf_inputs inputs;
-static struct pf_import_tally tally;
+static struct pf_remarks remarks;
 
 static void set_unit(const struct pf_option *option, const char *text)
 {
@@ -53,7 +54,7 @@ static void parse(struct pf_run *run)
     run->relies_on = 0; /* text output makes its own check */
     if (shard.count)
         pf_put_shard_mark(run->out, PF_MARK_SHARD_START, shard);
-    tally = pf_import_all(&inputs, &options, &run->input);
+    remarks = pf_import_all(&inputs, &options, &run->input);
     if (shard.count)
         pf_put_shard_mark(run->out, PF_MARK_SHARD_END, shard);
 }
@@ -61,7 +62,7 @@ static void parse(struct pf_run *run)
 static void finish(struct pf_run *run)
 {
     (void)run;
-    pf_tell_import_tally(&tally);
+    pf_tell_remarks(&remarks);
     pf_inputs_release(&inputs);
 }
 
@@ -98,7 +99,8 @@ int main(int argc, char **argv)
         .summary = "turn traces and other performance data into records",
         .operands = "[FILE|DIR]...",
         .about =
-            "Reads Trace Event JSON (PerfFlowAspect, DFTracer, Kineto, Chrome and others), OTF2 archives, "
+            "Reads Trace Event JSON (PerfFlowAspect, DFTracer, Kineto, Chrome and others), OTF2 "
+            "archives, "
             "the SQLite databases of Nsight Systems and rocprofv3, CSV and "
             "TSV tables, SWIFT task dumps, MindData profiles and timer reports: plain, zstd or "
             "gzip. Files are read one at a time, in the natural order of their names.\n\n"

@@ -1,19 +1,11 @@
 #include "inputs/formats.h"
 
 #include "base/text.h"
-#include "formats/chrome/survey.h"
 #include "formats/otf2/format.h"
 #include "formats/pylom/reader.h"
 #include "io/decompress.h"
-#include "io/file.h"
 #include "io/lines.h"
-#include "io/workers.h"
 #include "stream/reader.h"
-#include "table/backlog.h"
-
-/* A plain file of this size keeps all threads busy by itself, and so waits for its turn. */
-enum { LARGE_FILE = 64 << 20 };
-enum { MEMORY_PER_FILE = 28 << 20 }; /* of those read side by side; as much is left for the rest */
 
 /* The particular before the general: MindData's files are JSON and text, and a log may start
  * like anything. */
@@ -28,6 +20,11 @@ struct pf_slice pf_peek_past_bom(struct pf_source *source)
     if (pf_slice_starts(pf_source_peek(source, strlen(bom)), bom))
         pf_source_skip(source, strlen(bom));
     return pf_source_peek(source, PF_FORMAT_PEEK);
+}
+
+char *pf_archive_of_folder(const char *folder)
+{
+    return pf_otf2_anchor_of_folder(folder);
 }
 
 bool pf_is_passed_over(const char *path, const struct pf_import_options *options)
@@ -73,8 +70,7 @@ static bool is_text(struct pf_slice start)
     return !obstacle(start) && !memchr(start.bytes, 0, start.size);
 }
 
-static const struct pf_format *format_of(const char *path, struct pf_slice start,
-                                         const char *wanted)
+const struct pf_format *pf_format_of(const char *path, struct pf_slice start, const char *wanted)
 {
     if (obstacle(start))
         return NULL;
@@ -129,13 +125,11 @@ struct pf_survey pf_survey_file(const char *path, const struct pf_import_options
 {
     struct pf_source *source = pf_source_open(path);
     struct pf_slice start = pf_peek_past_bom(source);
-    const struct pf_format *format = format_of(path, start, options->format);
+    const struct pf_format *format = pf_format_of(path, start, options->format);
     struct pf_survey survey = {0};
     if (format)
         survey = (struct pf_survey){.archiver = format->archiver, .holds = format->holds};
-    if (format == &pf_trace_format)
-        pf_survey_trace(source, &survey);
-    else if (format && format->survey)
+    if (format && format->survey)
         survey_by(format, path, source, options, &survey);
     else if (!format && is_loss(path, source, start))
         survey = (struct pf_survey){.holds = pf_contents_by_name(path), .is_unreadable = true};
@@ -155,13 +149,12 @@ static void count(struct pf_occurrences *occurrences, int64_t more, const struct
         (struct pf_occurrences){more, strcmp(input->path, "-") ? input->path : "standard input"};
 }
 
-/* False if the file gave nothing, being damaged or in no known format. */
-static bool import_file(struct pf_import *import, bool is_alone, struct pf_import_tally *tally)
+bool pf_import_file(struct pf_import *import, bool is_alone, struct pf_remarks *remarks)
 {
     const struct pf_input *input = import->input;
     struct pf_file_facts *facts = &import->facts;
     struct pf_slice start = pf_peek_past_bom(import->source);
-    const struct pf_format *format = format_of(input->path, start, import->options->format);
+    const struct pf_format *format = pf_format_of(input->path, start, import->options->format);
     const char *problem = format ? NULL : why_unknown(start);
     bool is_wanted = format || input->was_named || is_loss(input->path, import->source, start);
     if (format) {
@@ -176,7 +169,7 @@ static bool import_file(struct pf_import *import, bool is_alone, struct pf_impor
     } else if (!is_wanted && is_alone) {
         pf_fail("%s: %s", facts->file, problem);
     } else if (!is_wanted) {
-        count(&tally->remarks[PF_REMARK_UNKNOWN], 1, input);
+        count(&remarks->kinds[PF_REMARK_UNKNOWN], 1, input);
         return false;
     }
 
@@ -188,7 +181,7 @@ static bool import_file(struct pf_import *import, bool is_alone, struct pf_impor
         pf_note("%s: %s", facts->file, problem);
     facts->is_cut |= problem != NULL;
     bool is_sound = !pf_file_is_damaged(facts);
-    count(&tally->remarks[PF_REMARK_PLACED], input->has_clashing_name && facts->rank_is_place,
+    count(&remarks->kinds[PF_REMARK_PLACED], input->has_clashing_name && facts->rank_is_place,
           input);
     pf_import_next_part(import);
 
@@ -198,123 +191,11 @@ static bool import_file(struct pf_import *import, bool is_alone, struct pf_impor
     if (!is_sound && format && format != &pf_timers_format && !import->options->format &&
         is_named_as_log(input->path))
         pf_note("%s: if it is a job's log, --format timers finds its reports", facts->file);
-    count(&tally->remarks[format == &pf_otf2_format ? PF_REMARK_CLOSED : PF_REMARK_MENDED],
+    count(&remarks->kinds[format == &pf_otf2_format ? PF_REMARK_CLOSED : PF_REMARK_MENDED],
           sums->mended, input);
-    count(&tally->remarks[PF_REMARK_COPIES], sums->copies, input);
-    count(&tally->remarks[PF_REMARK_IMPOSSIBLE_TIMES], sums->impossible_times, input);
+    count(&remarks->kinds[PF_REMARK_COPIES], sums->copies, input);
+    count(&remarks->kinds[PF_REMARK_IMPOSSIBLE_TIMES], sums->impossible_times, input);
     return sums->records || is_sound;
-}
-
-/* The job that reads one file. Ahead of its turn, it keeps the records and notes for later. */
-struct reading {
-    struct pf_job job;
-    struct readings *all;
-    const struct pf_input *input;
-    uint64_t size;
-    bool is_read, has_given;
-    struct pf_backlog records;
-    struct pf_buffer notes; /* each with a terminator */
-    struct pf_import_tally tally;
-};
-
-struct readings {
-    const struct pf_import_options *options;
-    struct pf_consumer *out;
-    bool is_alone, has_read;
-    struct pf_import_tally tally;
-};
-
-static void read_file(struct reading *reading, const struct pf_import_options *options,
-                      struct pf_source *source, struct pf_consumer *out)
-{
-    struct pf_import import = {
-        .options = options, .input = reading->input, .source = source, .out = out};
-    import.facts = pf_import_first_facts(&import);
-    reading->has_given = import_file(&import, reading->all->is_alone, &reading->tally);
-    reading->is_read = true;
-    free(import.problem);
-}
-
-static const char *source_path(const struct pf_input *input)
-{
-    return input->member.archive ? input->member.path : input->path;
-}
-
-static void keep_note(void *notes, const char *message)
-{
-    pf_append(notes, (struct pf_slice){message, strlen(message) + 1});
-}
-
-static void read_ahead(struct pf_job *job)
-{
-    struct reading *reading = (struct reading *)job;
-    const char *path = source_path(reading->input);
-    if (job->is_in_turn || !pf_is_file_of_type(path, S_IFREG))
-        return;
-    struct pf_import_options options = *reading->all->options;
-    options.spill = pf_spill_share(options.spill, pf_threads());
-    struct pf_source *source = pf_source_open(path);
-    const struct pf_format *format = format_of(path, pf_peek_past_bom(source), options.format);
-    uint64_t size = reading->input->member.archive ? reading->size : pf_source_plain_size(source);
-    if (format && format->is_reentrant && size < LARGE_FILE) {
-        pf_divert_notes(keep_note, &reading->notes);
-        read_file(reading, &options, source, &reading->records.consumer);
-        pf_divert_notes(NULL, NULL);
-    }
-    pf_source_close(source);
-}
-
-static void add_occurrences(struct pf_occurrences *sum, struct pf_occurrences more)
-{
-    sum->first_file = sum->count ? sum->first_file : more.first_file;
-    sum->count += more.count;
-}
-
-static void put_file(struct pf_job *job)
-{
-    struct reading *reading = (struct reading *)job;
-    struct readings *all = reading->all;
-    if (!reading->is_read) {
-        struct pf_source *source = pf_source_open(source_path(reading->input));
-        read_file(reading, all->options, source, all->out);
-        pf_source_close(source);
-    }
-    for (size_t at = 0; at < reading->notes.size; at += strlen(reading->notes.bytes + at) + 1)
-        pf_note("%s", reading->notes.bytes + at);
-    pf_backlog_flush(&reading->records, all->out);
-    all->has_read |= reading->has_given;
-    for (size_t i = 0; i < PF_REMARKS; i++)
-        add_occurrences(&all->tally.remarks[i], reading->tally.remarks[i]);
-    pf_backlog_release(&reading->records);
-    free(reading->notes.bytes);
-    free(reading);
-}
-
-struct pf_import_tally pf_import_all(const struct pf_inputs *inputs,
-                                     const struct pf_import_options *options,
-                                     struct pf_consumer *out)
-{
-    struct readings all = {.options = options, .out = out, .is_alone = inputs->total == 1};
-    struct pf_store *store = pf_store_new(pf_spill_share(options->spill, 4));
-    size_t side_by_side = PF_MAX(options->spill.memory / MEMORY_PER_FILE, 2) - 1;
-    struct pf_queue queue = {.has_long_jobs = true,
-                             .job_limit = side_by_side < pf_threads() ? side_by_side : 0};
-    for (size_t i = 0; i < inputs->count; i++) {
-        struct reading *reading = PF_NEW(struct reading);
-        reading->job = (struct pf_job){.run = read_ahead, .finish = put_file};
-        reading->all = &all;
-        reading->input = &inputs->items[i].input;
-        reading->size = inputs->items[i].size;
-        pf_backlog_init(&reading->records, store, out);
-        pf_queue_submit(&queue, &reading->job);
-    }
-    pf_queue_drain(&queue);
-    pf_store_free(store);
-    if (!all.has_read && inputs->count == inputs->total) {
-        pf_tell_import_tally(&all.tally);
-        pf_fail("nothing could be read");
-    }
-    return all.tally;
 }
 
 static void tell(struct pf_occurrences occurrences, const char *verb, const char *noun,
@@ -325,15 +206,15 @@ static void tell(struct pf_occurrences occurrences, const char *verb, const char
                 pf_plural(occurrences.count), why, occurrences.first_file);
 }
 
-void pf_tell_import_tally(const struct pf_import_tally *tally)
+void pf_tell_remarks(const struct pf_remarks *remarks)
 {
-    tell(tally->remarks[PF_REMARK_UNKNOWN], "left out", "file", "in no known format");
-    tell(tally->remarks[PF_REMARK_PLACED], "ranked", "file",
+    tell(remarks->kinds[PF_REMARK_UNKNOWN], "left out", "file", "in no known format");
+    tell(remarks->kinds[PF_REMARK_PLACED], "ranked", "file",
          "by place, as the numbers in the names repeat (--rank-from can choose one)");
-    tell(tally->remarks[PF_REMARK_MENDED], "mended", "event", "in broken JSON");
-    tell(tally->remarks[PF_REMARK_CLOSED], "ended", "region", "early, where an outer one was left");
-    tell(tally->remarks[PF_REMARK_COPIES], "left out", "event",
+    tell(remarks->kinds[PF_REMARK_MENDED], "mended", "event", "in broken JSON");
+    tell(remarks->kinds[PF_REMARK_CLOSED], "ended", "region", "early, where an outer one was left");
+    tell(remarks->kinds[PF_REMARK_COPIES], "left out", "event",
          "that DFTracer wrote again after a fork");
-    tell(tally->remarks[PF_REMARK_IMPOSSIBLE_TIMES], "left out", "flow or async event",
+    tell(remarks->kinds[PF_REMARK_IMPOSSIBLE_TIMES], "left out", "flow or async event",
          "with an impossible time");
 }

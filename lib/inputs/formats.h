@@ -1,12 +1,19 @@
-/* The formats that pf-parse reads, and the reading of a list of files. */
+/* The formats that pf-parse reads, and the choice of one for a file. */
 #pragma once
 
-#include "inputs/inputs.h"
+#include "formats/import.h"
 
 #define PF_FORMAT_NAMES "trace|sqlite|table|swift|minddata|timers|otf2|open-mpi"
 
 /* Takes off a UTF-8 byte order mark, and peeks at what a format is recognised by. */
 struct pf_slice pf_peek_past_bom(struct pf_source *source);
+
+/* The format that is named `wanted`, or for NULL the one that recognises the file; else NULL. */
+const struct pf_format *pf_format_of(const char *path, struct pf_slice start, const char *wanted);
+
+/* For a folder that holds the parts of an archive, the file that stands for it; else NULL. Release
+ * with free(). */
+char *pf_archive_of_folder(const char *folder);
 
 /* Whether some format leaves this file of a folder out. */
 bool pf_is_passed_over(const char *path, const struct pf_import_options *options);
@@ -27,15 +34,14 @@ enum {
     PF_REMARKS
 };
 
-struct pf_import_tally {
+struct pf_remarks {
     struct pf_occurrences {
         int64_t count;
         const char *first_file;
-    } remarks[PF_REMARKS];
+    } kinds[PF_REMARKS];
 };
 
-/* Puts each file's records, and then its mark. Fails if no file could be read. */
-struct pf_import_tally pf_import_all(const struct pf_inputs *inputs,
-                                     const struct pf_import_options *options,
-                                     struct pf_consumer *out);
-void pf_tell_import_tally(const struct pf_import_tally *tally);
+/* Puts the file's records, and then its mark. False if it gave nothing, being damaged or in no
+ * known format. If it `is_alone` among the inputs, that is a failure. */
+bool pf_import_file(struct pf_import *import, bool is_alone, struct pf_remarks *remarks);
+void pf_tell_remarks(const struct pf_remarks *remarks);

@@ -4,7 +4,6 @@
 #include <fts.h>
 #include <sys/stat.h>
 
-#include "formats/otf2/format.h"
 #include "inputs/formats.h"
 #include "io/decompress.h"
 
@@ -34,7 +33,7 @@ static bool is_wanted(const FTSENT *entry, const struct pf_import_options *optio
  * over. False for any other folder. */
 static bool add_archive_folder(struct pf_inputs *inputs, const FTSENT *folder)
 {
-    char *anchor = pf_otf2_anchor_of_folder(folder->fts_path);
+    char *anchor = pf_archive_of_folder(folder->fts_path);
     struct stat status;
     if (!anchor)
         return false;

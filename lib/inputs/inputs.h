@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "inputs/survey.h"
+#include "formats/import.h"
 
 struct pf_listed_input {
     struct pf_input input;

@@ -3,6 +3,7 @@
 #include <regex.h>
 
 #include "expr/regex.h"
+#include "formats/chrome/survey.h"
 #include "formats/integers.h"
 #include "inputs/formats.h"
 
@@ -45,20 +46,9 @@ static void rank_by_user(struct pf_inputs *inputs, const char *rank_from)
     free(digits.bytes);
 }
 
-/* PyTorch writes a file WORKER.TIME.pt.trace.json for each cycle of its schedule. This returns the
- * path up to TIME, which the files of one process share; or any other path whole. */
-static struct pf_slice worker_of(const char *path)
-{
-    const char *end = strstr(basename(path), ".pt.trace.json"), *time = end;
-    while (time && time > path && pf_is_digit(time[-1]))
-        time--;
-    bool has_time = end && end - time >= 10 && time > path && time[-1] == '.';
-    return has_time ? (struct pf_slice){path, (size_t)(time - path)} : pf_slice_of(path);
-}
-
 static bool are_of_one_process(const struct pf_input *a, const struct pf_input *b)
 {
-    return pf_slice_equal(worker_of(a->path), worker_of(b->path));
+    return pf_slice_equal(pf_process_stem(a->path), pf_process_stem(b->path));
 }
 
 static int by_rank(const void *left, const void *right)

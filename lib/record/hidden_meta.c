@@ -3,7 +3,6 @@
 #include "record/hidden_meta.h"
 
 #include "record/step.h"
-#include "record/trace.h"
 
 #define TOPIC "aside"
 

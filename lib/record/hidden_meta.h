@@ -4,6 +4,13 @@
 
 #include "record/mark.h"
 
+/* Metadata that stands for a member beside traceEvents, and so describes the whole file. */
+static inline bool pf_is_file_metadata(const struct pf_record *record)
+{
+    return record->kind == PF_META && (pf_text_is(record->name, "deviceProperties") ||
+                                       pf_text_is(record->name, "distributedInfo"));
+}
+
 /* Puts a mark in place of `dropped`, if that is metadata such as thread_name, or a step. */
 void pf_put_hidden_meta(struct pf_consumer *out, const struct pf_record *dropped);
 

@@ -4,6 +4,7 @@
  * framer reads the chunk itself. So the result does not depend on the workers. */
 #include "base/text.h"
 #include "formats/chrome/frame.h"
+#include "formats/chrome/survey.h"
 #include "io/workers.h"
 
 enum {
@@ -156,4 +157,5 @@ const struct pf_format pf_trace_format = {.name = "trace",
                                           .holds = PF_HOLDS_CALLS,
                                           .recognises = recognises,
                                           .read = read_file,
-                                          .is_reentrant = true};
+                                          .is_reentrant = true,
+                                          .survey = pf_survey_trace};

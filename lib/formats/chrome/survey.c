@@ -29,17 +29,27 @@ static bool shows_events(struct pf_slice text)
     return after(text, "\"ph\"").bytes || after(text, "\"traceEvents\"").bytes;
 }
 
-void pf_survey_trace(struct pf_source *source, struct pf_survey *survey)
+void pf_survey_trace(struct pf_import *import, struct pf_survey *survey)
 {
-    struct pf_slice start = pf_source_peek(source, PF_FORMAT_PEEK);
+    struct pf_slice start = pf_source_peek(import->source, PF_FORMAT_PEEK);
     struct pf_slice info = after(start, "\"distributedInfo\"");
     int64_t rank = number_after(info, "\"rank\"");
-    survey->is_export = pf_slice_starts(start, "{\"exportedBy\":\"pf\"");
+    survey->is_export = pf_slice_starts(start, PF_EXPORT_SIGNATURE);
     survey->states_rank = rank >= 0;
     survey->rank = rank;
     survey->world_size = number_after(info, "\"world_size\"");
     /* Any long JSON starts like a trace. */
     if (start.size >= PF_FORMAT_PEEK && !shows_events(start) &&
-        !shows_events(pf_source_peek(source, SEARCH_LIMIT)))
+        !shows_events(pf_source_peek(import->source, SEARCH_LIMIT)))
         *survey = (struct pf_survey){0};
+}
+
+/* PyTorch writes a file WORKER.TIME.pt.trace.json for each cycle of its schedule. */
+struct pf_slice pf_process_stem(const char *path)
+{
+    const char *end = strstr(basename(path), ".pt.trace.json"), *time = end;
+    while (time && time > path && pf_is_digit(time[-1]))
+        time--;
+    bool has_time = end && end - time >= 10 && time > path && time[-1] == '.';
+    return has_time ? (struct pf_slice){path, (size_t)(time - path)} : pf_slice_of(path);
 }

@@ -8,9 +8,9 @@
 #include "calls/stack.h"
 #include "formats/chrome/arrows.h"
 #include "formats/chrome/flows.h"
+#include "formats/chrome/survey.h"
 #include "record/hidden_meta.h"
 #include "record/thinned.h"
-#include "record/trace.h"
 #include "table/backlog.h"
 
 enum { PRELUDE_LIMIT = 1 << 20 };
