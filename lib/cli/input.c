@@ -7,7 +7,7 @@
 #include "record/rows.h"
 #include "stream/reader.h"
 
-static void heed_mark(struct pf_run *run, const struct pf_record *mark)
+static void check_mark(struct pf_run *run, const struct pf_record *mark)
 {
     struct pf_file_facts facts;
     if (pf_read_file_mark(mark, &facts)) {
@@ -37,7 +37,7 @@ PF_NOINLINE void take_mark(struct pf_run *run, const struct pf_record *mark)
 {
     if (pf_shard_set_enter(&run->shards, mark))
         return;
-    heed_mark(run, mark);
+    check_mark(run, mark);
     pass_on(run, mark);
 }
 

@@ -83,8 +83,8 @@ static void progress(const char *activity, uint64_t done, uint64_t total)
 {
     if (!shows_progress || pthread_mutex_trylock(&lock) != 0)
         return;
-    if (pf_clock(CLOCK_MONOTONIC) >= next_progress) {
-        next_progress = pf_clock(CLOCK_MONOTONIC) + PF_SECOND / 4;
+    if (pf_now(CLOCK_MONOTONIC) >= next_progress) {
+        next_progress = pf_now(CLOCK_MONOTONIC) + PF_SECOND / 4;
         progress_is_shown = true;
         if (total)
             dprintf(STDERR_FILENO, WIPE_LINE "%s: %s %.0f%%\r", tool, activity,
@@ -114,7 +114,7 @@ void pf_terminal_start(const char *tool_name)
     static const struct pf_reporter reporter = {note, stop, progress};
     tool = tool_name;
     shows_progress = isatty(STDERR_FILENO);
-    next_progress = pf_clock(CLOCK_MONOTONIC) + PF_SECOND;
+    next_progress = pf_now(CLOCK_MONOTONIC) + PF_SECOND;
     pf_report_to(&reporter);
 
     /* A closed pipe ends a tool quietly, even if its launcher ignores the signal. Other signals

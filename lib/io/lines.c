@@ -56,7 +56,7 @@ static size_t count_of(char wanted, struct pf_slice text)
     return count;
 }
 
-bool pf_lines_set_aside(struct pf_lines *lines, size_t size, struct pf_lines *block)
+bool pf_lines_take_block(struct pf_lines *lines, size_t size, struct pf_lines *block)
 {
     *block = (struct pf_lines){.number = lines->number, .terminator = lines->terminator};
     while (block->buffer.size < size && !lines->is_too_long) {

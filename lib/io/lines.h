@@ -30,7 +30,7 @@ void pf_lines_release(struct pf_lines *lines);
 
 /* Moves the next lines, of about `size` bytes, to a `block` that gives them on any thread, with
  * their numbers. False if there are none. */
-bool pf_lines_set_aside(struct pf_lines *lines, size_t size, struct pf_lines *block);
+bool pf_lines_take_block(struct pf_lines *lines, size_t size, struct pf_lines *block);
 
 /* Reads on, and returns the end of the next line; NULL if there is none. */
 const char *pf_lines_refill(struct pf_lines *lines);

@@ -234,8 +234,8 @@ uint64_t pf_source_plain_size(const struct pf_source *source)
     return source->is_file && !source->decompressor ? source->file_size : 0;
 }
 
-bool pf_source_set_aside(struct pf_source *source, size_t size, size_t overlap,
-                         struct pf_extent *extent)
+bool pf_source_take_extent(struct pf_source *source, size_t size, size_t overlap,
+                           struct pf_extent *extent)
 {
     if (source->has_ended || pf_source_plain_size(source) < size + overlap)
         return false;

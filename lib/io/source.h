@@ -46,8 +46,8 @@ struct pf_extent {
 
 /* Takes `size` bytes without reading them; the extent has `overlap` more. False, having done
  * nothing, unless the source is a plain file with that many left. */
-bool pf_source_set_aside(struct pf_source *source, size_t size, size_t overlap,
-                         struct pf_extent *extent);
+bool pf_source_take_extent(struct pf_source *source, size_t size, size_t overlap,
+                           struct pf_extent *extent);
 /* Appends its bytes, or as many as can be read. */
 void pf_extent_read(struct pf_extent *extent, struct pf_buffer *buffer);
 /* Makes a failure of that the source's problem. */

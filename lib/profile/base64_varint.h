@@ -6,7 +6,7 @@
 
 enum { PF_DIGIT_BITS = 6, PF_MORE_DIGITS = 0x40, PF_MOST_BASE64_DIGITS = 22 };
 
-PF_INLINE void pf_append_digits(struct pf_buffer *buffer, pf_int number)
+PF_INLINE void pf_append_base64(struct pf_buffer *buffer, pf_int number)
 {
     char *start = pf_buffer_room(buffer, PF_MOST_BASE64_DIGITS), *at = start;
     pf_uint folded = pf_wide_zigzag(number);
@@ -17,7 +17,7 @@ PF_INLINE void pf_append_digits(struct pf_buffer *buffer, pf_int number)
 }
 
 /* Takes a number off the front. Where there is none, it gives 0 and leaves `bytes` NULL. */
-PF_INLINE pf_int pf_take_digits(struct pf_slice *text)
+PF_INLINE pf_int pf_take_base64(struct pf_slice *text)
 {
     pf_uint folded = 0;
     for (size_t i = 0; i < text->size && i < PF_MOST_BASE64_DIGITS; i++) {
@@ -33,12 +33,12 @@ PF_INLINE pf_int pf_take_digits(struct pf_slice *text)
 }
 
 /* Swapped, as round numbers end in zeros. */
-static inline void pf_append_real_digits(struct pf_buffer *buffer, double real)
+static inline void pf_append_real_base64(struct pf_buffer *buffer, double real)
 {
-    pf_append_digits(buffer, __builtin_bswap64(pf_real_bits(real)));
+    pf_append_base64(buffer, __builtin_bswap64(pf_real_bits(real)));
 }
 
-static inline double pf_take_real_digits(struct pf_slice *text)
+static inline double pf_take_real_base64(struct pf_slice *text)
 {
-    return pf_real_of_bits(__builtin_bswap64((uint64_t)pf_take_digits(text)));
+    return pf_real_of_bits(__builtin_bswap64((uint64_t)pf_take_base64(text)));
 }

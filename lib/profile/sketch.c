@@ -80,19 +80,19 @@ double pf_sketch_at(const struct pf_sketch *sketch, int64_t place)
 
 void pf_append_sketch(struct pf_buffer *buffer, const struct pf_sketch *sketch)
 {
-    pf_append_digits(buffer, sketch->used);
+    pf_append_base64(buffer, sketch->used);
     for (size_t i = 0; i < sketch->capacity; i++) {
         if (sketch->buckets[i].count) {
-            pf_append_digits(buffer, sketch->buckets[i].id);
-            pf_append_digits(buffer, sketch->buckets[i].count);
+            pf_append_base64(buffer, sketch->buckets[i].id);
+            pf_append_base64(buffer, sketch->buckets[i].count);
         }
     }
 }
 
 bool pf_sketch_merge(struct pf_sketch *sketch, struct pf_slice *digits, struct pf_arena *arena)
 {
-    for (pf_int left = pf_take_digits(digits); left > 0; left--) {
-        pf_int id = pf_take_digits(digits), count = pf_take_digits(digits);
+    for (pf_int left = pf_take_base64(digits); left > 0; left--) {
+        pf_int id = pf_take_base64(digits), count = pf_take_base64(digits);
         if (id <= -BUCKET_LIMIT || id >= BUCKET_LIMIT || count <= 0 || count > INT64_MAX)
             return false;
         add(sketch, (int64_t)id, (int64_t)count, arena);

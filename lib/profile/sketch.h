@@ -14,7 +14,7 @@ void pf_sketch_add(struct pf_sketch *sketch, double number, struct pf_arena *are
 /* Near the number at `place`, from 1, in rising order. */
 double pf_sketch_at(const struct pf_sketch *sketch, int64_t place);
 
-/* As digits (digits.h). */
+/* As digits (base64_varint.h). */
 void pf_append_sketch(struct pf_buffer *buffer, const struct pf_sketch *sketch);
 /* Takes a sketch off the front of `digits`, and adds it. False if they are something else. */
 bool pf_sketch_merge(struct pf_sketch *sketch, struct pf_slice *digits, struct pf_arena *arena);

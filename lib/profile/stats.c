@@ -7,7 +7,7 @@
 #include "profile/sketch.h"
 
 struct pf_detail {
-    struct pf_wide real_sum, squares;
+    struct pf_dd real_sum, squares;
     pf_uint wrapped_squares; /* of the whole numbers, modulo 2^128 */
     double real_min, real_max;
     struct pf_sketch sketch;
@@ -32,9 +32,9 @@ static const struct pf_detail *detail_of(const struct pf_stats *figures)
     return figures->detail ? figures->detail : &no_detail;
 }
 
-static void add_reals(struct pf_detail *detail, struct pf_wide sum, double min, double max)
+static void add_reals(struct pf_detail *detail, struct pf_dd sum, double min, double max)
 {
-    detail->real_sum = pf_wide_add(detail->real_sum, sum);
+    detail->real_sum = pf_dd_add(detail->real_sum, sum);
     detail->real_min = PF_MIN(detail->real_min, min);
     detail->real_max = PF_MAX(detail->real_max, max);
 }
@@ -50,19 +50,19 @@ void pf_stats_add(struct pf_stats *figures, struct pf_value number, struct pf_ar
     double real = number.real + 0.0; /* no negative zero */
     figures->count++;
     figures->flags |= PF_HAS_REALS;
-    add_reals(own_detail(figures, arena), (struct pf_wide){real, 0}, real, real);
+    add_reals(own_detail(figures, arena), (struct pf_dd){real, 0}, real, real);
 }
 
 void pf_stats_add_to_spread(struct pf_stats *figures, const struct pf_value *number,
                             struct pf_arena *arena)
 {
     struct pf_detail *detail = own_detail(figures, arena);
-    struct pf_wide wide =
-        number->type == PF_REAL ? (struct pf_wide){number->real, 0} : pf_wide_of(number->integer);
-    detail->squares = pf_wide_add(detail->squares, pf_wide_multiply(wide, wide));
+    struct pf_dd precise =
+        number->type == PF_REAL ? (struct pf_dd){number->real, 0} : pf_dd_of(number->integer);
+    detail->squares = pf_dd_add(detail->squares, pf_dd_multiply(precise, precise));
     if (number->type != PF_REAL)
         detail->wrapped_squares += (pf_uint)number->integer * (pf_uint)number->integer;
-    pf_sketch_add(&detail->sketch, wide.high, arena);
+    pf_sketch_add(&detail->sketch, precise.high, arena);
 }
 
 PF_INLINE struct pf_value whole(const struct pf_stats *figures, pf_int number)
@@ -70,9 +70,9 @@ PF_INLINE struct pf_value whole(const struct pf_stats *figures, pf_int number)
     return figures->flags & PF_NOT_TIMES ? pf_integer(number) : pf_time(number);
 }
 
-static struct pf_wide wide_sum(const struct pf_stats *figures)
+static struct pf_dd precise_sum(const struct pf_stats *figures)
 {
-    return pf_wide_add(pf_wide_of(figures->sum), detail_of(figures)->real_sum);
+    return pf_dd_add(pf_dd_of(figures->sum), detail_of(figures)->real_sum);
 }
 
 PF_INLINE struct pf_value extreme(const struct pf_stats *figures, bool is_max)
@@ -95,7 +95,7 @@ PF_INLINE struct pf_value mean(const struct pf_stats *figures)
     if (!(figures->flags & PF_NOT_TIMES))
         return pf_time(figures->count == 1 ? figures->sum /* a wide division is slow */
                                            : pf_divide_rounded(figures->sum, figures->count));
-    struct pf_wide sum = wide_sum(figures);
+    struct pf_dd sum = precise_sum(figures);
     double count = (double)figures->count, rough = sum.high / count;
     return pf_real(isfinite(rough) ? rough + (fma(-rough, count, sum.high) + sum.low) / count
                                    : rough);
@@ -106,9 +106,9 @@ PF_INLINE struct pf_value mean(const struct pf_stats *figures)
 static double scaled_variance(const struct pf_stats *figures)
 {
     const struct pf_detail *detail = detail_of(figures);
-    struct pf_wide sum = wide_sum(figures), negated = {-sum.high, -sum.low};
-    double near = pf_wide_add(pf_wide_multiply(detail->squares, pf_wide_of(figures->count)),
-                              pf_wide_multiply(sum, negated))
+    struct pf_dd sum = precise_sum(figures), negated = {-sum.high, -sum.low};
+    double near = pf_dd_add(pf_dd_multiply(detail->squares, pf_dd_of(figures->count)),
+                            pf_dd_multiply(sum, negated))
                       .high;
     pf_uint count = (uint64_t)figures->count, whole_sum = (pf_uint)figures->sum;
     pf_uint exact = detail->wrapped_squares * count - whole_sum * whole_sum;
@@ -156,7 +156,7 @@ PF_INLINE struct pf_value figure(const struct pf_stats *figures, enum pf_statist
     case PF_STAT_SELF:
         return figures->flags & PF_LACKS_SELF ? pf_none() : pf_time(figures->self);
     case PF_STAT_SUM:
-        return figures->flags & PF_HAS_REALS ? pf_real(wide_sum(figures).high)
+        return figures->flags & PF_HAS_REALS ? pf_real(precise_sum(figures).high)
                                              : whole(figures, figures->sum);
     case PF_STAT_MIN:
     case PF_STAT_MAX:
@@ -201,16 +201,16 @@ void pf_stats_merge(struct pf_stats *figures, const struct pf_stats *more)
     figures->flags |= more->flags;
 }
 
-static void append_wide(struct pf_buffer *buffer, struct pf_wide wide)
+static void append_dd(struct pf_buffer *buffer, struct pf_dd precise)
 {
-    pf_append_real_digits(buffer, wide.high);
-    pf_append_real_digits(buffer, wide.low);
+    pf_append_real_base64(buffer, precise.high);
+    pf_append_real_base64(buffer, precise.low);
 }
 
-static struct pf_wide take_wide(struct pf_slice *digits)
+static struct pf_dd take_dd(struct pf_slice *digits)
 {
-    double high = pf_take_real_digits(digits);
-    return (struct pf_wide){high, pf_take_real_digits(digits)};
+    double high = pf_take_real_base64(digits);
+    return (struct pf_dd){high, pf_take_real_base64(digits)};
 }
 
 void pf_append_figures(struct pf_buffer *buffer, const struct pf_stats *figures)
@@ -221,63 +221,63 @@ void pf_append_figures(struct pf_buffer *buffer, const struct pf_stats *figures)
     /* The host goes without saying where there is no device work. */
     unsigned flags = figures->flags & ~(figures->flags & PF_ON_DEVICE ? 0U : PF_ON_HOST);
     flags |= figures->waiting ? HAS_WAITING : 0U;
-    pf_append_digits(buffer, flags | (is_one_span ? IS_ONE_SPAN : 0U) | (detail ? HAS_DETAIL : 0U));
-    pf_append_digits(buffer, figures->sum);
-    pf_append_digits(buffer, figures->sum - figures->self);
+    pf_append_base64(buffer, flags | (is_one_span ? IS_ONE_SPAN : 0U) | (detail ? HAS_DETAIL : 0U));
+    pf_append_base64(buffer, figures->sum);
+    pf_append_base64(buffer, figures->sum - figures->self);
     if (!is_one_span) {
-        pf_append_digits(buffer, figures->sum - figures->total);
-        pf_append_digits(buffer, figures->count);
-        pf_append_digits(buffer, figures->min);
-        pf_append_digits(buffer, figures->max);
+        pf_append_base64(buffer, figures->sum - figures->total);
+        pf_append_base64(buffer, figures->count);
+        pf_append_base64(buffer, figures->min);
+        pf_append_base64(buffer, figures->max);
     }
     if (figures->waiting)
-        pf_append_digits(buffer, figures->waiting);
+        pf_append_base64(buffer, figures->waiting);
     if (detail && figures->flags & PF_HAS_REALS) {
-        append_wide(buffer, detail->real_sum);
-        append_wide(buffer, (struct pf_wide){detail->real_min, detail->real_max});
+        append_dd(buffer, detail->real_sum);
+        append_dd(buffer, (struct pf_dd){detail->real_min, detail->real_max});
     }
     if (detail) {
-        append_wide(buffer, detail->squares);
-        pf_append_digits(buffer, (pf_int)detail->wrapped_squares);
+        append_dd(buffer, detail->squares);
+        pf_append_base64(buffer, (pf_int)detail->wrapped_squares);
         pf_append_sketch(buffer, &detail->sketch);
     }
 }
 
 static void merge_spread(struct pf_detail *detail, struct pf_slice *digits, struct pf_arena *arena)
 {
-    detail->squares = pf_wide_add(detail->squares, take_wide(digits));
-    detail->wrapped_squares += (pf_uint)pf_take_digits(digits);
+    detail->squares = pf_dd_add(detail->squares, take_dd(digits));
+    detail->wrapped_squares += (pf_uint)pf_take_base64(digits);
     require(pf_sketch_merge(&detail->sketch, digits, arena));
 }
 
 static pf_int take_bounded(struct pf_slice *digits)
 {
-    return add_within(0, pf_take_digits(digits), PF_NO_MIN);
+    return add_within(0, pf_take_base64(digits), PF_NO_MIN);
 }
 
 unsigned pf_saved_flags(struct pf_slice digits)
 {
     unsigned flags =
-        (unsigned)pf_take_digits(&digits) & ~(unsigned)(IS_ONE_SPAN | HAS_DETAIL | HAS_WAITING);
+        (unsigned)pf_take_base64(&digits) & ~(unsigned)(IS_ONE_SPAN | HAS_DETAIL | HAS_WAITING);
     return flags & PF_ON_DEVICE ? flags : flags | PF_ON_HOST;
 }
 
 void pf_stats_merge_saved(struct pf_stats *figures, struct pf_slice digits, bool with_spread,
                           struct pf_arena *arena)
 {
-    unsigned own_flags = pf_saved_flags(digits), flags = (unsigned)pf_take_digits(&digits);
+    unsigned own_flags = pf_saved_flags(digits), flags = (unsigned)pf_take_base64(&digits);
     pf_int sum = take_bounded(&digits), self = sum - take_bounded(&digits);
     struct pf_stats more = {1, sum, sum, sum, sum, self, .flags = own_flags};
     if (!(flags & IS_ONE_SPAN)) {
         more.total -= take_bounded(&digits);
-        more.count = (int64_t)pf_take_digits(&digits);
+        more.count = (int64_t)pf_take_base64(&digits);
         more.min = take_bounded(&digits);
         more.max = take_bounded(&digits);
     }
     more.waiting = flags & HAS_WAITING ? take_bounded(&digits) : 0;
     pf_stats_merge(figures, &more);
     if (flags & HAS_DETAIL && flags & PF_HAS_REALS) {
-        struct pf_wide real_sum = take_wide(&digits), range = take_wide(&digits);
+        struct pf_dd real_sum = take_dd(&digits), range = take_dd(&digits);
         add_reals(own_detail(figures, arena), real_sum, range.high, range.low);
     }
     if (flags & HAS_DETAIL && with_spread)

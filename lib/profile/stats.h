@@ -102,7 +102,7 @@ static inline struct pf_value pf_stats_get(const struct pf_stats *figures,
 /* Adds figures that have no detail. */
 void pf_stats_merge(struct pf_stats *figures, const struct pf_stats *more);
 
-/* As digits (digits.h). */
+/* As digits (base64_varint.h). */
 void pf_append_figures(struct pf_buffer *buffer, const struct pf_stats *figures);
 /* The flags of such figures. */
 unsigned pf_saved_flags(struct pf_slice digits);

@@ -23,7 +23,7 @@ static int64_t integer_field(const struct pf_record *mark, const char *name)
     return value.type == PF_INTEGER ? (int64_t)value.integer : -1;
 }
 
-bool pf_shard_set_enter(struct pf_shard_set *ledger, const struct pf_record *mark)
+bool pf_shard_set_enter(struct pf_shard_set *shards, const struct pf_record *mark)
 {
     bool is_end = pf_is_mark(mark, PF_MARK_SHARD_END);
     if (!is_end && !pf_is_mark(mark, PF_MARK_SHARD_START))
@@ -32,15 +32,15 @@ bool pf_shard_set_enter(struct pf_shard_set *ledger, const struct pf_record *mar
                              integer_field(mark, "count")};
     if (shard.index < 0 || shard.index >= shard.count)
         pf_fail("the stream is corrupt: a mark names a shard that cannot exist");
-    PF_PUSH(*ledger) = (struct pf_shard_entry){shard, is_end};
+    PF_PUSH(*shards) = (struct pf_shard_entry){shard, is_end};
     return is_end;
 }
 
-void pf_shard_set_put_ends(const struct pf_shard_set *ledger, struct pf_consumer *out)
+void pf_shard_set_put_ends(const struct pf_shard_set *shards, struct pf_consumer *out)
 {
-    for (size_t i = 0; i < ledger->count; i++)
-        if (ledger->items[i].is_end)
-            pf_put_shard_mark(out, PF_MARK_SHARD_END, ledger->items[i].shard);
+    for (size_t i = 0; i < shards->count; i++)
+        if (shards->items[i].is_end)
+            pf_put_shard_mark(out, PF_MARK_SHARD_END, shards->items[i].shard);
 }
 
 static int compare_entries(const void *left, const void *right)
@@ -97,14 +97,14 @@ static const struct pf_shard_entry *audit_set(const struct pf_shard_entry *entry
     return entry;
 }
 
-size_t pf_shard_set_audit(struct pf_shard_set *ledger, struct pf_buffer *faults)
+size_t pf_shard_set_audit(struct pf_shard_set *shards, struct pf_buffer *faults)
 {
-    if (ledger->audited == ledger->count)
+    if (shards->audited == shards->count)
         return 0;
-    struct pf_shard_entry *first = ledger->items + ledger->audited,
-                          *end = ledger->items + ledger->count;
+    struct pf_shard_entry *first = shards->items + shards->audited,
+                          *end = shards->items + shards->count;
     qsort(first, (size_t)(end - first), sizeof *first, compare_entries);
-    ledger->audited = ledger->count;
+    shards->audited = shards->count;
 
     size_t starts = 0;
     bool was_cut_twice = false;

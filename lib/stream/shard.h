@@ -14,7 +14,7 @@ struct pf_shard {
 
 void pf_put_shard_mark(struct pf_consumer *out, const char *topic, struct pf_shard shard);
 
-/* The shard marks that have come. Zeroed is empty; release with free(ledger.items). */
+/* The shard marks that have come. Zeroed is empty; release with free(shards.items). */
 struct pf_shard_set {
     struct pf_shard_entry {
         struct pf_shard shard;
@@ -26,9 +26,9 @@ struct pf_shard_set {
 
 /* Enters the mark, if it is a shard's. True for an end mark, which the caller holds back until its
  * own last record: output that is cut short then lacks it. */
-bool pf_shard_set_enter(struct pf_shard_set *ledger, const struct pf_record *mark);
-void pf_shard_set_put_ends(const struct pf_shard_set *ledger, struct pf_consumer *out);
+bool pf_shard_set_enter(struct pf_shard_set *shards, const struct pf_record *mark);
+void pf_shard_set_put_ends(const struct pf_shard_set *shards, struct pf_consumer *out);
 
 /* Appends what is wrong with the shards entered since the last audit, such as "shard 3 of 8 is
  * missing". Returns how many shards came. */
-size_t pf_shard_set_audit(struct pf_shard_set *ledger, struct pf_buffer *faults);
+size_t pf_shard_set_audit(struct pf_shard_set *shards, struct pf_buffer *faults);

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <time.h>
 
-static inline int64_t pf_clock(clockid_t clock)
+static inline int64_t pf_now(clockid_t clock)
 {
     struct timespec time;
     clock_gettime(clock, &time);

@@ -33,7 +33,7 @@ void pf_timer_threads_unlock(void)
 
 __attribute__((constructor(101))) static void start_period(void)
 {
-    int64_t now = pf_clock(CLOCK_REALTIME);
+    int64_t now = pf_now(CLOCK_REALTIME);
     pf_timer_period_start = now > pf_timer_period_start ? now : pf_timer_period_start + 1;
 }
 

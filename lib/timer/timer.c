@@ -110,7 +110,7 @@ static int start_timer(struct name name)
         return -1;
     struct pf_timer_start *start = &timer->starts[timer->depth++];
     start->range = mirror_open ? mirror_open(timer->name) : 0;
-    start->time = pf_clock(CLOCK_MONOTONIC);
+    start->time = pf_now(CLOCK_MONOTONIC);
     return 0;
 }
 
@@ -174,14 +174,14 @@ int pf_timer_start_nth(const char *name, int suffix)
 
 int pf_timer_stop_nth(const char *name, int suffix)
 {
-    int64_t now = pf_clock(CLOCK_MONOTONIC);
+    int64_t now = pf_now(CLOCK_MONOTONIC);
     char room[SUFFIXED_ROOM];
     return stop_timer(full_name(room, name, suffix), now);
 }
 
 double pf_timer_elapsed_nth(const char *name, int suffix)
 {
-    int64_t now = pf_clock(CLOCK_MONOTONIC);
+    int64_t now = pf_now(CLOCK_MONOTONIC);
     char room[SUFFIXED_ROOM];
     const struct pf_timer *timer = find_running(self, full_name(room, name, suffix));
     return timer ? pf_seconds(now - timer->starts[timer->depth - 1].time) : -1;

@@ -73,7 +73,7 @@ static void begin_trace(const char *path)
     FILE *file = fopen(path, "we");
     if (!file || fputs("[\n", file) < 0 || fflush(file) != 0)
         keep_error(errno);
-    epoch = pf_clock(CLOCK_REALTIME) - pf_clock(CLOCK_MONOTONIC);
+    epoch = pf_now(CLOCK_REALTIME) - pf_now(CLOCK_MONOTONIC);
     pf_timer_trace_file = file;
 }
 

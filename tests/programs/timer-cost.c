@@ -22,7 +22,7 @@ static long pairs;
 static void *read_clocks(void *unused)
 {
     for (long i = 0; i < 2 * pairs; i++)
-        pf_clock(CLOCK_MONOTONIC);
+        pf_now(CLOCK_MONOTONIC);
     return unused;
 }
 

@@ -210,7 +210,7 @@ static void end_track(struct pairing *pairing)
     for (size_t place = 0; place < pairing->stack.count; place++) {
         struct pf_pair *pair = &pairing->stack.items[place].pair;
         if (!pairing->is_second_round)
-            pair->end = (struct pf_point){.ts = PF_MAX(pair->begin.at.ts, pairing->last_end)};
+            pair->end = (struct pf_edge_time){.ts = PF_MAX(pair->begin.at.ts, pairing->last_end)};
         give_up(pairing, pair);
     }
     pop_to(pairing, 0);
@@ -235,7 +235,7 @@ static void compact_begins(struct pairing *pairing)
     struct pf_batch *batch = pf_builder_seal(builder);
     for (uint32_t row = 0; row < begins.count; row++) {
         pf_batch_release(begins.items[row]->batch);
-        pf_point_edge_at(begins.items[row], pf_batch_retain(batch), row);
+        pf_edge_move_to(begins.items[row], pf_batch_retain(batch), row);
     }
     pf_batch_release(batch);
     pf_selection_release(&selection);
@@ -298,7 +298,7 @@ static void pair_strays(struct pairing *pairing, struct pf_piece piece)
             end_track(pairing);
         pairing->track = pf_batch_cell(piece.batch, PF_COLUMN_MAJOR, row);
         memcpy(&pair, pf_batch_entry(piece.batch, PF_COLUMN_PAYLOAD, row).bytes, sizeof pair);
-        pf_point_edge_at(&pair.begin, piece.batch, row);
+        pf_edge_move_to(&pair.begin, piece.batch, row);
         if ((pair.begin.kind & PF_KIND_BITS) == PF_BEGIN)
             *push(pairing, piece.batch) = pair;
         else if (!take_end(pairing, &pair.begin))

@@ -95,13 +95,13 @@ static void add_record(struct pf_pairs *pairs, const struct pf_record *record,
 /* A moment is a pair of no length. Its place among the spans that start with it depends on its
  * bound: the next edge in the file, at the same time, of a pair that has a length. So moments and
  * bounds go in one table, latest first, where each moment follows its bound. */
-static struct pf_table_key moment_key(int64_t track, struct pf_point point, bool is_bound)
+static struct pf_table_key moment_key(int64_t track, struct pf_edge_time point, bool is_bound)
 {
     return (struct pf_table_key){
         .major = track, .middle = ~point.ts, .minor = ~(2 * point.number) + is_bound - 1};
 }
 
-PF_NOINLINE void add_bound(struct pf_pairs *pairs, int64_t track, struct pf_point point,
+PF_NOINLINE void add_bound(struct pf_pairs *pairs, int64_t track, struct pf_edge_time point,
                            int64_t length)
 {
     pf_table_add(pairs->moments, moment_key(track, point, true), PF_PAYLOAD_OF(length), NULL);

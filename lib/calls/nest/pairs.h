@@ -4,7 +4,7 @@
 #include "calls/nest/held.h"
 #include "record/selection.h"
 
-struct pf_point {
+struct pf_edge_time {
     int64_t ts, number;
     bool is_tied; /* the begin of a pair of no length may precede it at the same time */
 };
@@ -13,10 +13,10 @@ struct pf_point {
 struct pf_edge {
     struct pf_batch *batch;
     uint32_t row, label, kind;
-    struct pf_point at;
+    struct pf_edge_time at;
 };
 
-PF_INLINE void pf_point_edge_at(struct pf_edge *edge, struct pf_batch *batch, uint32_t row)
+PF_INLINE void pf_edge_move_to(struct pf_edge *edge, struct pf_batch *batch, uint32_t row)
 {
     edge->batch = batch;
     edge->row = row;
@@ -26,7 +26,7 @@ PF_INLINE void pf_point_edge_at(struct pf_edge *edge, struct pf_batch *batch, ui
 /* A begin, and where it ends so far. */
 struct pf_pair {
     struct pf_edge begin;
-    struct pf_point end;
+    struct pf_edge_time end;
     int64_t track;
     int64_t caller_id; /* the number of the begin below it */
     uint32_t flags;    /* that its kind gets from the way in which it ends */

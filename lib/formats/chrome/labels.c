@@ -24,7 +24,7 @@ struct pf_known_label *pf_labels_add(struct pf_labels *labels, struct pf_label l
 }
 
 void pf_label_interpret(struct pf_known_label *known, const struct pf_dialect *dialect,
-                        enum pf_lane lane, bool is_raw)
+                        enum pf_lane_kind lane, bool is_raw)
 {
     struct pf_meaning meaning = pf_interpret(dialect, known->label, lane);
     if (is_raw)

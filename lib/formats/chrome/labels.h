@@ -10,7 +10,7 @@ struct pf_known_label {
     uint64_t batch; /* the number of the one in which it has this id */
     uint32_t id, hash;
     bool is_plain;                    /* its meaning changes nothing */
-    enum pf_lane lane;                /* that meaning holds for this lane, */
+    enum pf_lane_kind lane;           /* that meaning holds for this lane, */
     const struct pf_dialect *dialect; /* and this dialect; NULL until it has one */
     struct pf_label label;
     struct pf_meaning meaning;
@@ -34,7 +34,7 @@ struct pf_known_label *pf_labels_add(struct pf_labels *labels, struct pf_label l
 
 /* Gives it a meaning, and so perhaps another name. */
 void pf_label_interpret(struct pf_known_label *known, const struct pf_dialect *dialect,
-                        enum pf_lane lane, bool is_raw);
+                        enum pf_lane_kind lane, bool is_raw);
 
 uint32_t pf_label_add_to_batch(struct pf_labels *labels, struct pf_known_label *known,
                                struct pf_builder *builder);

@@ -26,12 +26,12 @@ static bool is_constant(const struct pf_event *event, size_t place)
     return is_word || place == event->key_list->places[PF_ROLE_PH];
 }
 
-static struct pf_layout *new_layout(struct pf_arena *arena, const struct pf_event *event)
+static struct pf_event_layout *new_layout(struct pf_arena *arena, const struct pf_event *event)
 {
     size_t count = event->key_list->count;
-    struct pf_layout *layout =
+    struct pf_event_layout *layout =
         pf_arena_take(arena, sizeof *layout + count * sizeof *layout->constants);
-    *layout = (struct pf_layout){.key_list = event->key_list};
+    *layout = (struct pf_event_layout){.key_list = event->key_list};
     for (size_t place = 1; place < count; place++) {
         if (!is_constant(event, place))
             continue;
@@ -93,7 +93,8 @@ void pf_layouts_learn(struct pf_layouts *layouts, const struct pf_event *event)
     }
 }
 
-struct pf_head *pf_layouts_add_head(struct pf_layouts *layouts, const struct pf_layout *layout,
+struct pf_head *pf_layouts_add_head(struct pf_layouts *layouts,
+                                    const struct pf_event_layout *layout,
                                     const struct pf_token *tokens, struct pf_new_head found)
 {
     struct pf_layout_step *ts = layout->after_head;

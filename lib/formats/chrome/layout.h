@@ -15,7 +15,7 @@ enum { PF_LAYOUT_VALUES = 256, PF_HEAD_LIMIT = 6 * 1024, PF_HEAD_SLOTS = 16 * 10
 struct pf_layout_step {
     union {
         struct pf_layout_step *next;
-        struct pf_layout *layout; /* at the end */
+        struct pf_event_layout *layout; /* at the end */
     };
     struct pf_layout_step *alternative;
     /* If a head may start at the value: the step for the ts that followed the latest such head. */
@@ -29,7 +29,7 @@ struct pf_layout_step {
 enum { PF_SLOT_STRING, PF_SLOT_NUMBER, PF_SLOT_NESTED, PF_SLOT_END };
 
 /* A leaf of the tree. */
-struct pf_layout {
+struct pf_event_layout {
     struct pf_key_list *key_list;
     struct pf_layout_step *head_start, *after_head; /* NULL if its events have no head */
     size_t count;
@@ -60,7 +60,8 @@ struct pf_new_head {
 };
 
 /* Remembers it, once the event has matched a layout. NULL if it was no head after all. */
-struct pf_head *pf_layouts_add_head(struct pf_layouts *layouts, const struct pf_layout *layout,
+struct pf_head *pf_layouts_add_head(struct pf_layouts *layouts,
+                                    const struct pf_event_layout *layout,
                                     const struct pf_token *tokens, struct pf_new_head found);
 
 /* Reads up to `most` events from the start of `text`, for as long as they match, and returns their

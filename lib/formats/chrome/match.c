@@ -123,7 +123,7 @@ PF_INLINE bool match(struct pf_layouts *layouts, const char *start, const char *
         step = step->next;
     }
 
-    const struct pf_layout *layout = step->layout;
+    const struct pf_event_layout *layout = step->layout;
     tokens[0] = pf_null_token;
     const struct pf_layout_constant *constant = layout->constants;
     for (const struct pf_layout_constant *end = constant + layout->count; constant < end;

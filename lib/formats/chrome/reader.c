@@ -116,7 +116,7 @@ static void frame_chunk(struct pf_job *job)
 /* False if the file ends with this chunk. */
 static bool fetch(struct chunk *chunk, struct pf_source *source)
 {
-    if (pf_source_set_aside(source, chunk->size, chunk->window, &chunk->extent))
+    if (pf_source_take_extent(source, chunk->size, chunk->window, &chunk->extent))
         return true;
     pf_buffer_room(&chunk->bytes, chunk->size + chunk->window);
     pf_source_append(source, &chunk->bytes, chunk->size);

@@ -125,8 +125,8 @@ struct pf_logged_step *pf_steplog_begin(const char *path, const char *name)
     free(place.bytes);
     free(log.bytes);
 
-    step->time_of_day = pf_clock(CLOCK_REALTIME);
-    step->start = pf_clock(CLOCK_MONOTONIC);
+    step->time_of_day = pf_now(CLOCK_REALTIME);
+    step->start = pf_now(CLOCK_MONOTONIC);
     return step;
 }
 
@@ -159,7 +159,7 @@ static void append_event(struct pf_buffer *event, const struct pf_logged_step *s
 
 bool pf_steplog_end(struct pf_logged_step *step, int exit_code)
 {
-    int64_t duration = pf_clock(CLOCK_MONOTONIC) - step->start;
+    int64_t duration = pf_now(CLOCK_MONOTONIC) - step->start;
     struct pf_buffer event = {0};
     set_lock(step->fd, F_SETLKW, F_WRLCK, 0, 1);
     if (lseek(step->fd, 0, SEEK_END) <= 0)

@@ -148,7 +148,7 @@ static void read_rows(struct reader *reader, uint64_t first_line)
     for (struct pf_slice line; lines.number + 1 < first_line && pf_lines_next(&lines, &line);)
         continue;
     /* The first block has the header, and so goes line by line: it had better be short. */
-    for (size_t size = 1; goes_on(reader) && pf_lines_set_aside(&lines, size, &next);
+    for (size_t size = 1; goes_on(reader) && pf_lines_take_block(&lines, size, &next);
          size = BLOCK_SIZE) {
         struct block *block = PF_NEW(struct block);
         *block = (struct block){{.run = parse_plain_rows, .finish = put_block}, reader, next, NULL};

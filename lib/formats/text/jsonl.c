@@ -1,7 +1,7 @@
 #include "formats/text/jsonl.h"
 
 #include "base/text.h"
-#include "formats/text/lines.h"
+#include "formats/text/line_writer.h"
 #include "record/dialect_fields.h"
 #include "record/field.h"
 

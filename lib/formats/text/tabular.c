@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/text/jsonl.h"
-#include "formats/text/lines.h"
+#include "formats/text/line_writer.h"
 #include "formats/text/readable.h"
 #include "io/lines.h"
 #include "record/dialect_fields.h"

@@ -51,7 +51,7 @@ static struct pf_meaning device_work(struct pf_slice name)
     return (struct pf_meaning){.class = copies ? "memory" : "compute"};
 }
 
-static struct pf_meaning interpret(struct pf_label label, enum pf_lane lane)
+static struct pf_meaning interpret(struct pf_label label, enum pf_lane_kind lane)
 {
     if (lane == PF_LANE_DEVICE)
         return device_work(label.name);

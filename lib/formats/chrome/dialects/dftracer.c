@@ -46,7 +46,7 @@ static void derive_bytes_of_items(const struct pf_event *event, struct pf_own_fi
         pf_own_set(own, PF_OWN_BYTES, pf_integer(bytes));
 }
 
-static struct pf_meaning interpret(struct pf_label label, enum pf_lane lane)
+static struct pf_meaning interpret(struct pf_label label, enum pf_lane_kind lane)
 {
     (void)lane;
     if (!pf_is_any(label.cat, PF_WORDS("POSIX", "STDIO")))

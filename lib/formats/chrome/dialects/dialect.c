@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 struct pf_meaning pf_interpret(const struct pf_dialect *dialect, struct pf_label label,
-                               enum pf_lane lane)
+                               enum pf_lane_kind lane)
 {
     static const struct pf_feed mpi[] = {{"comm", PF_OWN_GROUP}, {"bytes", PF_OWN_BYTES}, {0}};
     struct pf_meaning meaning = {0};

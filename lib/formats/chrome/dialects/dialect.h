@@ -10,14 +10,14 @@
 #include "record/entry.h"
 
 /* Where an event lies, for producers whose categories do not tell. */
-enum pf_lane {
+enum pf_lane_kind {
     PF_LANE_HOST,
     PF_LANE_DEVICE,
     PF_LANE_DERIVED, /* it repeats or sums up other lanes */
 };
 
 struct pf_site {
-    enum pf_lane lane;
+    enum pf_lane_kind lane;
     int64_t device;
 };
 
@@ -47,7 +47,7 @@ struct pf_dialect {
      * or at all of a metadata event: it is asked only when one of those is new. */
     bool (*recognises)(const struct pf_event *event);
     /* Optional. */
-    struct pf_meaning (*interpret)(struct pf_label label, enum pf_lane lane);
+    struct pf_meaning (*interpret)(struct pf_label label, enum pf_lane_kind lane);
     /* Optional. Where the events of a process lie, by the name that metadata gives it. */
     struct pf_site (*locate_process)(struct pf_slice name);
     /* Optional. Where one event lies. */
@@ -63,7 +63,7 @@ const struct pf_dialect *pf_dialect_after(const struct pf_dialect *current,
 
 /* The dialect's meaning, or else one that holds for every producer. */
 struct pf_meaning pf_interpret(const struct pf_dialect *dialect, struct pf_label label,
-                               enum pf_lane lane);
+                               enum pf_lane_kind lane);
 
 /* Sets the fields that the meaning gives an event of this kind, and returns its kind after that. */
 enum pf_kind pf_apply_meaning(const struct pf_meaning *meaning, struct pf_site site,

@@ -188,7 +188,7 @@ static struct pf_meaning runtime_call(struct pf_slice name)
         .may_be_untimed = true, .class = may_block ? "sync" : NULL, .feeds = feeds};
 }
 
-static struct pf_meaning interpret(struct pf_label label, enum pf_lane lane)
+static struct pf_meaning interpret(struct pf_label label, enum pf_lane_kind lane)
 {
     (void)lane;
     struct pf_slice cat = label.cat;

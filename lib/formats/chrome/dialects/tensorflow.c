@@ -25,7 +25,7 @@ static bool recognises(const struct pf_event *event)
     return locate_process(pf_stated_process_name(event)).lane != PF_LANE_HOST;
 }
 
-static struct pf_meaning interpret(struct pf_label label, enum pf_lane lane)
+static struct pf_meaning interpret(struct pf_label label, enum pf_lane_kind lane)
 {
     if (lane != PF_LANE_DEVICE)
         return (struct pf_meaning){.is_range = lane == PF_LANE_DERIVED};

@@ -1,4 +1,4 @@
-#include "formats/text/lines.h"
+#include "formats/text/line_writer.h"
 
 #include "io/workers.h"
 #include "record/mark.h"
