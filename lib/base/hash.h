@@ -22,7 +22,8 @@ static inline uint64_t pf_hash(struct pf_slice text)
             hash = hash << 8 | (unsigned char)*at++;
         return pf_hash_mix(hash, 0);
     }
-    /* No product waits for the one before; the salt tells their places apart. */
+    /* The products are added, not chained, so that they run in parallel. The salt makes the sum
+     * depend on their order. */
     for (uint64_t salt = hash; end - at > 16; at += 16, salt += PF_GOLDEN)
         hash += pf_hash_mix(pf_load64(at) ^ salt, pf_load64(at + 8) ^ salt);
     hash = pf_hash_mix(pf_load64(PF_MIN(at, end - 8)), hash);

@@ -1,9 +1,8 @@
-/* Numbers of varying size, as docs/stream.md specifies them. Both
- * directions touch up to eight bytes past the number, which a pf_buffer's slack allows.
+/* Numbers of varying size, as docs/stream.md specifies them. Reading and writing touch up to eight
+ * bytes past the number, which a pf_buffer's slack allows.
  *
  * The trailing zero bits of the first byte count the bytes that follow, and the rest is the number,
- * lowest bits first. One that is too large for that is wide: a zero byte
- * and then LEB128. */
+ * lowest bits first. One that is too large for that is wide: a zero byte and then LEB128. */
 #pragma once
 
 #include "base/buffer.h"

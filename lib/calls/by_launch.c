@@ -89,7 +89,8 @@ static void skip_mark(struct pf_consumer *surveyor, const struct pf_record *mark
     (void)surveyor, (void)mark;
 }
 
-/* Each may hold back a track, so they take turns. */
+/* A trimmer may hold a track back. It is flushed before the other is used, so that tracks stay
+ * whole. */
 static struct pf_consumer *switch_to(struct launch_clipper *self, struct pf_consumer *trimmer)
 {
     if (trimmer != self->last_trimmer)

@@ -12,7 +12,7 @@ static void check_mark(struct pf_run *run, const struct pf_record *mark)
     struct pf_file_facts facts;
     if (pf_read_file_mark(mark, &facts)) {
         pf_protect_input(facts.file); /* even if an earlier stage read it */
-        /* Loose marks do not follow their files' events. */
+        /* After a sort or shuffle, a file's mark may come before its events. */
         pf_refuse_late_facts(&facts, run->has_events || run->is_loose ? run->relies_on : 0);
         run->has_events = false;
         if (pf_file_is_damaged(&facts) && run->damaged_files++ == 0)

@@ -90,7 +90,7 @@ static void describe(const struct command_line *line, const struct pf_tool *tool
     pf_sink_close(sink);
 }
 
-/* Each has batches in hand, which must fit --mem too. */
+/* Every thread holds a few batches, so a small --mem allows fewer threads. */
 static void set_threads(const char *option, size_t memory)
 {
     const char *text = option ? option : getenv("PF_THREADS");

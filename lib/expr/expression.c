@@ -201,8 +201,7 @@ static struct pf_value compute(struct pf_expression *expression, struct pf_ast_n
 }
 
 /* Looks for the fields that no record has had yet. Evaluation alone would miss a mistyped one
- * behind
- * && or ||. */
+ * behind && or ||. */
 static void look_for_unseen(struct pf_expression *expression, const struct pf_record *record)
 {
     expression->has_run = true;

@@ -91,7 +91,7 @@ static void put_row(void *context, const struct pf_value *keys, const struct pf_
     pf_ranking_put(diff->ranking, keys);
 }
 
-/* A total is never held against a sum. */
+/* If either run knows only sums, both are compared by their sums. */
 static enum pf_statistic statistic_of(const struct pf_reducer *side, const struct pf_reducer *other)
 {
     enum pf_statistic own = pf_reducer_total(side);

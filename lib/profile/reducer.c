@@ -26,7 +26,8 @@ const struct pf_text *pf_where_run(struct pf_pool *pool, unsigned flags)
 
 static void handle_mark(struct pf_reducer *reducer, const struct pf_record *mark)
 {
-    /* A saved row tells of its own total, whatever its order. Only spans need to know this. */
+    /* Spans that are out of order have no total. A saved row brings its own, so the loss waits
+     * until a span comes. */
     if (pf_is_mark(mark, PF_MARK_LOOSE) && !reducer->loose_cause)
         reducer->loose_cause = pf_copy_string(pf_slice_of(pf_loose_cause(mark)));
     if (pf_is_mark(mark, PF_MARK_FILE)) { /* the same file may come again */

@@ -40,7 +40,8 @@ static bool has_all_callers(struct pf_reducer *reducer, struct pf_batch *batch,
     return true;
 }
 
-/* For what a partial does not sum up. */
+/* Goes through a partial's spans for what it has not summed: the spread, or self times as values.
+ */
 static void add_each(struct pf_reducer *reducer, struct pf_group *group,
                      const struct pf_batch *batch, const struct pf_partial *partial)
 {

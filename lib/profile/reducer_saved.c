@@ -47,7 +47,8 @@ static void admit_saved(struct pf_reducer *reducer, const struct pf_record *row,
     check_keys(reducer, row, labels[PF_SAVED_BY]);
 }
 
-/* 0 for device work in a profile without the column PF_ON, so that a merge does not add it. */
+/* The flags that say where a saved row ran. They are 0 for device work in a profile that lacks the
+ * column PF_ON, so that the merged profile lacks it too. */
 static unsigned place_of_saved(const struct pf_reducer *reducer, const struct pf_record *row,
                                const struct pf_saved_row *saved)
 {

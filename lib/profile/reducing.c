@@ -25,7 +25,7 @@ static void lose_nesting(struct pf_reducer *reducer)
     pf_reducer_lose_total(reducer, "the spans are not nested (put pf-nest in front)", "");
 }
 
-/* For what is no span, of which nobody expects more. */
+/* Numbers other than spans have no total or self. Nobody expects those, so no note tells of it. */
 static void have_only_sum(struct pf_reducer *reducer)
 {
     reducer->lacks_self = true;
@@ -171,7 +171,8 @@ inline void pf_reducer_add_to_spread(struct pf_reducer *reducer, struct pf_group
                                      const struct pf_value *number)
 {
     pf_stats_add_to_spread(&group->figures, number, &reducer->groups->arena);
-    /* Sketches grow though no group is new, and only a search makes room. */
+    /* Sketches can fill the memory with no new group. Forgetting the memos sends the next record
+     * through pf_reducer_find_group(), which spills. */
     if (PF_UNLIKELY(pf_groups_are_full(reducer->groups)))
         memset(reducer->memos, 0, sizeof reducer->memos);
 }

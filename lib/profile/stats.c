@@ -218,7 +218,8 @@ void pf_append_figures(struct pf_buffer *buffer, const struct pf_stats *figures)
     const struct pf_detail *detail = figures->detail;
     bool is_one_span = figures->count == 1 && figures->min == figures->sum &&
                        figures->max == figures->sum && figures->total == figures->sum;
-    /* The host goes without saying where there is no device work. */
+    /* Figures without PF_ON_DEVICE are of the host, so that flag is left out and the digits are
+     * fewer. */
     unsigned flags = figures->flags & ~(figures->flags & PF_ON_DEVICE ? 0U : PF_ON_HOST);
     flags |= figures->waiting ? HAS_WAITING : 0U;
     pf_append_base64(buffer, flags | (is_one_span ? IS_ONE_SPAN : 0U) | (detail ? HAS_DETAIL : 0U));

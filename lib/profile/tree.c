@@ -71,7 +71,8 @@ static bool has_node(const struct pf_tree *tree, const struct pf_path *path)
     return false;
 }
 
-/* A measured total needs nothing from the nodes below, so those that will not show can go. */
+/* A span's total includes its callees already, so nodes too small or deep to be shown need not be
+ * kept. */
 static bool can_drop(const struct builder *builder, const struct pf_path *path,
                      const struct pf_node *figures)
 {

@@ -15,8 +15,8 @@ enum {
 
 enum pf_atom_kind { PF_ATOM_TEXT, PF_ATOM_PATH, PF_ATOM_SCHEMA, PF_ATOM_TRACK, PF_ATOM_KINDS };
 
-/* Every pool numbers its atoms from a base of its own, which is never
- * used again. So one subtraction tells whether a number is current, and none is ever erased. */
+/* A pool numbers its atoms upward from a base, and takes a new base whenever it is cleared. So a
+ * serial less the base tells whether the atom is in the pool, and a stale one never matches. */
 struct pf_atom {
     uint64_t hash;   /* of the content */
     uint64_t serial; /* its number in its pool: unique among atoms of its kind, so fit for a memo */

@@ -108,7 +108,8 @@ static inline struct pf_batch *pf_batch_retain(struct pf_batch *batch)
     return batch;
 }
 
-/* Takes a charge off an account, and frees that with its last: a batch may outlive its store. */
+/* Subtracts from a store's count of bytes, and frees the count when it reaches 0: a batch may
+ * outlive its store. */
 void pf_refund(_Atomic size_t *account, size_t charge);
 
 /* `batch` may be NULL. */

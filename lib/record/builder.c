@@ -111,7 +111,8 @@ size_t pf_builder_size(const struct pf_builder *builder)
 
 bool pf_builder_is_full(const struct pf_builder *builder)
 {
-    /* Each batch restates its paths from the root. As many rows as they are deep pay for that. */
+    /* Each batch restates its paths from the root. So that deep stacks stay linear, it has at least
+     * as many rows as they have calls. */
     size_t size = pf_builder_size(builder);
     return (builder->count >= PF_BATCH_ROWS || size >= PF_BATCH_BYTES) &&
            (builder->count >= builder->deepest || size > PF_BATCH_LIMIT / 8);
@@ -177,7 +178,8 @@ static void pack_rows(const struct pf_builder *builder, const struct frame *fram
     to += PF_ROW_LEAD;
     for (enum pf_column column = 0; column < PF_COLUMNS; column++) {
         size_t width = frames[column].width, even = width > 4 ? 8 : width + (width == 3);
-        /* Later columns overwrite what is too much. */
+        /* An odd width is quicker to store rounded up, if later columns will overwrite the excess.
+         */
         pack(even <= left ? even : width, to, stride, builder->columns[column], rows, count);
         to += width;
         left -= width;

@@ -92,7 +92,8 @@ void pf_field_init_exact(struct pf_field *field, struct pf_slice name)
         .name = pf_copy_string(name), .builtin = builtin_named(name), .is_exact = true};
     if (pf_slice_is(name, PF_SHORT_NAME))
         field->short_names = pf_pool_new();
-    /* A zeroed memo would claim that pf_no_fields has the field. */
+    /* The serial of pf_no_fields is 0, so a zeroed memo would say that it has the field, in place
+     * 0. */
     field->memos[0].place = -1;
 }
 

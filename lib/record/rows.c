@@ -15,7 +15,8 @@ void pf_rows_release(struct pf_rows *rows)
     free(rows->steps.items);
 }
 
-/* The limit grows with the largest path, as decoding that after every few rows is quadratic. */
+/* A path that filled the pool by itself would be decoded again for every row, so the limit grows
+ * with the largest. */
 static void allow_for_path(struct pf_rows *rows, size_t size)
 {
     rows->pool_limit = PF_MAX(rows->pool_limit, POOL_BUDGET + 4 * size);
@@ -37,7 +38,8 @@ PF_NOINLINE void renew_pool(struct pf_rows *rows)
     pf_pool_free(old);
 }
 
-/* Where the batch notes what an entry was decoded to. A serial of an earlier pool is harmless. */
+/* Where the batch keeps the serial of the atom that an entry was decoded to. One from an earlier
+ * pool just fails to match. */
 PF_INLINE uint64_t *serial_of(struct pf_batch *batch, enum pf_column dict, uint64_t id)
 {
     if (PF_UNLIKELY(id >= batch->dicts[dict].count))
@@ -102,7 +104,8 @@ PF_INLINE const struct pf_track *track_of(struct pf_rows *rows, struct pf_batch 
     return track;
 }
 
-/* A label is no atom, but is numbered like one. */
+/* Labels are numbered from the pool's base as atoms are, so that renewing the pool forgets them
+ * too. */
 PF_INLINE struct pf_row_label label_of(struct pf_rows *rows, struct pf_batch *batch, size_t row)
 {
     uint64_t id = (uint64_t)pf_batch_cell(batch, PF_COLUMN_LABEL, row);
@@ -156,8 +159,8 @@ PF_INLINE void read_fields(struct pf_rows *rows, struct pf_batch *batch, size_t 
         pf_fail_corrupt_record();
 }
 
-/* True if the atoms of earlier rows have ended. */
-PF_INLINE bool tidy(struct pf_rows *rows)
+/* Renews the pool if it is full, which ends the atoms of earlier rows. True if it did. */
+PF_INLINE bool renew_if_full(struct pf_rows *rows)
 {
     bool is_full = PF_UNLIKELY(!rows->pool || pf_pool_size(rows->pool) >= rows->pool_limit ||
                                rows->labels.count >= LABEL_BUDGET);
@@ -195,18 +198,19 @@ PF_INLINE void read_row(struct pf_rows *rows, struct pf_batch *batch, size_t row
 void pf_rows_read(struct pf_rows *rows, struct pf_batch *batch, size_t row,
                   struct pf_record *record)
 {
-    tidy(rows);
+    renew_if_full(rows);
     read_row(rows, batch, row, (uint64_t)pf_batch_cell(batch, PF_COLUMN_KIND, row), NULL, record);
 }
 
 void pf_put_rows(struct pf_rows *rows, struct pf_batch *batch, struct pf_consumer *out)
 {
     rows->last_path = NULL;
-    /* Most batches are nested spans of one track, which the compiler makes a shorter way for. */
+    /* Most batches are nested spans of one track. For those, read_row() is inlined with constants.
+     */
     bool is_plain = pf_batch_is_plain(batch);
     struct pf_record record = {0};
     for (size_t row = 0; row < batch->count; row++) {
-        if (tidy(rows) || !is_plain || !row)
+        if (renew_if_full(rows) || !is_plain || !row)
             pf_rows_read(rows, batch, row, &record);
         else
             read_row(rows, batch, row, PF_SPAN | PF_HAS_PATH, record.track, &record);

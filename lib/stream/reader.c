@@ -141,7 +141,7 @@ static void refuse_other_input(struct pf_source *source)
                 pf_source_problem(source) ? pf_source_problem(source)
                                           : "the stage before this one failed, or wrote nothing");
     if (start.bytes[0] == PF_STREAM_MAGIC[0] || !pf_utf8_prefix(start))
-        return; /* the second is the middle of a block, which has its own message */
+        return; /* a stream, or binary like the middle of one: the caller judges it */
     if (start.bytes[0] == '[' || start.bytes[0] == '{')
         pf_fail("%s holds JSON, not records; put pf-parse in front", name);
     pf_fail("%s holds text, not records; add -b to the pf tool that wrote it, or put pf-parse in "

@@ -12,7 +12,7 @@ enum {
     PAGE_SHARE = 256, /* each by pages of this part of the budget */
     LEAST_PAGE = 32 * 1024,
     CACHED_HEAP = 32 * 1024,
-    FEW_ROWS = 4096, /* are put one by one */
+    FEW_ROWS = 4096, /* up to this many are put as records, not as batches */
 };
 
 struct pf_table {

@@ -69,7 +69,8 @@ static int64_t key_of_track(struct pf_held *held, const struct pf_batch *batch, 
     }
     if (id > held->tracks.count)
         PF_PUSH(held->tracks) = no_spans;
-    /* The rank is only added, so that one that comes late leaves the tracks in their order. */
+    /* The rank is added and not hashed, so the tracks have one order whether or not the file states
+     * its rank late. */
     return id ? PF_FIRST_TRACK + id - 1 : (int64_t)(pf_hash(thread) >> 2) + rank;
 }
 
@@ -312,7 +313,8 @@ static void keep_batch(struct pf_job *job)
 
 void pf_hold(struct pf_held *held, struct pf_batch *batch)
 {
-    /* Any one time keeps metadata in its order. One of the file's own keeps the column narrow. */
+    /* All metadata gets one time, so that it keeps its order. A time from the file, unlike 0, does
+     * not widen the column. */
     if (!held->count)
         held->metadata_ts = pf_batch_cell(batch, PF_COLUMN_TS, batch->count - 1);
     struct holding *holding = PF_NEW(struct holding);

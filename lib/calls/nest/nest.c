@@ -45,7 +45,9 @@ static void apply_mark(struct pf_file_facts *facts, const struct pf_file_facts *
 {
     struct pf_file_facts seen = *facts;
     *facts = *stated;
-    if (stated->first > stated->last) /* else only the reader knows which spans had no time */
+    /* The mark's first time is better, if it has one: only the reader knows which spans had none.
+     */
+    if (stated->first > stated->last)
         facts->first = seen.first;
     facts->last = PF_MAX(facts->last, seen.last);
     facts->tracks = facts->spans = facts->open_spans = facts->overlaps = facts->device_overlaps = 0;
@@ -269,7 +271,8 @@ struct pf_consumer *pf_nester_open(struct pf_spill spill, struct pf_consumer *ou
         .batcher = {.take = take_batch, .owner = &nester->consumer},
         .small_files.has_long_jobs = true,
         .last_size = SIZE_MAX, /* the first may be the only one */
-        /* Each of those in flight is held about three times over. */
+        /* The small files in flight get half the memory, and each takes about three times its size.
+         */
         .size_limit = pf_threads() > 1 ? spill.memory / 6 / pf_jobs_in_flight() : 0};
     return &nester->consumer;
 }

@@ -195,7 +195,7 @@ PF_NOINLINE void swap(struct walk *walk, struct visit span, uint32_t to)
         depths[row] = (int64_t)(walk->root_depth + row - first);
 }
 
-/* What a plain span does not need. Returns its end. */
+/* Deals with an event that is open or on a device, and returns its end. */
 PF_NOINLINE int64_t place_special(struct walk *walk, uint32_t kind, int64_t ts, int64_t end)
 {
     struct pf_file_facts *facts = &walk->held->facts;

@@ -47,7 +47,7 @@ enum { PF_HEAD_VALUES = 5 }; /* a ph may be among them */
 
 /* The bytes from an event's name, category, pid and tid up to its ts: see layout.h. */
 struct pf_head {
-    /* What those came to in a batch, for the transcriber to note. */
+    /* The transcriber's cache: the ids of that label and thread in the batch of this number. */
     uint64_t batch;
     struct pf_known_label *known;
     uint32_t label, thread;

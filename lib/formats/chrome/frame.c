@@ -266,7 +266,8 @@ static void enter_events(struct pf_framer *framer)
     framer->state = PF_AMONG_EVENTS;
 }
 
-/* Zeros in a value that is skipped unread may stand where its end was, and events too. */
+/* A crash can leave zeros in place of the end of a skipped value. So skipping stops at a zero, or
+ * it would swallow the events after it. */
 static size_t skip_to_hole(struct pf_framer *framer, struct pf_slice rest, size_t size)
 {
     const char *hole = memchr(rest.bytes, 0, size);

@@ -5,7 +5,8 @@
 #include "formats/chrome/dialects/dialect.h"
 #include "record/builder.h"
 
-/* A name and category as the file has them. It outlasts the batch, as its meaning is costly. */
+/* A name and category as the file has them. It is kept from batch to batch, as working out its
+ * meaning is slow. */
 struct pf_known_label {
     uint64_t batch; /* the number of the one in which it has this id */
     uint32_t id, hash;

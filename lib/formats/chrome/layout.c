@@ -1,6 +1,6 @@
 #include "formats/chrome/layout.h"
 
-/* Past it, the keys are data, and trying them all costs more than yajl. */
+/* Of one step. With more, the producer uses keys as data, and yajl is quicker than trying each. */
 enum { BRANCH_LIMIT = 48 };
 
 static struct pf_layout_step *step_for(struct pf_layout_step **link, struct pf_arena *arena,

@@ -5,7 +5,7 @@ enum { HEAD_SIZE_LIMIT = 2048 };
 
 PF_INLINE pf_comparison ends_string(const char *at)
 {
-    /* The flipped bit puts the quote next to the control bytes. */
+    /* XOR with 2 turns the quote into a space, so one comparison finds it and all control bytes. */
     pf_vector bytes = pf_load_vector(at);
     return ((bytes ^ 2) <= ' ') | (bytes == '\\');
 }

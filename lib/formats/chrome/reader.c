@@ -8,7 +8,7 @@
 #include "io/workers.h"
 
 enum {
-    FIRST_CHUNK_SIZE = 64 * 1024, /* it shows what the workers need to know */
+    FIRST_CHUNK_SIZE = 64 * 1024, /* small, as workers wait for the dialect and clock */
     CHUNK_SIZE = 3 << 20,
     CUT_WINDOW = 32 * 1024, /* how far past a chunk's end the next event is sought */
     CUT_TRIES = 32,
@@ -43,7 +43,7 @@ static bool recognises(const char *path, struct pf_slice start)
     bool is_array = pf_slice_starts(start, "["), is_object = pf_slice_starts(start, "{");
     if (pf_slice_find(start, "\"ph\"") || pf_slice_find(start, "\"traceEvents\""))
         return is_array || is_object || pf_slice_find(start, "\n{") || pf_slice_find(start, "\n[");
-    /* What tells may lie further on, behind a long member. */
+    /* The first ph or traceEvents may lie past `start`, behind a long member. */
     return (is_array && is_empty_array) ||
            (!is_whole_file && (is_object || (is_array && pf_slice_find(start, "\"args\":"))));
 }

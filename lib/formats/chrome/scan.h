@@ -4,7 +4,7 @@
 
 #include "formats/chrome/layout.h"
 
-/* So few at a time that their tokens stay in the processor's first cache. */
+/* Events are scanned this many at a time, so that their tokens stay in the first-level cache. */
 enum { PF_SCANNED_EVENTS = 32 };
 
 /* Zeroed is empty. */

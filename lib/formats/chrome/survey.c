@@ -38,7 +38,7 @@ void pf_survey_trace(struct pf_import *import, struct pf_survey *survey)
     survey->states_rank = rank >= 0;
     survey->rank = rank;
     survey->world_size = number_after(info, "\"world_size\"");
-    /* Any long JSON starts like a trace. */
+    /* Any long JSON object is recognised as a trace, so look further for its events. */
     if (start.size >= PF_FORMAT_PEEK && !shows_events(start) &&
         !shows_events(pf_source_peek(import->source, SEARCH_LIMIT)))
         *survey = (struct pf_survey){0};

@@ -7,7 +7,7 @@
 #include "formats/chrome/dialects/perfflow.h"
 #include "formats/chrome/document.h"
 
-/* What some events came to. */
+/* The rows that were made from a stretch of events, and what is left to do with them in turn. */
 struct pf_transcript {
     struct pf_batch *batch; /* NULL if there are no rows */
     int64_t first, last, impossible_times;

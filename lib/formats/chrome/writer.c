@@ -275,7 +275,7 @@ static void write_trailer(struct chrome *chrome)
 {
     struct pf_buffer *out = chrome->encoder.out;
     bool is_of_one_file = !chrome->encoder.processes.has_many_sources;
-    if (!is_of_one_file) /* the names came before, so a comma may lead */
+    if (!is_of_one_file) /* each starts with a comma, as the processes' names precede it */
         pf_append(out, pf_buffer_slice(&chrome->members_as_events));
     pf_append_string(out, chrome->encoder.has_events ? "\n]" : "]");
     if (is_of_one_file)

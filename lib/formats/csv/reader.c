@@ -147,7 +147,7 @@ static void read_rows(struct reader *reader, uint64_t first_line)
     struct pf_queue queue = {0};
     for (struct pf_slice line; lines.number + 1 < first_line && pf_lines_next(&lines, &line);)
         continue;
-    /* The first block has the header, and so goes line by line: it had better be short. */
+    /* The first block has the header, and so takes the slow way, line by line. It is kept short. */
     for (size_t size = 1; goes_on(reader) && pf_lines_take_block(&lines, size, &next);
          size = BLOCK_SIZE) {
         struct block *block = PF_NEW(struct block);

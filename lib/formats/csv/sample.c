@@ -138,7 +138,7 @@ static size_t score_of(const struct pf_sample *sample)
 {
     const struct pf_sample_row *usual = &sample->usual;
     size_t score = 0;
-    /* Any prose has spaces. */
+    /* Spaces separate cells only in a table of numbers, or prose would pass for one. */
     if (sample->syntax.separator == ' ' && usual->numbers < usual->filled)
         return 0;
     for (size_t i = 0; i < sample->rows.count; i++)

@@ -234,7 +234,7 @@ static uint32_t add_label(struct events *self, struct pf_label text)
     return (uint32_t)self->labels.count - 1;
 }
 
-/* Without the blanks, as Kineto's are. */
+/* Drops the blanks, so that shapes are spelled as in Kineto's traces. */
 static uint32_t intern_shapes(struct events *self, struct pf_slice sizes)
 {
     self->text.size = 0;
