@@ -209,6 +209,7 @@ static void close_finder(struct pf_consumer *consumer)
 struct pf_consumer *pf_critical_open(struct pf_spill spill, struct pf_consumer *out)
 {
     struct finder *finder = PF_NEW(struct finder);
+    spill.memory -= spill.memory / 4; /* for the rows that its tables have yet to sort */
     struct pf_store *store = pf_store_new(spill);
     *finder = (struct finder){{.put = put, .close = close_finder, .put_batch = put_batch},
                               out,

@@ -183,8 +183,9 @@ static void close_linker(struct pf_consumer *consumer)
 struct pf_consumer *pf_linker_open(struct pf_spill spill, struct pf_consumer *out)
 {
     struct linker *linker = PF_NEW(struct linker);
-    struct pf_spill for_glossary = pf_spill_share(spill, 8);
-    spill.memory -= for_glossary.memory;
+    struct pf_spill for_glossary = pf_spill_share(spill, 16);
+    spill.memory -=
+        spill.memory / 3; /* each of many tables also holds rows that it has yet to sort */
     struct pf_store *store = pf_store_new(spill);
     *linker = (struct linker){
         {.put = put, .close = close_linker, .put_batch = put_batch, .prepare = prepare},

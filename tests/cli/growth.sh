@@ -83,3 +83,10 @@ test_threads_share_the_memory() {
     make-trace --varied --shape be --spans 2000000 | pf-parse >one.pf
     within 64 pf-nest one.pf
 }
+
+test_gpu_tools_stay_within_their_memory() {
+    make-gpu-trace --steps 5000 | pf-parse | pf-nest >nested.pf
+    within 64 pf-link nested.pf -o linked.pf
+    within 64 pf-overlap linked.pf
+    within 64 pf-critical linked.pf
+}
