@@ -1,6 +1,7 @@
 #include "inputs/archives.h"
 
-static struct pf_listed_input member_of(const struct pf_listed_input *whole, size_t number, size_t ranks)
+static struct pf_listed_input member_of(const struct pf_listed_input *whole, size_t number,
+                                        size_t ranks)
 {
     struct pf_listed_input item = *whole;
     struct pf_buffer name = {0};

@@ -284,8 +284,7 @@ bool pf_require_ranks(struct pf_cell_source *source, const struct pf_record *rec
 }
 
 bool pf_scan_sends(struct pf_cell_source *source, struct pf_batch *batch,
-                   struct pf_consumer *consumer,
-                   void take(struct pf_consumer *, struct pf_traffic))
+                   struct pf_consumer *consumer, void take(struct pf_consumer *, struct pf_traffic))
 {
     if (!source->takes_sends || pf_batch_kinds(batch) >= 1U << PF_ROW)
         return false;

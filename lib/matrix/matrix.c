@@ -168,7 +168,8 @@ static void put(struct pf_consumer *consumer, const struct pf_record *record)
     } else if (matrix->needs_ranks) {
         if (pf_read_traffic(&matrix->source, record, &traffic, &spare))
             add_traffic(consumer, traffic);
-    } else if (matrix->sums || (pf_is_event(record) && !matrix->source.is_pivot && !pf_is_send(&matrix->source, record))) {
+    } else if (matrix->sums || (pf_is_event(record) && !matrix->source.is_pivot &&
+                                !pf_is_send(&matrix->source, record))) {
         take_any_cell(matrix, record);
     } else {
         pf_put(&matrix->held.consumer, record);

@@ -184,6 +184,14 @@ test_a_cut_file_gives_all_that_is_whole_and_nothing_else() {
     done
 }
 
+test_a_false_end_is_damage() {
+    needs_otf2
+    make-otf2 run 2 1
+    # The type of the second record, after the chunk's header and a time stamp.
+    printf '\2' | dd of=run/traces/1.evt bs=1 seek=27 conv=notrunc status=none
+    exits 3 'rank 1: run/traces/1.evt is damaged' 'pf-parse run'
+}
+
 test_damaged_bytes_are_told_or_harmless() {
     needs_otf2
     make-otf2 sound 2 1

@@ -21,6 +21,7 @@
 #include "base/text.h"
 #include "record/dict.h"
 
+/* NOLINTBEGIN(misc-unused-parameters): libotf2 fixes those of its callbacks. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 enum { THREADS = 10, STREAM = 9, TICKS_PER_US = 2500, FIRST_TICK = 1000000007 };
@@ -87,7 +88,7 @@ static void write_ring(uint32_t rank, uint64_t steps)
             OTF2_EvtWriter_MpiIsend(out, NULL, t += GAP, peers[i % 2], 0, i, 64, id + MESSAGES + i);
             OTF2_EvtWriter_Leave(out, NULL, t += GAP, isend);
         }
-        OTF2_EvtWriter_Enter(out, NULL, t += GAP, waitall);
+        OTF2_EvtWriter_Enter(out, NULL, t + GAP, waitall);
         bool is_delayed = n % ranks == rank || n % ranks == peers[0] || n % ranks == peers[1];
         t = start + EXCHANGED - (is_delayed ? SLOW : 2 * SLOW);
         for (uint32_t i = 0; i < MESSAGES; i++)
@@ -287,3 +288,4 @@ int main(int argc, char **argv)
     define_all();
     return OTF2_Archive_Close(archive) != OTF2_SUCCESS || !is_written;
 }
+/* NOLINTEND(misc-unused-parameters) */

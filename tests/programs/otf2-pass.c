@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 
+/* NOLINTBEGIN(misc-unused-parameters): libotf2 fixes those of its callbacks. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 static PF_LIST(OTF2_LocationRef) locations;
@@ -62,3 +63,4 @@ int main(int argc, char **argv)
     free(locations.items);
     return OTF2_Reader_Close(handle) != OTF2_SUCCESS;
 }
+/* NOLINTEND(misc-unused-parameters) */

@@ -16,7 +16,7 @@ enum { SRC, DST, BYTES, MESSAGES, TRAFFIC, COLUMNS };
 static bool recognises(const char *path, struct pf_slice start)
 {
     (void)path;
-    return pf_slice_starts(start, FIRST_SECTION "\n") || pf_slice_starts(start, FIRST_SECTION "\r");
+    return pf_slice_starts(start, FIRST_SECTION);
 }
 
 /* The grids that Open MPI's profile2mat makes of these files. */

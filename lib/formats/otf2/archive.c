@@ -160,7 +160,9 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef id, OTF2_StringRef
         (struct pf_otf2_region){.name = string(archive, name_id),
                                 .is_mpi = is_mpi,
                                 .label.cat = pf_slice_of(category_of(paradigm)),
-                                .class = pf_slice_of(is_io ? "io" : is_mpi ? "comm" : ""),
+                                .class = pf_slice_of(is_io    ? "io"
+                                                     : is_mpi ? "comm"
+                                                              : ""),
                                 .class_on_device = pf_slice_of(class_on_device)};
     return define(archive, PF_OTF2_REGION, id, archive->regions.count - 1);
 }
@@ -191,17 +193,18 @@ static OTF2_CallbackCode on_intercomm(void *data, OTF2_CommRef id, OTF2_StringRe
                                       OTF2_CommRef common, OTF2_CommFlag flags)
 {
     struct pf_otf2_archive *archive = archive_of(data);
-    uint32_t place;
-    if (!pf_otf2_find(archive, PF_OTF2_GROUP, group, &place)) /* it is not MPI's */
-        return OTF2_CALLBACK_SUCCESS;
-    PF_PUSH(archive->comms) = (struct pf_otf2_comm){id, string(archive, name), group, other_group};
+    struct pf_otf2_comm comm = {id, .name = string(archive, name)};
+    if (!pf_otf2_find(archive, PF_OTF2_GROUP, group, &comm.group) ||
+        !pf_otf2_find(archive, PF_OTF2_GROUP, other_group, &comm.other_group))
+        return OTF2_CALLBACK_SUCCESS; /* it is not MPI's */
+    PF_PUSH(archive->comms) = comm;
     return define(archive, PF_OTF2_COMM, id, archive->comms.count - 1);
 }
 
 static OTF2_CallbackCode on_comm(void *data, OTF2_CommRef id, OTF2_StringRef name,
                                  OTF2_GroupRef group, OTF2_CommRef parent, OTF2_CommFlag flags)
 {
-    return on_intercomm(data, id, name, group, OTF2_UNDEFINED_GROUP, parent, flags);
+    return on_intercomm(data, id, name, group, group, parent, flags);
 }
 
 static OTF2_CallbackCode on_metric_member(void *data, OTF2_MetricMemberRef id, OTF2_StringRef name,

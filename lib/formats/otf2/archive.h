@@ -49,7 +49,7 @@ struct pf_otf2_group {
 struct pf_otf2_comm {
     OTF2_CommRef id;
     uint32_t name;
-    OTF2_GroupRef group, other_group; /* only an intercommunicator has the second */
+    uint32_t group, other_group; /* their places, which differ only in an intercommunicator */
 };
 
 struct pf_otf2_metric_member {

@@ -98,8 +98,9 @@ static struct pf_otf2_extent walk_chunk(struct pf_slice chunk, bool has_events)
     extent.events = number_at(chunk, FIRST_EVENT_AT) - 1;
     for (size_t at = HEADER_SIZE; at < chunk.size && bytes[at] != END_OF_CHUNK;) {
         unsigned type = bytes[at++];
-        if (type == END_OF_FILE)
-            return (struct pf_otf2_extent){NULL, extent.events};
+        if (type == END_OF_FILE) /* one more byte follows it */
+            return (struct pf_otf2_extent){at + 1 < chunk.size ? "is damaged" : NULL,
+                                           extent.events};
         uint64_t length = has_events && type == TIMESTAMP ? sizeof(uint64_t) : bytes[at++];
         if (length == LONG_LENGTH && has_events && is_one_number(type)) {
             length = 0;
@@ -143,6 +144,8 @@ struct pf_otf2_extent pf_otf2_measure(OTF2_Reader *handle, const char *path)
         if (!extent.events && start &&
             read_chunk(&chunk, file, start - chunk_size, HEADER_SIZE).size == HEADER_SIZE)
             extent.events = number_at(pf_buffer_slice(&chunk), LAST_EVENT_AT);
+        /* A damaged header may give any number. */
+        extent.events = extent.problem ? PF_MIN(extent.events, size) : size;
     }
     free(chunk.bytes);
     close(file);

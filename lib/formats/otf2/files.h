@@ -19,7 +19,7 @@ const char *pf_otf2_local_path(struct pf_buffer *path, const char *anchor,
 
 struct pf_otf2_extent {
     const char *problem; /* as in "FILE is missing"; NULL if the file is whole */
-    uint64_t events;     /* how many are whole, in a file of events */
+    uint64_t events;     /* the most that may be read, of a file of events */
 };
 
 /* libotf2 does not notice where a file is cut, and takes whatever its buffer held for more records.

@@ -12,7 +12,8 @@
 static bool recognises(const char *path, struct pf_slice start)
 {
     (void)path;
-    return start.size > 2 && start.bytes[0] == 3 && pf_slice_starts(pf_slice_from(start, 2), "OTF2");
+    return start.size > 2 && start.bytes[0] == 3 &&
+           pf_slice_starts(pf_slice_from(start, 2), "OTF2");
 }
 
 static char *anchor_of_stem(struct pf_slice stem, const char *name)

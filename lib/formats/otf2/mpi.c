@@ -13,13 +13,6 @@ struct pf_otf2_comm_view {
     int64_t collectives;
 };
 
-static const struct pf_otf2_group *find_group(const struct pf_otf2_archive *archive,
-                                              OTF2_GroupRef id)
-{
-    uint32_t place;
-    return pf_otf2_find(archive, PF_OTF2_GROUP, id, &place) ? &archive->groups.items[place] : NULL;
-}
-
 static bool is_member(const struct pf_otf2_rank *rank, const struct pf_otf2_group *group)
 {
     for (size_t i = 0; i < group->size; i++)
@@ -35,12 +28,13 @@ PF_NOINLINE struct pf_otf2_comm_view *view_comm(struct pf_otf2_rank *rank, OTF2_
     if (!pf_otf2_find(archive, PF_OTF2_COMM, id, &place))
         return NULL;
     const struct pf_otf2_comm *comm = &archive->comms.items[place];
-    const struct pf_otf2_group *group = find_group(archive, comm->group),
-                               *other = find_group(archive, comm->other_group);
+    const struct pf_otf2_group *group = &archive->groups.items[comm->group],
+                               *other = &archive->groups.items[comm->other_group];
+    bool is_inter = other != group;
     pf_memo_set(&rank->comm_places, id, 0, (uint32_t)rank->comms.count);
     PF_PUSH(rank->comms) =
         (struct pf_otf2_comm_view){pf_otf2_text(archive, comm->name),
-                                   other && is_member(rank, group) ? other : group, other, 0};
+                                   is_inter && is_member(rank, group) ? other : group, is_inter, 0};
     return &PF_LAST(rank->comms);
 }
 

@@ -12,7 +12,7 @@
 
 /* libotf2 fixes the parameters of its callbacks. That of every event starts with these. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-#define PF_OTF2_EVENT                                                             \
+#define PF_OTF2_EVENT                                                              \
     OTF2_LocationRef location, OTF2_TimeStamp time, uint64_t position, void *data, \
         OTF2_AttributeList *attributes
 
@@ -67,7 +67,7 @@ struct pf_otf2_rank {
 };
 
 /* Puts the events of one of the archive's ranks. */
-void pf_otf2_read_rank(const struct pf_otf2_archive *archive, size_t rank,
+void pf_otf2_read_rank(const struct pf_otf2_archive *archive, size_t number,
                        struct pf_import *import);
 
 static inline OTF2_CallbackCode pf_otf2_interrupt(struct pf_otf2_rank *rank, const char *fault)

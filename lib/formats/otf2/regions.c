@@ -216,8 +216,8 @@ static void write_range(struct pf_otf2_rank *rank, const char *name, int64_t sta
 {
     struct pf_label label = {pf_slice_of(name), pf_slice_of("measurement")};
     if (pf_times_fit(start, end - start))
-        pf_otf2_rows_add(&rank->rows,
-                         &(struct pf_otf2_row){PF_RANGE, label, start, .dur = (int64_t)end - start});
+        pf_otf2_rows_add(&rank->rows, &(struct pf_otf2_row){PF_RANGE, label, start,
+                                                            .dur = (int64_t)end - start});
 }
 
 static OTF2_CallbackCode on_flush(PF_OTF2_EVENT, OTF2_TimeStamp end)
