@@ -5,7 +5,7 @@
 ring() {
     local folder=$BENCH_DATA/ring-$1-$2
     if [ ! -e "$folder" ]; then
-        make-otf2 "$folder.$$" "$1" $(($2 / $1 / 520))
+        make-otf2 "$folder.$$" "$1" $((($2 / $1 + 519) / 520))
         mv "$folder.$$" "$folder"
     fi
     echo "$folder/traces.otf2"

@@ -91,7 +91,18 @@ PF_INLINE bool pf_otf2_advance(struct pf_otf2_rank *rank, OTF2_TimeStamp time)
 }
 
 /* Gives the innermost region an arg, in place of any of that key. */
-void pf_otf2_set_arg(struct pf_otf2_rank *rank, struct pf_otf2_arg arg);
+static inline void pf_otf2_set_arg(struct pf_otf2_rank *rank, struct pf_otf2_arg arg)
+{
+    if (rank->frames.count == 1 || !arg.key.size || arg.value.type == PF_NONE)
+        return;
+    size_t place = PF_LAST(rank->frames).first_arg;
+    while (place < rank->args.count && !pf_slice_equal(rank->args.items[place].key, arg.key))
+        place++;
+    if (place == rank->args.count)
+        PF_PUSH(rank->args) = arg;
+    else
+        rank->args.items[place] = arg;
+}
 
 void pf_otf2_follow_regions(OTF2_EvtReaderCallbacks *callbacks);
 /* Writes the regions that were never left. */

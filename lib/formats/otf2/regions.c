@@ -8,19 +8,6 @@ static struct pf_slice text_of(const struct pf_otf2_rank *rank, enum pf_otf2_kin
     return pf_otf2_text(rank->archive, pf_otf2_name(rank->archive, kind, id));
 }
 
-void pf_otf2_set_arg(struct pf_otf2_rank *rank, struct pf_otf2_arg arg)
-{
-    if (rank->frames.count == 1 || !arg.key.size || arg.value.type == PF_NONE)
-        return;
-    size_t place = PF_LAST(rank->frames).first_arg;
-    while (place < rank->args.count && !pf_slice_equal(rank->args.items[place].key, arg.key))
-        place++;
-    if (place == rank->args.count)
-        PF_PUSH(rank->args) = arg;
-    else
-        rank->args.items[place] = arg;
-}
-
 /* Missing for a reference to any definition but a string. */
 static struct pf_value value_of(OTF2_Type type, OTF2_AttributeValue value)
 {
