@@ -312,6 +312,22 @@ static void label_range_lanes(struct pf_lanes *all)
     }
 }
 
+/* Each step has a file of its own, and the same threads. */
+static void count_lane(struct pf_lanes *all, const struct pf_lane *lane,
+                       struct pf_memo *step_threads)
+{
+    uint64_t rank = (uint64_t)lane->track->rank, tid = (uint64_t)lane->track->tid.number;
+    uint32_t unused;
+    if (lane->has_ranges)
+        return;
+    if (all->groups.items[lane->group].has_step) {
+        if (pf_memo_get(step_threads, rank, tid, &unused))
+            return;
+        pf_memo_set(step_threads, rank, tid, 0);
+    }
+    *(lane->device == PF_HOST ? &all->thread_count : &all->stream_count) += 1;
+}
+
 static void arrange(struct pf_consumer *input)
 {
     struct pf_lanes *all = (struct pf_lanes *)input;
@@ -330,6 +346,7 @@ static void arrange(struct pf_consumer *input)
     all->shown_count = count;
     qsort_r(all->order, count, sizeof *all->order, compare_lanes, all->lanes.items);
 
+    struct pf_memo step_threads = {0};
     for (size_t i = 0; i < count; i++) {
         const struct pf_lane *lane = &all->lanes.items[all->order[i]];
         struct pf_lane_group *group = &all->groups.items[lane->group];
@@ -338,13 +355,13 @@ static void arrange(struct pf_consumer *input)
             group->first = group->has_step ? group->step.start : PF_TIME_LIMIT;
             group->last = group->has_step ? group->step.end : -PF_TIME_LIMIT;
         }
-        if (!lane->has_ranges)
-            *(lane->device == PF_HOST ? &all->thread_count : &all->stream_count) += 1;
+        count_lane(all, lane, &step_threads);
         if (!lane->has_ranges || !all->span_count) {
             group->first = PF_MIN(group->first, lane->first);
             group->last = PF_MAX(group->last, lane->last);
         }
     }
+    free(step_threads.slots);
 
     size_t kept = 0;
     for (size_t i = 0; i < all->groups.count; i++)

@@ -32,7 +32,7 @@ static void append_side(struct pf_buffer *out, const char *key, const struct pf_
 
 static void append_key(struct pf_buffer *out, const struct pf_shading *shading, bool of_times)
 {
-    struct pf_quantity quantity = {.is_time = of_times};
+    struct pf_quantity quantity = {.unit = "", .is_time = of_times};
     double high = pow(10, shading->high);
     pf_append_string(out, "<p class=remark>");
     pf_append_quantity(out, &quantity, shading->diverges ? -high : pow(10, shading->low));

@@ -116,7 +116,7 @@ static void judge_devices(struct pf_report *report, const struct side *side, con
     }
     pf_say(findings, ".");
     if (side->time / side->groups < 0.7 * (double)report->length)
-        pf_say(findings, " That time is only {} of the recording.",
+        pf_say(findings, " That time is {} of the recording.",
                PF_SAY_SHARE(side->time / side->groups, report->length));
 
     const struct class_sums *comm = &side->classes[COMM];
@@ -139,7 +139,7 @@ static void judge_host(struct pf_report *report, const struct side *side, size_t
     pf_verdict *findings = &report->findings;
     const struct class_sums *sums = &side->classes[class];
     bool is_one = side->groups == 1;
-    if (sums->covered <= 0)
+    if (sums->covered <= (report->lanes->stream_count ? 0.01 * side->time : 0))
         return;
     pf_verdict_add(findings, PF_SECTION_OVERLAP, command);
     pf_say(findings, "{} run for {}{}, which is {} of the time",

@@ -76,7 +76,7 @@ test_bars_of_texts_keep_their_order_and_minor_series_share_a_layer() {
 v: 4 for z
 v: -2 for a
 END
-    table x,y,s $(seq 15 | sed 's/.*/1,&,s&/') | told -x x -y y --by s --style bars | has -Fx '(3 others): 6 at 1'
+    seq 15 | sed 's/.*/1,&,s&/; 1i x,y,s' | pf-parse --format table | told -x x -y y --by s --style bars | has -Fx '(3 others): 6 at 1'
 }
 
 test_histograms_count_exactly() {

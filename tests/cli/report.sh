@@ -65,6 +65,7 @@ END
     pf-parse --labels 2017 ./*.dat | pf-nest | pf-report -o r.html
     equal "$(grep '^<details' r.html | grep -o 'step[0-9]*.dat, rank .' | xargs)" \
         'step2.dat, rank 0 step2.dat, rank 1 step10.dat, rank 0 step10.dat, rank 1'
+    grep -q '2 files, with 4 spans on 4 threads' r.html
     prints 'rows r.html steps' <<'END'
 |sort|2|10.0 ms|20.0 ms|30.0 ms|15.0 ms|15.0%
 |ghost|2|10.0 ms|20.0 ms|30.0 ms|15.0 ms|15.0%

@@ -30,11 +30,16 @@ class Zoom {
         this.show(this.from + share * this.length, this.length);
     }
 
+    /** @param {number} place */
+    centre(place) {
+        this.show(place - this.length / 2, this.length);
+    }
+
     /** Pans to a stretch that is out of sight.
      * @param {number} start @param {number} end */
     reach(start, end) {
         if (end <= this.from || start >= this.to)
-            this.show((start + end - this.length) / 2, this.length);
+            this.centre((start + end) / 2);
     }
 }
 

@@ -107,10 +107,12 @@ class Matrix {
 
     /** @param {number} factor @param {{x: number, y: number}} [at] */
     zoom(factor, at) {
-        const [x, y, width, height] = this.chosen ? this.boxOf(this.chosen.row, this.chosen.column)
-                                                  : [this.left, this.top, this.side, this.side];
-        this.across.scale(factor, ((at ? at.x : x + width / 2) - this.left) / this.side);
-        this.down.scale(factor, ((at ? at.y : y + height / 2) - this.top) / this.side);
+        this.across.scale(factor, at ? (at.x - this.left) / this.side : 0.5);
+        this.down.scale(factor, at ? (at.y - this.top) / this.side : 0.5);
+        if (this.chosen && !at) {
+            this.across.centre(this.chosen.column + 0.5);
+            this.down.centre(this.chosen.row + 0.5);
+        }
     }
 
     /** @param {number} right @param {number} down */
