@@ -265,7 +265,8 @@ void pf_report_timeline(struct pf_report *report, size_t budget)
                                                   .has_legend = true},
                              all->shown_count > LANES_AT_A_GLANCE, 2 * PF_PICTURE_BYTES);
     budget -= PF_MIN(out->size, budget);
-    budget -= PF_MIN(choose_lanes(&encoder, budget / 4), budget);
+    size_t labels_size = choose_lanes(&encoder, budget / 4);
+    budget -= PF_MIN(labels_size, budget);
     encoder.names_budget = budget / 3;
     double length = encoder.scale.range.to - encoder.scale.range.from;
     /* A good first guess spares passes. Later spans are summed already, by about half a pixel. */

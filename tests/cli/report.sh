@@ -196,3 +196,10 @@ test_the_pipelines_of_real_runs() {
         check_report_of shared/$run
     done
 }
+
+test_lanes_past_the_limit_are_counted_and_pictured() {
+    seq 4100 | sed 's/.*/{"ph":"X","name":"f","ts":1,"dur":5,"pid":1,"tid":&}/' | pf-parse | pf-nest | pf-report -o r.html
+    equal "$(grep -o '"kind":"thread"' r.html | wc -l)" 4000
+    grep -q 'The last 100 lanes are only in the picture' r.html
+    grep -q '^<img[^>]* class=whole' r.html
+}
