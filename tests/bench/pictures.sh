@@ -47,7 +47,7 @@ beside_main_pipeline() {
     measure pf-report "$nested | pf-report -o t.html"
     as_long_as_peer 3
     figure 'MB written' "$(wc -c <t.html) / 1e6" at most 5
-    for options in '-x offset -y dur' '--histogram dur --by name'; do
+    for options in '-x offset -y dur' '--histogram dur --by cat'; do
         measure "pf-chart $options" "$nested | pf-chart $options -o t.png"
         as_long_as_peer 1.5
     done
