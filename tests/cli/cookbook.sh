@@ -41,3 +41,7 @@ test_every_example_on_mpi_runs() {
 test_every_example_in_the_manual_of_queries() {
     holds queries.md 4
 }
+
+test_every_example_in_the_readme() {
+    holds ../README.md 3
+}
