@@ -39,7 +39,7 @@ static void handle_mark(struct pf_reducer *reducer, const struct pf_record *mark
     reducer->track_serial = 0;
 }
 
-static void add_other(struct pf_reducer *reducer, const struct pf_record *record)
+PF_NOINLINE void add_other(struct pf_reducer *reducer, const struct pf_record *record)
 {
     struct pf_saved_row saved;
     if (record->kind == PF_MARK)
