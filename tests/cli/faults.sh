@@ -38,6 +38,35 @@ test_every_allocation_may_fail() {
     sabotage FAIL_ALLOCATION 'pf-nest parsed.pf | @ pf-tree'
 }
 
+test_every_allocation_of_the_gpu_tools_may_fail() {
+    pf-parse "$ROOT/examples/gpu/before" | pf-nest >nested.pf
+    pf-link nested.pf >linked.pf
+    sabotage FAIL_ALLOCATION '@ pf-link nested.pf | pf-overlap'
+    sabotage FAIL_ALLOCATION '@ pf-overlap linked.pf'
+    sabotage FAIL_ALLOCATION '@ pf-critical linked.pf | pf-reduce'
+}
+
+test_every_write_of_the_gpu_tools_may_fail() {
+    local tool
+    make-trace --shape kineto --spans 20000 | pf-parse | pf-nest >nested.pf
+    pf-link nested.pf >linked.pf
+    sabotage FAIL_WRITE '@ pf-link --mem 1M --tmp spill nested.pf | pf-overlap'
+    sabotage FAIL_WRITE '@ pf-overlap -b --mem 1M --tmp spill linked.pf | pf-cat --to tsv'
+    sabotage FAIL_WRITE '@ pf-critical --mem 1M --tmp spill linked.pf | pf-reduce'
+    for tool in pf-link pf-overlap pf-critical; do
+        exits 1 'No space left' "$tool linked.pf >/dev/full"
+        (ulimit -f 10 && trap '' XFSZ && exits 1 "$tool: .*--tmp" "$tool --mem 1M --tmp spill linked.pf >/dev/null")
+    done
+}
+
+test_reading_a_database_may_fail_anywhere() {
+    sqlite3 run.sqlite ".read $ROOT/tests/databases/nsight.sql" 'CREATE TEMP TABLE size AS SELECT 20 AS operators' \
+        ".read $ROOT/tests/databases/nsight-run.sql" >/dev/null
+    sabotage FAIL_ALLOCATION '@ pf-parse run.sqlite | pf-nest | pf-reduce'
+    sabotage FAIL_WRITE 'cat run.sqlite | @ pf-parse --tmp spill | pf-nest | pf-reduce'
+    (ulimit -f 10 && trap '' XFSZ && exits 1 'cannot copy the database' 'cat run.sqlite | pf-parse --tmp spill | pf-reduce')
+}
+
 test_every_write_may_fail() {
     make-trace --spans 40000 >trace
     sabotage FAIL_WRITE '@ pf-parse trace | pf-nest | pf-reduce'

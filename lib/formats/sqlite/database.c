@@ -32,6 +32,8 @@ static void give_up(const struct pf_database *database)
     int code = sqlite3_extended_errcode(database->connection), primary = code & 0xff;
     int error = sqlite3_system_errno(database->connection);
     const char *message = sqlite3_errmsg(database->connection);
+    if (primary == SQLITE_NOMEM) /* no fault of the file's, so no result may go on without it */
+        pf_fail("out of memory");
     if (primary == SQLITE_BUSY)
         pf_import_give_up(database->import, "the database is locked by a program that writes it");
     else if (code == SQLITE_READONLY_ROLLBACK)
