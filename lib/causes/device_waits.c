@@ -4,6 +4,7 @@
  * - A blocking call waits for work.
  * - A thread that calls backward() waits for the thread that runs the backward operators, and that
  *   one waits for the call.
+ * - Any other thread that is long in no span waits for a thread that drives the device meanwhile.
  *
  * Ranges may tell which streams are awaited. Otherwise it is inferred from the times. */
 #include "base/units.h"
@@ -19,6 +20,9 @@
  * work that was held up starts within the second of these. */
 #define LEAST_WAIT (20 * PF_MICROSECOND)
 #define LONGEST_RELEASE (50 * PF_MICROSECOND)
+#define LEAST_SLEEP                                                              \
+    PF_MILLISECOND /* an interpreter can take nearly this long between two calls \
+                    */
 
 enum { MOST_PENDING_WAITS = 64 * 1024 }; /* a driver's queue is far shorter */
 
@@ -40,8 +44,12 @@ static const char *const field_names[] = {
     PF_DEVICE, PF_CLASS,          PF_CORRELATION,   PF_REGION,   PF_FORWARD,  PF_BACKWARD,
     PF_WAITER, PF_AWAITED_STREAM, PF_AWAITED_EVENT, PF_LAUNCHED, PF_LAUNCHER, PF_LAUNCH_DELAY};
 
-/* A signal's order is the work's correlation, the operator's start, and the pause's end. */
-enum channel { WORK_ENDS, BACKWARD_ENDS, CALLER_PAUSES };
+enum channel {
+    WORK_ENDS,     /* its order is the work's correlation */
+    BACKWARD_ENDS, /* the operator's start */
+    CALLER_PAUSES, /* the pause's end */
+    DRIVER_RETURNS /* from a launch or a blocking call; it has no order */
+};
 
 /* What a blocking call is joined to, and the call. The last of the others counts. */
 enum side { OWN_COPY, TOLD, CALL };
@@ -109,7 +117,17 @@ static void add_signal(struct device_waits *self, enum channel channel, int64_t 
     const struct pf_path_track *track = &self->track;
     pf_walk_add_signal(self->walk, track->path,
                        &(struct pf_signal){key_of(track), time, pf_track_key(track->file, channel),
-                                           pf_process_key(thread), track->stream, order});
+                                           pf_process_key(thread), track->stream, order,
+                                           channel == CALLER_PAUSES});
+}
+
+static void add_return(struct device_waits *self, int64_t thread, int64_t time)
+{
+    int64_t file = self->track.file;
+    pf_walk_add_signal(self->walk, self->track.path,
+                       &(struct pf_signal){pf_track_key(file, thread), time,
+                                           pf_track_key(file, DRIVER_RETURNS),
+                                           pf_process_key(thread), .follows_wait = true});
 }
 
 static void add_to_calls(struct device_waits *self, int64_t correlation, enum side side,
@@ -166,6 +184,9 @@ static void take_work(struct device_waits *self, const struct pf_picked *fields,
     if (was_idle && !is_told)
         pf_walk_add_wait(self->walk, self->track.path, &wait);
     add_signal(self, WORK_ENDS, launcher, end, correlation);
+    int64_t delay = pf_picked_number(fields, LAUNCH_DELAY, -1);
+    if (launcher && delay >= 0 && delay <= PF_TIME_LIMIT)
+        add_return(self, launcher, ts - delay);
     state->busy_until = PF_MAX(state->busy_until, end);
 }
 
@@ -226,6 +247,15 @@ static void take_outermost_backward(struct device_waits *self, int64_t ts, int64
     add_signal(self, BACKWARD_ENDS, thread, end, ts);
 }
 
+static void take_waking(struct device_waits *self, int64_t ts)
+{
+    struct pf_wait wait = {key_of(&self->track), ts,
+                           anything_on(&self->track, DRIVER_RETURNS, self->track.thread),
+                           .start = self->state.busy_until};
+    wait.awaited.gap = PF_GAP_HANDOVER;
+    pf_walk_add_wait(self->walk, self->track.path, &wait);
+}
+
 static void find_role(struct state *state, const struct pf_picked *fields, int64_t ts, int64_t end)
 {
     state->has_steps |= pf_picked_number(fields, REGION, PF_NO_REGION) == PF_REGION_STEP;
@@ -247,6 +277,8 @@ static void take_host_span(struct device_waits *self, const struct pf_picked *fi
     find_role(state, fields, ts, end);
     if (state->role == RUNS_BACKWARD && !self->ends.count)
         take_outermost_backward(self, ts, end);
+    if (state->role == UNKNOWN && state->busy_until <= ts - LEAST_SLEEP)
+        take_waking(self, ts);
     state->busy_until = PF_MAX(state->busy_until, end);
     PF_PUSH(self->ends) = end;
 }
@@ -276,8 +308,10 @@ static void take_row(struct device_waits *self, const struct pf_picker *picker, 
         return;
     }
     take_host_span(self, &fields, ts, end);
-    if (pf_slice_is(class, "sync") && correlation != NONE)
+    if (pf_slice_is(class, "sync") && correlation != NONE) {
         add_to_calls(self, correlation, CALL, PF_PAYLOAD_OF(((struct call){self->track, ts, end})));
+        add_return(self, self->track.thread, end);
+    }
 }
 
 static void take(struct pf_dependence *dependence, struct pf_path_track *track,
@@ -299,9 +333,13 @@ static void take(struct pf_dependence *dependence, struct pf_path_track *track,
     bool matters = track->is_preferred;
     for (size_t i = 0; i < self->picker.steps.count; i++)
         matters |= self->picker.steps.items[i].field != CLASS;
-    if (matters)
-        for (size_t row = rows.first; row < rows.first + rows.count; row++)
+    for (size_t row = rows.first; row < rows.first + rows.count; row++)
+        if (matters)
             take_row(self, &self->picker, row);
+        else if ((pf_batch_cell(rows.batch, PF_COLUMN_KIND, row) & PF_KIND_BITS) == PF_SPAN)
+            self->state.busy_until =
+                PF_MAX(self->state.busy_until, pf_batch_cell(rows.batch, PF_COLUMN_TS, row) +
+                                                   pf_batch_cell(rows.batch, PF_COLUMN_DUR, row));
     track->is_preferred = self->track.is_preferred;
 }
 

@@ -2,8 +2,9 @@
 
 #include "table/payload.h"
 
-/* The last part of a key. A signal at the very end of a wait suits it. */
-enum node { WHOLE, WAIT, SIGNAL };
+/* The last part of a key. A signal at the very end of a wait suits it, unless it follows a wait of
+ * its own, which the walk must still have ahead after the jump. */
+enum node { WHOLE, SIGNAL_AFTER_WAIT, WAIT, SIGNAL };
 
 struct walker {
     struct pf_leg leg;             /* its start is that of the path, until it is known */
@@ -20,7 +21,8 @@ void pf_walk_add_wait(struct pf_walk *walk, int64_t path, const struct pf_wait *
 
 void pf_walk_add_signal(struct pf_walk *walk, int64_t path, const struct pf_signal *signal)
 {
-    pf_table_add(walk->nodes, (struct pf_table_key){path, -signal->time, .minor = SIGNAL},
+    enum node node = signal->follows_wait ? SIGNAL_AFTER_WAIT : SIGNAL;
+    pf_table_add(walk->nodes, (struct pf_table_key){path, -signal->time, .minor = node},
                  PF_PAYLOAD_OF(*signal), NULL);
 }
 

@@ -26,6 +26,7 @@ struct pf_signal {
     int64_t channel; /* any number but 0 */
     int64_t process; /* 0 if it is not known */
     int64_t stream, order;
+    bool follows_wait; /* a wait of its own track may end at that very time */
 };
 
 #define PF_ANY_STREAM INT64_MIN

@@ -60,6 +60,16 @@ test_the_path_follows_the_backward_pass_to_its_thread() {
         'ProfilerStep#1:1 f:8 ?(thread handover):30 b1:50 (untraced):5 b2:70 ?ProfilerStep#1:15 step:10 ProfilerStep#1:11 (untraced):9'
 }
 
+test_a_thread_that_wakes_waited_for_the_one_that_drove_the_device() {
+    local events=("$(op forward 1 3000)" "$(launch 2990 1)" "$(kernel k 2995 5 1)" "$(op backward 3010 100 2)")
+    equal "$(linked "${events[@]}" | stretches)" 'forward:2989 cudaLaunchKernel:2 ?(thread handover):18 backward:100'
+    equal "$(linked "$(launch 1 1)" "$(call cudaDeviceSynchronize 10 92 2)" "$(kernel k 3 97 1)" "$(op b 110 5 2)" | stretches)" \
+        'cudaLaunchKernel:2 k:97 ?cudaDeviceSynchronize:2 ?(thread handover):8 b:5'
+    # Neither a short pause nor a call that launches nothing is a sign of that.
+    equal "$(linked "${events[@]}" "$(op early 1 2900 2)" | stretches)" 'early:2900 (untraced):109 backward:100'
+    equal "$(linked "$(call cudaEventQuery 1 3000 1)" "$(op b 3010 100 2)" | stretches)" '(untraced):3009 b:100'
+}
+
 test_work_with_no_launch_is_on_the_path() {
     equal "$(linked "$(op a 1 5)" "$(kernel k 10 5 1)" "$(kernel k 20 5 2)" | stretches)" \
         '(no launch):9 k:5 (no launch):5 k:5'
