@@ -36,7 +36,6 @@ struct span {
     uint32_t name_size;
     enum pf_collective collective;
     bool is_kernel, is_picked_by_name;
-    bool exchanges; /* it sends and receives, be that with one rank or with all */
 };
 
 struct pf_call_matcher {
@@ -50,6 +49,9 @@ struct pf_call_matcher {
     char *within;             /* if not NULL, that filter kept all callees of spans of this name */
     struct pf_buffer payload; /* of the span being added, or the series' heading */
 
+    int64_t kernel_rank, kernel_device; /* of the last kernel; the device is -1 before any */
+    bool has_shared_rank;               /* some rank has kernels on several devices */
+
     bool is_walking;
     struct pf_call_series series;
     struct pf_matched_call call;
@@ -60,8 +62,12 @@ struct pf_call_matcher *pf_call_matcher_new(const char *pattern, struct pf_match
                                             struct pf_store *store)
 {
     struct pf_call_matcher *matcher = PF_NEW(struct pf_call_matcher);
-    *matcher = (struct pf_call_matcher){coverage, pf_fields_parse(FIELDS), pf_launches_new(store),
-                                        pf_table_new(store), .by_number = pf_table_new(store)};
+    *matcher = (struct pf_call_matcher){coverage,
+                                        pf_fields_parse(FIELDS),
+                                        pf_launches_new(store),
+                                        pf_table_new(store),
+                                        pf_table_new(store),
+                                        .kernel_device = -1};
     pf_name_tests_init(&matcher->names, pattern);
     return matcher;
 }
@@ -173,6 +179,22 @@ static bool is_within(struct pf_call_matcher *matcher, const struct pf_record *s
     return step.type == PF_TEXT && pf_text_is(step.text, matcher->within);
 }
 
+/* The kernels of a rank come together, so comparing neighbours finds any two devices. */
+static void see_device(struct pf_call_matcher *matcher, int64_t rank, struct pf_value device)
+{
+    if (device.type != PF_INTEGER)
+        return;
+    if (matcher->kernel_device >= 0 && rank == matcher->kernel_rank &&
+        device.integer != matcher->kernel_device && !matcher->has_shared_rank) {
+        pf_note("rank %lld has collectives on several GPUs, which are not lined up with each "
+                "other; for their waits, record a file for each process",
+                (long long)rank);
+        matcher->has_shared_rank = true;
+    }
+    matcher->kernel_rank = rank;
+    matcher->kernel_device = (int64_t)device.integer;
+}
+
 static struct pf_slice describe(struct pf_call_matcher *matcher, const struct pf_record *record,
                                 struct pf_call_tag tag, bool queues)
 {
@@ -183,6 +205,8 @@ static struct pf_slice describe(struct pf_call_matcher *matcher, const struct pf
     if (record->kind != PF_SPAN)
         pf_fail_unnested("lining up begin and end events");
 
+    if (communicates)
+        see_device(matcher, record->track->rank, get(matcher, record, DEVICE));
     bool is_trimmed = get(matcher, record, TRIMMED).type != PF_NONE;
     struct pf_value number = get(matcher, record, SEQUENCE),
                     collective = get(matcher, record, COLLECTIVE);
@@ -199,8 +223,7 @@ static struct pf_slice describe(struct pf_call_matcher *matcher, const struct pf
                         (uint32_t)record->name->size,
                         pf_collective_of(collective),
                         get(matcher, record, DEVICE).type != PF_NONE,
-                        name != 0,
-                        collective.type == PF_TEXT && pf_text_is(collective.text, "sendrecv")};
+                        name != 0};
     matcher->coverage->time += PF_MAX(span.call.dur, 0);
     set_payload(matcher, &span, pf_text_slice(record->name));
     pf_append_value(&matcher->payload, get(matcher, record, GROUP));
@@ -240,9 +263,8 @@ void pf_call_matcher_take_kernel(struct pf_call_matcher *matcher, struct pf_slic
 {
     struct span kernel = PF_PAYLOAD_AS(struct span, description);
     struct pf_slice texts = pf_slice_from(description, sizeof kernel);
-    /* Exchanges come in one order on all ranks, whichever collectives they serve. */
     if (kernel.call.is_communication && !kernel.collective)
-        kernel.collective = kernel.exchanges && queued_as ? PF_ALLTOALL : queued_as;
+        kernel.collective = queued_as;
     if ((matcher->names.pattern || kernel.collective) &&
         !(precedes_trace && kernel.call.number == NO_NUMBER))
         pick(matcher, set_payload(matcher, &kernel, texts));

@@ -11,6 +11,7 @@
 #include "record/link_fields.h"
 #include "record/message_fields.h"
 #include "record/picker.h"
+#include "record/thinned.h"
 #include "table/payload.h"
 
 #define NONE INT64_MIN
@@ -88,6 +89,7 @@ struct device_work {
     int64_t file, thread;
     PF_LIST(struct around) stack;
     bool has_modules, has_steps;
+    char *thinned_by; /* a filter that may have dropped launches, or NULL */
 
     struct amount {
         int64_t count;
@@ -202,6 +204,15 @@ static void take_host_span(struct device_work *self, const struct note *note,
         enter_region(self, note, ts, around);
 }
 
+/* Only some rows are read here, so their paths are not known. */
+static struct pf_record read_span(struct device_work *self, struct pf_batch *batch, size_t row)
+{
+    struct pf_record span;
+    pf_rows_read(&self->rows, batch, row, &span);
+    span.path = NULL;
+    return span;
+}
+
 static void take_work(struct device_work *self, const struct note *note, struct pf_batch *batch,
                       int64_t place)
 {
@@ -210,9 +221,8 @@ static void take_work(struct device_work *self, const struct note *note, struct 
     self->payload.size = 0;
     pf_append(&self->payload, PF_PAYLOAD_OF(work));
     if (note->communicates) {
-        struct pf_record kernel;
+        struct pf_record kernel = read_span(self, batch, note->row);
         struct pf_finding alone = {0}; /* it stands unless the kernel is matched */
-        pf_rows_read(&self->rows, batch, note->row, &kernel);
         pf_append(&self->payload,
                   pf_call_matcher_describe(self->matcher, &kernel,
                                            (struct pf_call_tag){place, note->bus_bytes}));
@@ -250,8 +260,7 @@ static void take(struct pf_cause *cause, struct pf_batch *batch, int64_t first,
         }
         take_host_span(self, note, batch);
         if (note->communicates) {
-            struct pf_record call;
-            pf_rows_read(&self->rows, batch, note->row, &call);
+            struct pf_record call = read_span(self, batch, note->row);
             pf_call_matcher_take(self->matcher, &call, (struct pf_call_tag){first + note->row, 0});
         }
     }
@@ -259,7 +268,10 @@ static void take(struct pf_cause *cause, struct pf_batch *batch, int64_t first,
 
 static void take_mark(struct pf_cause *cause, const struct pf_record *mark)
 {
-    pf_call_matcher_take_mark(((struct device_work *)cause)->matcher, mark);
+    struct device_work *self = (struct device_work *)cause;
+    pf_call_matcher_take_mark(self->matcher, mark);
+    if (pf_is_mark(mark, PF_MARK_THINNED) && !self->thinned_by)
+        self->thinned_by = pf_copy_string(pf_slice_of(pf_loose_cause(mark)));
 }
 
 static void find_launch(struct device_work *self, const struct work *work,
@@ -338,6 +350,8 @@ static void note_unlaunched(const struct device_work *self)
             "step; their launch_path starts with (no launch)",
             (long long)self->unlaunched.count, (long long)self->all.count,
             pf_buffer_string(&times));
+    if (self->thinned_by)
+        pf_note("%s may have dropped those launches; put pf-link in front of it", self->thinned_by);
     free(times.bytes);
 }
 
@@ -356,6 +370,7 @@ static bool close_device_work(struct pf_cause *cause)
     pf_call_matcher_free(self->matcher);
     pf_rows_release(&self->rows);
     free(self->coverage.longest_name.bytes);
+    free(self->thinned_by);
     free(self->payload.bytes);
     free(self->stack.items);
     free(self);

@@ -1,6 +1,7 @@
 #include "record/field.h"
 
 #include "base/text.h"
+#include "record/link_fields.h"
 #include "record/mark.h"
 #include "record/short_name.h"
 
@@ -190,6 +191,9 @@ void pf_field_require(const struct pf_field *field)
 {
     if (field->was_found || !(field->saw_event || field->saw_row))
         return;
+    if (field->saw_event && pf_is_among(pf_slice_of(field->name), PF_LAUNCH_FIELDS))
+        pf_misuse("no record has the field '%s'; pf-link gives it to the work of a GPU",
+                  field->name);
     const char *nearest = field->nearest;
     for (enum pf_builtin builtin = 0; field->saw_event && builtin < PF_FIELD_OTHER; builtin++)
         if (is_nearer(field, pf_slice_of(pf_builtin_name(builtin)), nearest))

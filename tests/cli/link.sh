@@ -131,6 +131,38 @@ test_collectives_wait_for_the_shortest() {
 EOF
 }
 
+test_a_sendrecv_kernel_is_matched_within_the_collective_that_launched_it() {
+    local rank names=(nccl:all_to_all nccl:all_reduce)
+    for rank in 0 1; do
+        trace "$(annotation "${names[rank]}" 1 9)" "$(launch 2 1)" "$(annotation "${names[1 - rank]}" 11 9)" \
+            "$(launch 12 2)" "$(kernel ncclKernel_SendRecv 100 $((rank ? 7 : 50)) 1)" \
+            "$(kernel ncclKernel_SendRecv 200 $((rank ? 80 : 5)) 2)" >rank-$rank.json
+    done
+    prints 'pf-parse rank-?.json | pf-nest | pf-link | work rank,annotation,wait' <<'EOF'
+0|nccl:all_to_all|0.000
+0|nccl:all_reduce|0.000
+1|nccl:all_reduce|2.000
+1|nccl:all_to_all|30.000
+EOF
+}
+
+test_the_gpus_of_one_rank_are_not_lined_up() {
+    trace "$(kernel ncclKernel_AllReduce 1 5 1 7 '"device":0')" \
+        "$(kernel ncclKernel_AllReduce 1 9 2 8 '"device":1')" >both.json
+    exits 0 'rank 0 has collectives on several GPUs' 'pf-parse both.json | pf-nest | pf-link'
+}
+
+test_linking_after_a_clip_says_what_is_lost() {
+    local rank
+    for rank in 0 1; do
+        trace "$(launch 1 1)" "$(annotation step 10 90)" "X MPI_Barrier 11 5" "$(launch 20 2)" \
+            "$(kernel k 15 5 1)" "$(kernel ncclKernel_AllReduce 30 $((rank + 5)) 2)" >rank-$rank.json
+    done
+    exits 0 'pf-clip may have dropped those launches' \
+        'pf-parse rank-?.json | pf-nest | pf-clip --during step | pf-link | work name'
+    equal "$(xargs <stdout)" 'k ncclKernel_AllReduce k ncclKernel_AllReduce'
+}
+
 test_one_rank_has_a_bandwidth_but_no_wait() {
     collectives
     exits 0 'bus_bandwidth counts waiting' 'pf-parse rank-0.json | pf-nest | pf-link | work bus_bandwidth'
@@ -212,6 +244,7 @@ test_messages() {
     exits 0 'nothing to link: the input has no device work' 'linked "X a 1 2" | pf-reduce'
     equal "$(wc -l <stdout)" 2
     exits 1 'pf-nest' 'trace "X a 1 2" | pf-parse | pf-link'
+    exits 2 'pf-link gives it' 'nested "X a 1 2" | pf-tree --path launch_path'
     exits 1 'link before that' 'nested "X a 1 2" | pf-sort -k dur | pf-link'
 }
 
@@ -250,7 +283,10 @@ test_real_collectives() {
                                  if ($4 != "") { shortest[n] = $2 - $3; last[n] = $4 } }
                         END { for (i = 0; i <= n; i++)
                                   printf "%d\t%.3f\t%.3f\t%.3f\t%d\n", i, shortest[i], longest[i], waited[i], last[i] }' >got
-        diff <(expected exact_collectives "$run" | cut -f 1,3-6) got || fail "$run"
+        expected exact_collectives "$run" | cut -f 1,3-6 >wanted
+        # The table goes by order alone, and so pairs an all-to-all with an all-reduce in two calls.
+        [ "$run" != sampled_2rank ] || sed -i '/^[67]\t/d' wanted got
+        diff wanted got || fail "$run"
     done
     equal "$(real_run dlrm_8rank | pf-reduce --value wait --by waits_for --stats sum --top 1 | tail -n 1)" $'35543.000\t7'
 }

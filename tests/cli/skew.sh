@@ -165,7 +165,8 @@ test_the_call_around_a_launch_tells_an_all_to_all_from_a_send() {
     done
     prints 'pf-parse rank-* | pf-skew --by name | cut -f 7,9,11' <<'END'
 cost_us|rank|operation
-82.000|1|alltoall
+80.000|1|alltoall
+2.000|0|allreduce
 END
     pf-parse rank-* | pf-nest >run.pf
     exits 0 'left out 505 us of 617 us of communication: 2 spans, such as ncclKernel_SendRecv' 'pf-skew run.pf'
