@@ -4,7 +4,6 @@
 #include "ranks/class_time.h"
 
 #include "base/text.h"
-#include "calls/clip.h"
 #include "profile/reducer.h"
 #include "record/link_fields.h"
 #include "record/mark.h"
@@ -22,6 +21,7 @@ struct note {
     int64_t device, bytes, launched;
 };
 
+static const struct pf_window nothing_covered = {INT64_MAX, INT64_MIN};
 static const struct note no_note = {UINT32_MAX, 0, -1, -1, PF_UNKNOWN_LAUNCH};
 
 /* A part of a span's time, or on the stack what is left of it. */
@@ -52,7 +52,9 @@ struct timer {
         int64_t end;
         int64_t excluded; /* up to there */
     })
-    holes; /* in the current file */
+    holes;                    /* in the current file */
+    struct pf_window covered; /* by its spans so far */
+    pf_windows files;         /* the same of each earlier one */
 
     int64_t track, now, device, group; /* of the last span */
     int64_t first_device;
@@ -146,6 +148,30 @@ static void end_track(struct timer *timer)
     timer->now = timer->device = INT64_MIN;
 }
 
+static void end_file(struct timer *timer)
+{
+    end_track(timer);
+    if (timer->covered.start <= timer->covered.end)
+        PF_PUSH(timer->files) = timer->covered;
+    timer->covered = nothing_covered;
+    timer->holes.count = 0;
+}
+
+static int by_start(const void *first, const void *second)
+{
+    const struct pf_window *a = first, *b = second;
+    return PF_COMPARE(a->start, b->start);
+}
+
+static void find_recordings(struct timer *timer)
+{
+    if (timer->files.count)
+        qsort(timer->files.items, timer->files.count, sizeof *timer->files.items, by_start);
+    for (size_t i = 0; i < timer->files.count; i++)
+        pf_windows_add(&timer->times->recordings, timer->files.items[i]);
+    free(timer->files.items);
+}
+
 PF_NOINLINE int64_t find_group(struct timer *timer, struct pf_batch *batch, size_t row)
 {
     struct pf_fields *keys = &timer->times->keys;
@@ -223,6 +249,8 @@ PF_INLINE void take_span(struct timer *timer, struct pf_batch *batch, size_t row
                          int64_t end, const struct note *note)
 {
     bool is_work = note->device >= 0;
+    timer->covered.start = PF_MIN(timer->covered.start, ts);
+    timer->covered.end = PF_MAX(timer->covered.end, end);
     if (!is_work && (timer->is_by_launch || (timer->is_async && !note->class_text)))
         return;
     if (PF_UNLIKELY(ts < timer->now)) /* the same file has come again */
@@ -301,8 +329,7 @@ static void take_mark(struct timer *timer, const struct pf_record *mark)
         pf_fail("dividing time needs each track in order, but the records were %s; leave that out",
                 pf_loose_cause(mark));
     if (pf_is_mark(mark, PF_MARK_FILE)) {
-        end_track(timer);
-        timer->holes.count = 0;
+        end_file(timer);
     } else if (pf_read_exclusion(mark, &exclusion)) {
         struct pf_window hole = exclusion.window;
         int64_t before = excluded_before(timer, hole.end);
@@ -330,7 +357,8 @@ static void close_timer(struct pf_consumer *consumer)
 {
     struct timer *timer = (struct timer *)consumer;
     pf_batcher_flush(&timer->batcher);
-    end_track(timer);
+    end_file(timer);
+    find_recordings(timer);
     pf_builder_release(&timer->batcher.builder);
     pf_rows_release(&timer->rows);
     pf_pool_free(timer->pool);
@@ -356,6 +384,7 @@ struct pf_consumer *pf_class_times_open(struct pf_class_times *times)
         .pool = pf_pool_new(),
         .keys = pf_allocate(times->keys.count, sizeof *timer->keys),
         .is_by_track = true,
+        .covered = nothing_covered,
         .now = INT64_MIN,
         .device = INT64_MIN};
     const struct pf_text **names = pf_allocate(times->keys.count, sizeof *names);

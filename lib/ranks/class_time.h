@@ -1,6 +1,7 @@
 /* Turns nested spans into the stretches of time that each group of threads spends in each class. */
 #pragma once
 
+#include "calls/clip.h"
 #include "record/field.h"
 #include "table/table.h"
 
@@ -26,6 +27,7 @@ struct pf_class_times {
     struct pf_fields keys;
     struct pf_table *stretches;
     struct pf_dict classes; /* by number; PF_OTHER_CLASS is the empty name */
+    pf_windows recordings;  /* the times that any file covers */
     bool is_linked, has_tallies;
     bool has_several_devices; /* of one rank or of several */
 };

@@ -107,7 +107,14 @@ static void count_gap(struct sweep *sweep, int64_t start, const struct pf_class_
     sweep->idle[HOST] += host;
     sweep->idle[has_launch ? LAUNCHED : UNKNOWN] += gap - host;
     sweep->window += gap;
-    sweep->now = start;
+}
+
+/* Nobody knows what happened between two recordings, such as the cycles of a profiler. */
+static bool is_recorded(const pf_windows *recordings, int64_t start, int64_t end)
+{
+    size_t place = pf_window_after(recordings, start);
+    return place < recordings->count && recordings->items[place].start <= start &&
+           end <= recordings->items[place].end;
 }
 
 static void take_stretch(struct overlap *overlap, struct sweep *sweep, int64_t start,
@@ -115,8 +122,9 @@ static void take_stretch(struct overlap *overlap, struct sweep *sweep, int64_t s
 {
     struct class *class = overlap->by_number[stretch->class];
     advance(overlap, sweep, start);
-    if (sweep->now < start)
+    if (sweep->now < start && is_recorded(&overlap->times.recordings, sweep->now, start))
         count_gap(sweep, start, stretch);
+    sweep->now = start;
     sweep->excluded = PF_MAX(sweep->excluded, stretch->excluded);
     sweep->has_host |= !stretch->is_on_device;
     if (!class->is_present) {
@@ -236,6 +244,7 @@ static void close_overlap(struct pf_consumer *consumer)
     pf_fields_release(&times->keys);
     pf_table_free(times->stretches);
     pf_dict_release(&times->classes);
+    free(times->recordings.items);
     pf_store_free(overlap->store);
     pf_row_builder_release(&overlap->row);
     free(overlap->classes);

@@ -22,6 +22,27 @@ rank|device|class|covered_us|exposed_us|share|bytes|bandwidth
 EOF
 }
 
+test_the_time_between_recordings_is_not_idle() {
+    local start
+    for start in 1 5001; do
+        trace "$(launch $start 1)" "$(kernel a $((start + 4)) 10 1)" "$(launch $((start + 20)) 2)" \
+            "$(kernel b $((start + 24)) 10 2)" >rank-0.$start.json
+    done
+    prints 'pf-parse --rank-from "rank-([0-9])" rank-0.*.json | pf-nest | pf-link | pf-overlap | cut -f 3,5' <<'EOF'
+class|exposed_us
+compute|40.000
+idle:host|12.000
+idle:launched|8.000
+idle:unknown|0.000
+other|8.000
+idle|36.000
+EOF
+}
+
+test_a_table_gives_bandwidth_its_unit() {
+    equal "$(two_steps | pf-overlap --to table | grep -c '3000  *200 MB/s$')" 1
+}
+
 test_links_give_idle_time_its_causes() {
     prints 'two_steps | pf-link | pf-overlap | grep idle: | cut -f 3,5' <<'EOF'
 idle:host|20.000

@@ -171,6 +171,9 @@ static void fill_cell(struct tabular *tabular, struct column *column,
         append_args(tabular, &tabular->cell, record);
     else if (value.type == PF_NONE)
         pf_append_byte(&tabular->cell, '-');
+    else if (value.type == PF_INTEGER &&
+             pf_slice_ends(pf_slice_of(column->field.name), "bandwidth"))
+        pf_append_with_unit(&tabular->cell, pf_to_real(value), "B/s");
     else if (pf_is_number(value) && column->field.builtin != PF_FIELD_TS)
         pf_append_readable(&tabular->cell, value);
     else
