@@ -51,11 +51,11 @@ test_every_write_of_the_gpu_tools_may_fail() {
     make-trace --shape kineto --spans 20000 | pf-parse | pf-nest >nested.pf
     pf-link nested.pf >linked.pf
     sabotage FAIL_WRITE '@ pf-link --mem 1M --tmp spill nested.pf | pf-overlap'
-    sabotage FAIL_WRITE '@ pf-overlap -b --mem 1M --tmp spill linked.pf | pf-cat --to tsv'
+    sabotage FAIL_WRITE '@ pf-overlap -b --by ts --mem 1M --tmp spill linked.pf | pf-reduce --value exposed --by class'
     sabotage FAIL_WRITE '@ pf-critical --mem 1M --tmp spill linked.pf | pf-reduce'
-    for tool in pf-link pf-overlap pf-critical; do
+    for tool in pf-link 'pf-overlap --by ts' pf-critical; do
         exits 1 'No space left' "$tool linked.pf >/dev/full"
-        (ulimit -f 10 && trap '' XFSZ && exits 1 "$tool: .*--tmp" "$tool --mem 1M --tmp spill linked.pf >/dev/null")
+        (ulimit -f 10 && trap '' XFSZ && exits 1 'cannot spill' "$tool --mem 1M --tmp spill linked.pf >/dev/null")
     done
 }
 
