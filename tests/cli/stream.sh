@@ -157,10 +157,12 @@ test_a_closed_pipe_ends_a_tool_quietly() {
 }
 
 # Every later release must open these. Never write them anew: add files for a new version.
-test_stored_streams_of_version_1_open() {
-    local stream
-    for stream in "$ROOT"/tests/stored/v1-*.pf; do
+test_stored_streams_of_every_version_open() {
+    local stream version
+    for stream in "$ROOT"/tests/stored/v*.pf; do
         pf-cat --to jsonl "$stream" | cmp - "${stream%.pf}.jsonl"
     done
-    pf-reduce "$ROOT"/tests/stored/v1-{profile,profile}.pf | cmp - <(pf-reduce "$ROOT"/tests/stored/v1-{events,events}.pf)
+    for version in "$ROOT"/tests/stored/v{1,2}; do
+        pf-reduce "$version"-{profile,profile}.pf | cmp - <(pf-reduce "$version"-{events,events}.pf)
+    done
 }

@@ -48,7 +48,7 @@ is_whole() {
     grep -q assemble timeline.txt
     for page in pf pf-stream $(basename -s .c "$ROOT"/cmd/*.c); do
         MANPATH=$1/share/man man "$page" >page.txt
-        grep -q "^ *$page - " page.txt
+        grep -q "^ *$page  *- " page.txt
     done
     diff <(ls "$1/bin") <(ls "$1/share/bash-completion/completions")
     PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --exists pf-timer

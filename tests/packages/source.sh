@@ -20,7 +20,7 @@ test_a_clone_installs() {
 test_a_build_without_the_optional_libraries() {
     tar xf "$ROOT/build/pf-$VERSION.tar.gz"
     build "pf-$VERSION" install PREFIX="$PWD/prefix" HAS_CAIRO= HAS_ISAL= HAS_PCRE2= HAS_SQLITE= HAS_OTF2= HAS_LOWDOWN= WERROR=1 >log
-    equal "$(grep -c '^Left out for want of' log)" 5
+    equal "$(grep -c '^Left out for want of' log)" 6
     runs_the_main_job "$PWD/prefix"
     [ ! -e prefix/bin/pf-timeline ]
     gzip <"$ROOT/examples/solver.pfw" >solver.gz
