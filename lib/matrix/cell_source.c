@@ -328,14 +328,32 @@ void pf_cell_source_pass_mark(struct pf_cell_source *source, const struct pf_rec
                               struct pf_consumer *out)
 {
     struct pf_file_facts facts;
-    if (source->unreported && pf_read_file_mark(mark, &facts))
+    bool ends_file = pf_read_file_mark(mark, &facts);
+    if (ends_file) {
+        source->cancelled_sends += facts.cancelled_sends;
+        source->one_sided += facts.one_sided;
+    }
+    if (ends_file && source->unreported)
         report_rejected(source, facts, out);
     else if (out)
         pf_put(out, mark);
 }
 
+static void note_inexact_traffic(const struct pf_cell_source *source)
+{
+    if (source->one_sided)
+        pf_note("the trace has %lld one-sided put%s or get%s, which the matrix leaves out",
+                (long long)source->one_sided, pf_plural(source->one_sided),
+                pf_plural(source->one_sided));
+    if (source->cancelled_sends)
+        pf_note("the trace has %lld cancelled send%s, which the matrix counts as sent",
+                (long long)source->cancelled_sends, pf_plural(source->cancelled_sends));
+}
+
 void pf_cell_source_finish(struct pf_cell_source *source, int *status, struct pf_consumer *out)
 {
+    if (source->saw_event && !source->is_pivot)
+        note_inexact_traffic(source);
     if (source->unreported)
         report_rejected(source,
                         (struct pf_file_facts){.file = "the input", .format = "", .first = 1}, out);

@@ -14,15 +14,16 @@ struct pf_cell_source {
     bool saw_table;       /* rows of ranks from a file, as opposed to cells from a matrix */
     /* private */
     struct pf_field fields[PF_CELL_PARTS]; /* zeroed, unless the user named the part */
-    struct pf_field dst, bytes; /* of a send */
+    struct pf_field dst, bytes;            /* of a send */
     bool has_fields, saw_event;
     uint64_t schema;
     size_t places[PF_CELL_PARTS], coarsening_place;
-    int64_t unreported; /* rows rejected since the last file mark */
+    int64_t unreported;                 /* rows rejected since the last file mark */
+    int64_t cancelled_sends, one_sided; /* as the file marks count them */
     struct pf_buffer complaint;
     struct pf_rows rows;
     bool takes_sends; /* one has been taken as traffic */
-    bool was_plain; /* the last record began with two ranks and their value */
+    bool was_plain;   /* the last record began with two ranks and their value */
 };
 
 /* A part whose name is NULL is the column `src`, `dst` or `value`, if that names both axes, else

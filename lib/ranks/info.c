@@ -144,7 +144,7 @@ static bool is_comparable(const struct entry *entry)
 }
 
 /* The run is taken to have the files' median start and median length. A job that is killed leaves
- * a file that looks whole, so only its early end gives it away. */
+ * a file that looks whole in most formats, so only its early end gives it away. */
 static void compare_times(struct info *info)
 {
     struct entry *entries = info->entries.items;
@@ -171,7 +171,7 @@ static void compare_times(struct info *info)
             (late_start > slack && late_end > slack) || (late_start < -slack && late_end < -slack);
         if (is_apart || is_shifted)
             entries[i].problems |= 1U << OTHER_CLOCK;
-        else if (late_end < -slack && !entries[i].facts.is_cut)
+        else if (late_end < -slack && !entries[i].facts.is_cut && !entries[i].facts.is_finished)
             entries[i].problems |= 1U << ENDS_EARLY;
     }
 }

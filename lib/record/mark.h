@@ -58,6 +58,9 @@ struct pf_file_facts {
 
     /* Counted, but no damage. */
     int64_t mended, copies, impossible_times;
+    int64_t cancelled_sends, one_sided; /* the second are MPI's puts and gets */
+
+    int64_t is_finished; /* the file proves that its process was not killed */
 
     /* From pf-nest. */
     int64_t is_nested, tracks, spans, open_spans, overlaps, device_overlaps, unmatched_ends;

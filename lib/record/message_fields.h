@@ -19,7 +19,8 @@
 #define PF_MESSAGE ".message"
 /* Only on a nonblocking end: the time from the start of the call that posted it to the `ts`. */
 #define PF_POSTED ".posted"
-/* On a call that completed nonblocking sends: their numbers, as in "0-63,70". */
+/* On a call that completed nonblocking sends: their numbers, as in "0-63,70,!71". The last of
+ * these was cancelled, and so meets no receive. */
 #define PF_COMPLETES ".completes"
 /* On a call whose ends are flows: how many those are. */
 #define PF_ENDS ".ends"

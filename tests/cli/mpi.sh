@@ -352,3 +352,54 @@ test_the_example_is_what_its_recipe_makes() {
     heat_example heat
     cmp <(pf-parse heat) <(cd "$ROOT/examples" && pf-parse heat)
 }
+
+test_threads_may_take_turns_at_collectives() {
+    archive run 2 <<'EOF'
+0.1 10-50 MPI_Barrier collective barrier 0 9 0 0
+0 100-200 MPI_Allreduce collective allreduce 0 9 8 8
+0.2 290-300 MPI_Barrier collective barrier 0 9 0 0
+1 40-50 MPI_Barrier collective barrier 0 9 0 0
+1 170-200 MPI_Allreduce collective allreduce 0 9 8 8
+1 210-300 MPI_Barrier collective barrier 0 9 0 0
+EOF
+    equal "$(waits 2>&1 | sort | xargs)" \
+        '0 MPI_Allreduce 70.000 wait_nxn 1 0 MPI_Barrier 30.000 wait_barrier 1 1 MPI_Barrier 80.000 wait_barrier 0'
+    equal "$(pf-parse run | pf-nest | pf-skew --by rank -b | pick 'has(cost)' rank,cost | xargs)" '1 100.000 0 80.000'
+}
+
+test_a_cancelled_send_meets_no_receive() {
+    archive run 2 <<'EOF'
+0 10-11 MPI_Isend isend 1 0 0 8 1
+0 12-13 MPI_Wait cancel 1
+0 20-20 MPI_Isend isend 1 0 0 8 1
+0 20-21 MPI_Wait cancel 1
+0 50-51 MPI_Send send 1 0 0 8
+0 60-61 MPI_Put put 1 64
+1 5-52 MPI_Recv recv 0 0 0 8
+EOF
+    equal "$(waits 2>&1 | xargs)" '1 MPI_Recv 45.000 late_sender 0'
+    exits 0 '2 cancelled sends' 'pf-parse run | pf-matrix'
+    grep -q '1 one-sided put or get' stderr
+}
+
+test_calls_whose_waits_are_not_judged_are_told() {
+    archive run 2 <<'EOF'
+comm 1 0 / 1
+0 10-50 MPI_Barrier collective barrier 1 9 0 0
+1 40-50 MPI_Barrier collective barrier 1 9 0 0
+0 60-61 MPI_Iallreduce
+0 62-63 MPI_Iallreduce
+0 70-71 MPI_Comm_rank
+1 60-90 MPI_Win_fence
+EOF
+    exits 0 '5 calls .* MPI_Barrier, MPI_Iallreduce, MPI_Win_fence$' 'linked run'
+}
+
+test_a_rank_that_finished_does_not_end_early() {
+    archive run 3 <<'EOF'
+0 0-70 main
+1 0-100 main
+2 0-100 main
+EOF
+    equal "$(pf-parse run | pf-info -b | pick 'rank == 0' rank,problem | xargs)" 0
+}

@@ -12,7 +12,7 @@
  *
  *     enter NAME | leave NAME | metric VALUE | io BYTES | size NUMBER
  *     send|recv PEER COMM TAG BYTES | isend|irecv PEER COMM TAG BYTES REQUEST
- *     post REQUEST | done REQUEST | collective OPERATION COMM ROOT SENT RECEIVED
+ *     post|done|cancel REQUEST | put PEER BYTES | collective OPERATION COMM ROOT SENT RECEIVED
  *
  * Thread 9 is a stream of device 5. */
 #include <otf2/otf2.h>
@@ -160,6 +160,10 @@ static OTF2_ErrorCode write_event(OTF2_EvtWriter *out, uint64_t t, struct pf_sli
         return OTF2_EvtWriter_MpiIrecvRequest(out, NULL, t, n[0]);
     if (pf_slice_is(event, "done"))
         return OTF2_EvtWriter_MpiIsendComplete(out, NULL, t, n[0]);
+    if (pf_slice_is(event, "cancel"))
+        return OTF2_EvtWriter_MpiRequestCancelled(out, NULL, t, n[0]);
+    if (pf_slice_is(event, "put"))
+        return OTF2_EvtWriter_RmaPut(out, NULL, t, 0, first, n[1], 0);
     if (pf_slice_is(event, "collective"))
         return OTF2_EvtWriter_MpiCollectiveEnd(out, NULL, t, (OTF2_CollectiveOp)n[0], comm, third,
                                                n[3], n[4]);

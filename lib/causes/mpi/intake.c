@@ -1,6 +1,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "causes/mpi/run.h"
+#include "causes/mpi/unjudged.h"
 #include "record/link_fields.h"
 #include "record/mark.h"
 #include "record/message_fields.h"
@@ -31,7 +32,7 @@ static const char *const field_names[] = {
     PF_COMPLETES, PF_ENDS, PF_COLLECTIVE, PF_SEQUENCE, PF_GROUP_SIZE, PF_RECEIVES_NOTHING};
 
 /* What a call's name says of it. The MPI standard fixes these, in either letter case. */
-enum { NEVER_WAITS = 1, WAITS_ONLY_TO_RECEIVE, INITIALIZES, FINALIZES };
+enum { NEVER_WAITS = 1, WAITS_ONLY_TO_RECEIVE, INITIALIZES, FINALIZES, HIDES_WAITS };
 
 /* Of an event that matters here. */
 struct note {
@@ -51,7 +52,7 @@ struct note {
 
 /* A nonblocking send and its completion, of which only one has come. */
 struct pending {
-    enum { FREE, POSTED_ONLY, COMPLETED_ONLY } state;
+    enum { FREE, POSTED_ONLY, COMPLETED_ONLY, CANCELLED } state;
     struct pf_mpi_end send;
 };
 
@@ -60,6 +61,7 @@ struct intake {
     struct pf_mpi_run run;
     char *thinned_by;
     bool has_messages, has_collectives;
+    struct pf_mpi_unjudged unjudged;
 
     struct pf_memo thread_places, process_places; /* by rank */
     PF_LIST(int64_t) files;                       /* of each process */
@@ -84,6 +86,8 @@ static uint8_t *read_names(const struct pf_batch *batch)
             names[id] = INITIALIZES;
         else if (pf_is_among(name, "MPI_Finalize"))
             names[id] = FINALIZES;
+        else if (pf_mpi_hides_waits(name))
+            names[id] = HIDES_WAITS;
     }
     return names;
 }
@@ -140,6 +144,8 @@ PF_INLINE void read_role(const struct pf_picker *picker, const struct pf_picked 
         note->group_size = (uint32_t)PF_MIN(size, PF_RANK_LIMIT);
         note->is_root = pf_picked_number(fields, ROOT, -1) == latest->rank;
         note->receives = !pf_picked_has(fields, RECEIVES_NOTHING);
+    } else if (note->number >= 0 && !size) { /* a collective on an intercommunicator */
+        note->name = HIDES_WAITS;
     }
 }
 
@@ -164,10 +170,10 @@ static void prepare(const struct pf_batch *batch, struct pf_terms *terms, struct
                               .has_flows = pf_picked_has(&fields, ENDS)};
         if (pf_picked_text_id(&fields, COMM))
             read_role(&picker, &fields, &latest, note);
-        if (name >= INITIALIZES && kind == PF_SPAN)
+        if ((name == INITIALIZES || name == FINALIZES) && kind == PF_SPAN)
             *note = (struct note){(uint32_t)row, .role = PART, .pattern = PF_MPI_START_OR_END,
                                   .number = name};
-        if (note->role || note->completes || note->has_flows)
+        if (note->role || note->completes || note->has_flows || note->name == HIDES_WAITS)
             notes->size += sizeof *note;
     }
     free(names);
@@ -205,6 +211,8 @@ static void post_send(struct intake *self, struct pf_mpi_end *send)
         send->call = pending->send.call;
         pf_mpi_add_end(self->run.sends, send);
         pending->state = FREE;
+    } else if (pending->state == CANCELLED) {
+        pending->state = FREE;
     } else {
         give_up_on(self, pending);
         *pending = (struct pending){POSTED_ONLY, *send};
@@ -223,10 +231,21 @@ static void complete_send(struct intake *self, int64_t number, struct pf_mpi_cal
         pending->state = COMPLETED_ONLY;
 }
 
+static void cancel_send(struct intake *self, int64_t number)
+{
+    struct pending *pending = pending_for(self, number);
+    pending->send.number = number;
+    pending->state = pending->state == POSTED_ONLY ? FREE : CANCELLED;
+}
+
 static void complete_sends(struct intake *self, struct pf_slice runs, struct pf_mpi_call call)
 {
     for (struct pf_slice run, start; pf_slice_split(&runs, ',', &run);) {
         int64_t first, last;
+        if (pf_slice_starts(run, "!") && pf_parse_integer(pf_slice_from(run, 1), &first)) {
+            cancel_send(self, first);
+            continue;
+        }
         if (!pf_slice_split(&run, '-', &start) || !pf_parse_integer(start, &first) ||
             !pf_parse_integer(run.bytes ? run : start, &last) || last < first)
             pf_fail_corrupt_record();
@@ -319,6 +338,12 @@ static void take(struct pf_cause *cause, struct pf_batch *batch, int64_t first,
     struct intake *self = (struct intake *)cause;
     const struct note *note = (const void *)notes.bytes, *end = note + notes.size / sizeof *note;
     for (uint64_t track = UINT64_MAX; note < end; note++) {
+        if (note->name == HIDES_WAITS)
+            pf_mpi_count_unjudged(
+                &self->unjudged,
+                pf_decode_label(pf_batch_entry(batch, PF_COLUMN_LABEL, note->row)).name);
+        if (!note->role && !note->completes && !note->has_flows)
+            continue;
         if (pf_track_ids(batch, note->row) != track)
             enter_thread(self, batch, note);
         track = pf_track_ids(batch, note->row);
@@ -350,6 +375,7 @@ static bool close_intake(struct pf_cause *cause)
                 self->thinned_by);
     else if (self->has_messages)
         pf_mpi_link_messages(run);
+    pf_mpi_finish_unjudged(&self->unjudged);
 
     pf_table_free(run->sends);
     pf_table_free(run->receives);

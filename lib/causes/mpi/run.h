@@ -4,6 +4,7 @@
  *     clocks.c       aligns the ranks' clocks, if collectives prove that they disagree
  *     collectives.c  finds who waits in each collective
  *     messages.c     matches sends to receives, and finds who waits for which
+ *     unjudged.c     tells of the calls whose waits are not looked for
  */
 #pragma once
 

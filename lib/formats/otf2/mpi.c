@@ -193,51 +193,33 @@ static OTF2_CallbackCode on_cancelled(PF_OTF2_EVENT, uint64_t id)
 {
     struct pf_otf2_rank *rank = data;
     struct pf_request request;
-    pf_requests_complete(&rank->sends, id, &request);
     pf_requests_complete(&rank->receives, id, &request);
+    if (!pf_requests_complete(&rank->sends, id, &request))
+        return OTF2_CALLBACK_SUCCESS;
+    rank->import->facts.cancelled_sends++;
+    if (is_in_call(rank))
+        PF_PUSH(rank->completed) = ~request.number;
     return OTF2_CALLBACK_SUCCESS;
-}
-
-/* NULL for one that moves no data, such as the making of a communicator. */
-static const char *word_for(OTF2_CollectiveOp operation)
-{
-    static const char *const words[] = {
-        [OTF2_COLLECTIVE_OP_BARRIER] = "barrier",
-        [OTF2_COLLECTIVE_OP_BCAST] = "broadcast",
-        [OTF2_COLLECTIVE_OP_GATHER] = "gather",
-        [OTF2_COLLECTIVE_OP_GATHERV] = "gather",
-        [OTF2_COLLECTIVE_OP_SCATTER] = "scatter",
-        [OTF2_COLLECTIVE_OP_SCATTERV] = "scatter",
-        [OTF2_COLLECTIVE_OP_ALLGATHER] = "allgather",
-        [OTF2_COLLECTIVE_OP_ALLGATHERV] = "allgather",
-        [OTF2_COLLECTIVE_OP_ALLTOALL] = "alltoall",
-        [OTF2_COLLECTIVE_OP_ALLTOALLV] = "alltoallv",
-        [OTF2_COLLECTIVE_OP_ALLTOALLW] = "alltoallv",
-        [OTF2_COLLECTIVE_OP_ALLREDUCE] = "allreduce",
-        [OTF2_COLLECTIVE_OP_REDUCE] = "reduce",
-        [OTF2_COLLECTIVE_OP_REDUCE_SCATTER] = "reducescatter",
-        [OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK] = "reducescatter",
-        [OTF2_COLLECTIVE_OP_SCAN] = "scan",
-        [OTF2_COLLECTIVE_OP_EXSCAN] = "scan",
-    };
-    return operation < PF_COUNT(words) ? words[operation] : NULL;
 }
 
 static OTF2_CallbackCode on_collective(PF_OTF2_EVENT, OTF2_CollectiveOp operation, OTF2_CommRef id,
                                        uint32_t root, uint64_t sent, uint64_t received)
 {
     struct pf_otf2_rank *rank = data;
-    if (!word_for(operation))
+    const char *word = pf_otf2_collective_word(operation);
+    if (!word)
         return OTF2_CALLBACK_SUCCESS;
     struct pf_otf2_comm_view *comm = find_comm(rank, id);
     if (!comm || !pf_otf2_advance(rank, time))
         return pf_otf2_interrupt(rank, comm ? PF_OTF2_BAD_TIME : UNDEFINED_COMM);
     struct pf_otf2_fields *fields = add_end(rank, comm, PF_MAX(sent, received), BLOCKING);
-    pf_otf2_set_text(fields, PF_OTF2_COLLECTIVE, pf_slice_of(word_for(operation)));
+    pf_otf2_set_text(fields, PF_OTF2_COLLECTIVE, pf_slice_of(word));
     pf_otf2_set_text(fields, PF_OTF2_GROUP_NAME, comm->name);
     if (world_rank(rank, comm->peers, root) != NO_RANK)
         pf_otf2_set(fields, PF_OTF2_ROOT, world_rank(rank, comm->peers, root));
-    pf_otf2_set(fields, PF_OTF2_SEQUENCE, comm->collectives++);
+    struct pf_otf2_turn turn = {id, time, location, position};
+    pf_otf2_set(fields, PF_OTF2_SEQUENCE,
+                rank->turns.count ? pf_otf2_turns_before(&rank->turns, turn) : comm->collectives++);
     /* The members of an intercommunicator wait only for the other side, so it has no one size. */
     if (!comm->is_inter)
         pf_otf2_set(fields, PF_OTF2_GROUP_SIZE, comm->peers->is_self ? 1 : comm->peers->size);
@@ -270,11 +252,15 @@ static struct pf_slice list_completed(struct pf_otf2_rank *rank, size_t first)
     const int64_t *numbers = rank->completed.items;
     text->size = 0;
     for (size_t start = first, end; start < rank->completed.count; start = end) {
-        for (end = start + 1; end < rank->completed.count && numbers[end] == numbers[end - 1] + 1;)
+        bool is_cancelled = numbers[start] < 0;
+        for (end = start + 1;
+             !is_cancelled && end < rank->completed.count && numbers[end] == numbers[end - 1] + 1;)
             end++;
         if (text->size)
             pf_append_byte(text, ',');
-        pf_append_integer(text, numbers[start]);
+        if (is_cancelled)
+            pf_append_byte(text, '!');
+        pf_append_integer(text, is_cancelled ? ~numbers[start] : numbers[start]);
         if (end - start > 1) {
             pf_append_byte(text, '-');
             pf_append_integer(text, numbers[end - 1]);

@@ -48,66 +48,108 @@ static bool read_local_definitions(OTF2_Reader *handle, OTF2_LocationRef locatio
     return is_read;
 }
 
-/* False if libotf2 or a callback objects. */
-static bool read_events(struct pf_otf2_rank *rank, OTF2_Reader *handle, uint64_t most,
-                        uint64_t *count)
+/* What the events of a location are read for. */
+struct pass {
+    OTF2_Reader *handle;
+    OTF2_EvtReaderCallbacks *callbacks;
+    void *data;            /* for those */
+    struct pf_buffer path; /* of the file that was read last */
+    const char *problem;   /* with that file, as in pf_otf2_extent */
+    uint64_t count;        /* of the events that were read from it */
+};
+
+/* Reads all the events that are whole. False if libotf2 or a callback objects. */
+static bool read_events(const struct pf_otf2_archive *archive, OTF2_LocationRef id,
+                        struct pass *pass)
 {
-    OTF2_EvtReader *reader = OTF2_Reader_GetEvtReader(handle, rank->location->id);
+    OTF2_Reader *handle = pass->handle;
+    struct pf_otf2_extent extent = {0};
+    if (archive->has_local_definitions)
+        extent =
+            pf_otf2_measure(handle, pf_otf2_local_path(&pass->path, archive->anchor, id, "def"));
+    extent =
+        extent.problem
+            ? (struct pf_otf2_extent){extent.problem, 0}
+            : pf_otf2_measure(handle, pf_otf2_local_path(&pass->path, archive->anchor, id, "evt"));
+    pass->problem = extent.problem;
+    pass->count = 0;
+    if (!extent.events)
+        return true;
+    OTF2_EvtReader *reader = OTF2_Reader_GetEvtReader(handle, id);
     if (!reader)
         return false;
-    OTF2_EvtReaderCallbacks *callbacks = OTF2_EvtReaderCallbacks_New();
-    pf_otf2_follow_regions(callbacks);
-    pf_otf2_follow_mpi(callbacks);
-    pf_otf2_follow_metrics(callbacks);
     bool is_read =
-        (!rank->archive->has_local_definitions ||
-         read_local_definitions(handle, rank->location->id)) &&
-        OTF2_Reader_RegisterEvtCallbacks(handle, reader, callbacks, rank) == OTF2_SUCCESS &&
-        OTF2_Reader_ReadLocalEvents(handle, reader, most, count) == OTF2_SUCCESS;
-    OTF2_EvtReaderCallbacks_Delete(callbacks);
+        (!archive->has_local_definitions || read_local_definitions(handle, id)) &&
+        OTF2_Reader_RegisterEvtCallbacks(handle, reader, pass->callbacks, pass->data) ==
+            OTF2_SUCCESS &&
+        OTF2_Reader_ReadLocalEvents(handle, reader, extent.events, &pass->count) == OTF2_SUCCESS;
     OTF2_Reader_CloseEvtReader(handle, reader);
     return is_read;
 }
 
-static void read_location(struct pf_otf2_rank *rank, OTF2_Reader *handle, struct pf_buffer *path)
+static void read_location(struct pf_otf2_rank *rank, struct pass *pass)
 {
-    const struct pf_otf2_archive *archive = rank->archive;
-    struct pf_otf2_extent definitions = {0}, events = {0};
-    OTF2_LocationRef id = rank->location->id;
-    if (archive->has_local_definitions)
-        definitions = pf_otf2_measure(handle, pf_otf2_local_path(path, archive->anchor, id, "def"));
-    if (!definitions.problem)
-        events = pf_otf2_measure(handle, pf_otf2_local_path(path, archive->anchor, id, "evt"));
-    const char *problem = definitions.problem ? definitions.problem : events.problem;
-    uint64_t count = 0;
-    if (events.events && !read_events(rank, handle, events.events, &count))
+    if (!read_events(rank->archive, rank->location->id, pass))
         pf_import_cut(rank->import, "rank %lld: %s is damaged near event %llu: %s",
-                      (long long)rank->import->facts.rank, path->bytes, (unsigned long long)count,
+                      (long long)rank->import->facts.rank, pass->path.bytes,
+                      (unsigned long long)pass->count,
                       rank->fault ? rank->fault : pf_otf2_take_error());
-    else if (problem && (count || rank->location->has_events))
+    else if (pass->problem && (pass->count || rank->location->has_events))
         pf_import_cut(rank->import, "rank %lld: %s %s; %llu event%s of it could be read",
-                      (long long)rank->import->facts.rank, path->bytes, problem,
-                      (unsigned long long)count, pf_plural((int64_t)count));
+                      (long long)rank->import->facts.rank, pass->path.bytes, pass->problem,
+                      (unsigned long long)pass->count, pf_plural((int64_t)pass->count));
 }
 
-/* NULL on failure. */
-static OTF2_Reader *open_locations(const struct pf_otf2_archive *archive, size_t first, size_t end)
+/* False on failure, which leaves nothing to close. */
+static bool open_pass(struct pass *pass, const struct pf_otf2_archive *archive, size_t first,
+                      size_t end)
 {
     OTF2_Reader *handle = pf_otf2_open_handle(archive->anchor);
-    for (size_t i = first; handle && i < end; i++)
+    if (!handle)
+        return false;
+    for (size_t i = first; i < end; i++)
         OTF2_Reader_SelectLocation(handle, archive->locations.items[i].id);
-    if (handle && (OTF2_Reader_OpenDefFiles(handle) != OTF2_SUCCESS ||
-                   OTF2_Reader_OpenEvtFiles(handle) != OTF2_SUCCESS)) {
+    if (OTF2_Reader_OpenDefFiles(handle) != OTF2_SUCCESS ||
+        OTF2_Reader_OpenEvtFiles(handle) != OTF2_SUCCESS) {
         OTF2_Reader_Close(handle);
-        return NULL;
+        return false;
     }
-    return handle;
+    pass->handle = handle;
+    if (!(pass->callbacks = OTF2_EvtReaderCallbacks_New()))
+        pf_fail("out of memory");
+    return true;
+}
+
+static void close_pass(struct pass *pass)
+{
+    OTF2_EvtReaderCallbacks_Delete(pass->callbacks);
+    OTF2_Reader_Close(pass->handle);
+    free(pass->path.bytes);
+}
+
+/* Damage is left for the main pass to tell. */
+static void list_turns(struct pf_otf2_rank *rank, size_t first, size_t end)
+{
+    const struct pf_otf2_archive *archive = rank->archive;
+    struct pass pass = {.data = &rank->turns};
+    if (end - first < 2 || !archive->comms.count || !open_pass(&pass, archive, first, end))
+        return;
+    pf_otf2_list_turns(pass.callbacks);
+    for (size_t i = first + 1; i < end; i++)
+        if (archive->locations.items[i].device < 0)
+            read_events(archive, archive->locations.items[i].id, &pass);
+    if (rank->turns.count) {
+        read_events(archive, archive->locations.items[first].id, &pass);
+        pf_otf2_sort_turns(&rank->turns);
+    }
+    close_pass(&pass);
 }
 
 static void release(struct pf_otf2_rank *rank)
 {
     free(rank->comm_places.slots);
     free(rank->comms.items);
+    free(rank->turns.items);
     free(rank->frames.items);
     free(rank->args.items);
     free(rank->ends.items);
@@ -122,21 +164,24 @@ void pf_otf2_read_rank(const struct pf_otf2_archive *archive, size_t number,
 {
     size_t first = archive->first_locations[number], end = archive->first_locations[number + 1];
     import->facts.world_size = archive->ranks > 1 ? (int64_t)archive->ranks : 0;
-    OTF2_Reader *handle = open_locations(archive, first, end);
-    if (!handle) {
+    struct pf_otf2_rank rank = {archive, import, (int64_t)number, .rows.import = import};
+    list_turns(&rank, first, end);
+    struct pass pass = {.data = &rank};
+    if (open_pass(&pass, archive, first, end)) {
+        pf_otf2_follow_regions(pass.callbacks);
+        pf_otf2_follow_mpi(pass.callbacks);
+        pf_otf2_follow_metrics(pass.callbacks);
+        for (size_t i = first; i < end; i++) {
+            start_location(&rank, &archive->locations.items[i], (int64_t)(i - first));
+            read_location(&rank, &pass);
+            end_location(&rank);
+        }
+        pf_otf2_rows_finish(&rank.rows);
+        close_pass(&pass);
+        import->facts.is_finished = !import->facts.is_cut;
+    } else {
         pf_import_give_up(import, "libotf2 cannot open the files of rank %zu (%s)", number,
                           pf_otf2_take_error());
-        return;
     }
-    struct pf_otf2_rank rank = {archive, import, (int64_t)number, .rows.import = import};
-    struct pf_buffer path = {0};
-    for (size_t i = first; i < end; i++) {
-        start_location(&rank, &archive->locations.items[i], (int64_t)(i - first));
-        read_location(&rank, handle, &path);
-        end_location(&rank);
-    }
-    pf_otf2_rows_finish(&rank.rows);
-    OTF2_Reader_Close(handle);
     release(&rank);
-    free(path.bytes);
 }

@@ -9,6 +9,7 @@
 #include "formats/otf2/archive.h"
 #include "formats/otf2/requests.h"
 #include "formats/otf2/rows.h"
+#include "formats/otf2/sequence.h"
 
 /* libotf2 fixes the parameters of its callbacks. That of every event starts with these. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -48,6 +49,7 @@ struct pf_otf2_rank {
     struct pf_otf2_rows rows;
     PF_LIST(struct pf_otf2_comm_view) comms; /* those that it has used */
     struct pf_memo comm_places;
+    pf_otf2_turns turns; /* empty if only its first thread has collectives */
 
     const struct pf_otf2_location *location;
     int64_t now;
@@ -57,7 +59,7 @@ struct pf_otf2_rank {
     int64_t off_since; /* measurement; INT64_MAX while it is on */
 
     PF_LIST(struct pf_otf2_end) ends;
-    PF_LIST(int64_t) completed; /* the numbers of sends */
+    PF_LIST(int64_t) completed; /* the numbers of sends; their complements if cancelled */
     struct pf_buffer completed_text;
     struct pf_requests sends, receives;
     int64_t send_count, receive_count;
@@ -78,8 +80,8 @@ static inline OTF2_CallbackCode pf_otf2_interrupt(struct pf_otf2_rank *rank, con
 
 #define PF_OTF2_BAD_TIME "an impossible time"
 
-/* Sets `now`. False if that is impossible. The correction of a clock may round a little backwards.
- */
+/* Sets `now`. False for a time that is out of range, or that goes back by more than the rounding
+ * in libotf2's correction of a clock can explain. */
 PF_INLINE bool pf_otf2_advance(struct pf_otf2_rank *rank, OTF2_TimeStamp time)
 {
     enum { ROUNDING = 1000 };

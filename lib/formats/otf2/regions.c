@@ -100,7 +100,9 @@ static OTF2_CallbackCode on_io(PF_OTF2_EVENT, OTF2_IoHandleRef handle, uint64_t 
 static OTF2_CallbackCode on_put_or_get(PF_OTF2_EVENT, OTF2_RmaWinRef window, uint32_t peer,
                                        uint64_t bytes, uint64_t id)
 {
-    return add_bytes(data, bytes);
+    struct pf_otf2_rank *rank = data;
+    rank->import->facts.one_sided += PF_LAST(rank->frames).region->is_mpi;
+    return add_bytes(rank, bytes);
 }
 
 PF_INLINE void leave(struct pf_otf2_rank *rank, unsigned flags)
