@@ -332,6 +332,7 @@ void pf_cell_source_pass_mark(struct pf_cell_source *source, const struct pf_rec
     if (ends_file) {
         source->cancelled_sends += facts.cancelled_sends;
         source->one_sided += facts.one_sided;
+        source->bare_exchanges += facts.bare_exchanges;
     }
     if (ends_file && source->unreported)
         report_rejected(source, facts, out);
@@ -345,6 +346,10 @@ static void note_inexact_traffic(const struct pf_cell_source *source)
         pf_note("the trace has %lld one-sided put%s or get%s, which the matrix leaves out",
                 (long long)source->one_sided, pf_plural(source->one_sided),
                 pf_plural(source->one_sided));
+    if (source->bare_exchanges)
+        pf_note(
+            "the trace has no message for %lld call%s of MPI_Sendrecv, so the matrix may lack some",
+            (long long)source->bare_exchanges, pf_plural(source->bare_exchanges));
     if (source->cancelled_sends)
         pf_note("the trace has %lld cancelled send%s, which the matrix counts as sent",
                 (long long)source->cancelled_sends, pf_plural(source->cancelled_sends));

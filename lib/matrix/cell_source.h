@@ -18,8 +18,8 @@ struct pf_cell_source {
     bool has_fields, saw_event;
     uint64_t schema;
     size_t places[PF_CELL_PARTS], coarsening_place;
-    int64_t unreported;                 /* rows rejected since the last file mark */
-    int64_t cancelled_sends, one_sided; /* as the file marks count them */
+    int64_t unreported;                                 /* rows rejected since the last file mark */
+    int64_t cancelled_sends, one_sided, bare_exchanges; /* as the file marks count them */
     struct pf_buffer complaint;
     struct pf_rows rows;
     bool takes_sends; /* one has been taken as traffic */

@@ -3,6 +3,7 @@
 #include "ranks/skew.h"
 
 #include "base/memo.h"
+#include "base/text.h"
 #include "causes/call_match.h"
 #include "ranks/only_args.h"
 #include "record/mark.h"
@@ -204,6 +205,9 @@ static void check_counts(struct skew *skew, const struct pf_call_series *series)
     else
         pf_note("ranks disagree on the count of %.*s: only %zu of %zu have any",
                 PF_SHOW(series->name), series->ranks, skew->ranks.count);
+    if (!series->group.size && pf_starts_in_any_case(series->name, "MPI_"))
+        pf_note("the trace names no communicators; if the run has several, calls were compared "
+                "that never met, and the figures are wrong");
 }
 
 /* A wrong guess blames the quickest rank, so the first guess of each kind is told. */

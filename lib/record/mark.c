@@ -32,6 +32,7 @@ static const struct {
     {FACT(cancelled_sends, PF_INTEGER)},
     {FACT(one_sided, PF_INTEGER)},
     {FACT(is_finished, PF_INTEGER)},
+    {FACT(bare_exchanges, PF_INTEGER)},
 };
 
 /* The file marks of stream version 1 name only the format. */

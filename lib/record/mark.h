@@ -59,6 +59,7 @@ struct pf_file_facts {
     /* Counted, but no damage. */
     int64_t mended, copies, impossible_times;
     int64_t cancelled_sends, one_sided; /* the second are MPI's puts and gets */
+    int64_t bare_exchanges;             /* calls of MPI_Sendrecv for which it has no message */
 
     int64_t is_finished; /* the file proves that its process was not killed */
 

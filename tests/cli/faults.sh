@@ -67,6 +67,14 @@ test_reading_a_database_may_fail_anywhere() {
     (ulimit -f 10 && trap '' XFSZ && exits 1 'cannot copy the database' 'cat run.sqlite | pf-parse --tmp spill | pf-reduce')
 }
 
+test_every_allocation_may_fail_in_an_mpi_run() {
+    command -v make-otf2 >/dev/null || skip "pf was built without libotf2"
+    make-otf2 run 2 1
+    pf-parse run | pf-nest >nested.pf
+    sabotage FAIL_ALLOCATION '@ pf-link nested.pf | pf-reduce --value wait --by cause'
+    sabotage FAIL_ALLOCATION 'pf-link nested.pf | @ pf-critical | pf-reduce'
+}
+
 test_every_write_may_fail() {
     make-trace --spans 40000 >trace
     sabotage FAIL_WRITE '@ pf-parse trace | pf-nest | pf-reduce'

@@ -403,3 +403,47 @@ test_a_rank_that_finished_does_not_end_early() {
 EOF
     equal "$(pf-parse run | pf-info -b | pick 'rank == 0' rank,problem | xargs)" 0
 }
+
+test_an_exchange_with_no_message_is_told() {
+    archive run 2 <<'EOF'
+0 10-11 MPI_Send send 1 0 0 8
+1 5-12 MPI_Recv recv 0 0 0 8
+0 20-30 MPI_Sendrecv
+EOF
+    exits 0 'no message for 1 call of MPI_Sendrecv' 'pf-parse run | pf-matrix'
+    exits 0 '1 call may hold waiting .* MPI_Sendrecv$' 'linked run'
+}
+
+test_kernels_meet_their_launches_by_call_site() {
+    archive run 1 <<'EOF'
+0.1 0-10 hipLaunchKernel site 7
+0 20-30 hipLaunchKernel site 8
+0 40-50 hipLaunchKernel site 7
+0 60-400 hipDeviceSynchronize
+0 400-500 save
+0.9 15-100 a site 7
+0.9 100-200 b site 8
+0.9 200-398 a site 7
+EOF
+    equal "$(linked run | pick 'has(device)' name,launch_delay | xargs)" 'a 5.000 b 70.000 a 150.000'
+    equal "$(linked run | pf-critical | pick 'dur > 50us' name | sort | xargs)" 'a a b save'
+}
+
+test_skew_by_communicator_survives_an_export() {
+    archive run 4 <<'EOF'
+comm 1 0 1
+comm 2 2 3
+0 10-100 MPI_Barrier collective barrier 1 9 0 0
+1 70-100 MPI_Barrier collective barrier 1 9 0 0
+2 0-9 MPI_Barrier collective barrier 2 9 0 0
+3 0-9 MPI_Barrier collective barrier 2 9 0 0
+2 10-19 MPI_Barrier collective barrier 2 9 0 0
+3 10-19 MPI_Barrier collective barrier 2 9 0 0
+EOF
+    for rank in 0 1 2 3; do
+        pf-parse run | pf-where "rank == $rank" | pf-cat --to chrome >rank$rank.json
+    done
+    equal "$(pf-parse rank?.json | pf-nest | pf-skew -b | pick 'cost > 0us' rank,cost | xargs)" '1 60.000'
+    sed -i 's/"comm":/"other":/g' rank?.json
+    exits 0 'names no communicators' 'pf-parse rank?.json | pf-nest | pf-skew'
+}

@@ -10,7 +10,7 @@
  *
  * An EVENT is one of:
  *
- *     enter NAME | leave NAME | metric VALUE | io BYTES | size NUMBER
+ *     enter NAME | leave NAME | metric VALUE | io BYTES | size NUMBER | site ID
  *     send|recv PEER COMM TAG BYTES | isend|irecv PEER COMM TAG BYTES REQUEST
  *     post|done|cancel REQUEST | put PEER BYTES | collective OPERATION COMM ROOT SENT RECEIVED
  *
@@ -174,6 +174,8 @@ static OTF2_ErrorCode write_event(OTF2_EvtWriter *out, uint64_t t, struct pf_sli
         return OTF2_EvtWriter_IoOperationComplete(out, NULL, t, 0, n[0], 0);
     if (pf_slice_is(event, "size"))
         return OTF2_EvtWriter_ParameterUnsignedInt(out, NULL, t, 0, n[0]);
+    if (pf_slice_is(event, "site"))
+        return OTF2_EvtWriter_ParameterUnsignedInt(out, NULL, t, 1, n[0]);
     return OTF2_ERROR_INVALID_ARGUMENT;
 }
 
@@ -245,7 +247,8 @@ static void define_comms(OTF2_GlobalDefWriter *out)
 
 static void define_all(void)
 {
-    static const char *const others[] = {"MPI_COMM_WORLD", "main", "worker", "5", "cycles", "size"};
+    static const char *const others[] = {"MPI_COMM_WORLD", "main", "worker",     "5",
+                                         "cycles",         "size", "callsite id"};
     OTF2_GlobalDefWriter *out = OTF2_Archive_GetGlobalDefWriter(archive);
     OTF2_GlobalDefWriter_WriteClockProperties(out, TICKS_PER_US * UINT64_C(1000000), FIRST_TICK, 0,
                                               OTF2_UNDEFINED_TIMESTAMP);
@@ -255,10 +258,13 @@ static void define_all(void)
     for (uint32_t id = 0; id < entries.count; id++) {
         char *text = pf_copy_string(pf_entry(&entries, id));
         OTF2_GlobalDefWriter_WriteString(out, id, text);
-        OTF2_GlobalDefWriter_WriteRegion(
-            out, id, id, id, 0,
-            strcmp(text, "write") ? OTF2_REGION_ROLE_FUNCTION : OTF2_REGION_ROLE_FILE_IO,
-            strncmp(text, "MPI_", 4) ? OTF2_PARADIGM_USER : OTF2_PARADIGM_MPI, 0, 0, 0, 0);
+        OTF2_GlobalDefWriter_WriteRegion(out, id, id, id, 0,
+                                         strcmp(text, "write") ? OTF2_REGION_ROLE_FUNCTION
+                                                               : OTF2_REGION_ROLE_FILE_IO,
+                                         !strncmp(text, "MPI_", 4)  ? OTF2_PARADIGM_MPI
+                                         : !strncmp(text, "hip", 3) ? OTF2_PARADIGM_HIP
+                                                                    : OTF2_PARADIGM_USER,
+                                         0, 0, 0, 0);
         free(text);
     }
     OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 0, 0, 0, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
@@ -267,6 +273,7 @@ static void define_all(void)
         define_locations(out, rank);
     define_comms(out);
     OTF2_GlobalDefWriter_WriteParameter(out, 0, name("size"), OTF2_PARAMETER_TYPE_UINT64);
+    OTF2_GlobalDefWriter_WriteParameter(out, 1, name("callsite id"), OTF2_PARAMETER_TYPE_UINT64);
     OTF2_GlobalDefWriter_WriteMetricMember(out, 0, name("cycles"), 0, OTF2_METRIC_TYPE_PAPI,
                                            OTF2_METRIC_ACCUMULATED_START, OTF2_TYPE_UINT64,
                                            OTF2_BASE_DECIMAL, 0, 0);

@@ -144,6 +144,8 @@ PF_INLINE void read_role(const struct pf_picker *picker, const struct pf_picked 
         note->group_size = (uint32_t)PF_MIN(size, PF_RANK_LIMIT);
         note->is_root = pf_picked_number(fields, ROOT, -1) == latest->rank;
         note->receives = !pf_picked_has(fields, RECEIVES_NOTHING);
+        if (note->pattern == PF_MPI_NO_WAIT)
+            note->name = HIDES_WAITS;
     } else if (note->number >= 0 && !size) { /* a collective on an intercommunicator */
         note->name = HIDES_WAITS;
     }
@@ -156,13 +158,13 @@ static void prepare(const struct pf_batch *batch, struct pf_terms *terms, struct
     uint8_t *names = read_names(batch);
     bool may_matter = picker.steps.count;
     for (size_t id = 1; id < batch->dicts[PF_COLUMN_LABEL].count; id++)
-        may_matter |= names[id] >= INITIALIZES;
+        may_matter |= names[id] > NEVER_WAITS;
     struct latest latest = {.part = -1};
     struct pf_picked fields;
     for (size_t row = 0; may_matter && row < batch->count; row++) {
         uint8_t name = names[pf_batch_cell(batch, PF_COLUMN_LABEL, row)];
         enum pf_kind kind = pf_batch_cell(batch, PF_COLUMN_KIND, row) & PF_KIND_BITS;
-        if ((!pf_pick(&picker, row, &fields) && name < INITIALIZES) ||
+        if ((!pf_pick(&picker, row, &fields) && name <= NEVER_WAITS) ||
             (kind != PF_SPAN && kind != PF_FLOW))
             continue;
         struct note *note = (void *)pf_buffer_room(notes, sizeof *note);
@@ -173,6 +175,8 @@ static void prepare(const struct pf_batch *batch, struct pf_terms *terms, struct
         if ((name == INITIALIZES || name == FINALIZES) && kind == PF_SPAN)
             *note = (struct note){(uint32_t)row, .role = PART, .pattern = PF_MPI_START_OR_END,
                                   .number = name};
+        if (name == WAITS_ONLY_TO_RECEIVE && !note->role && !note->has_flows)
+            note->name = HIDES_WAITS; /* the tracer recorded no message for it */
         if (note->role || note->completes || note->has_flows || note->name == HIDES_WAITS)
             notes->size += sizeof *note;
     }

@@ -7,11 +7,11 @@ enum { NAMES_SHOWN = 3 };
 bool pf_mpi_hides_waits(struct pf_slice name)
 {
     static const char *const starts[] = {
-        "MPI_Iall",      "MPI_Ibarrier",   "MPI_Ibcast",    "MPI_Igather",      "MPI_Ireduce",
-        "MPI_Iscatter",  "MPI_Iscan",      "MPI_Iexscan",   "MPI_Ineighbor",    "MPI_Neighbor",
-        "MPI_Alltoallv", "MPI_Alltoallw",  "MPI_Scan",      "MPI_Exscan",       "MPI_Probe",
-        "MPI_Mprobe",    "MPI_Win_fence",  "MPI_Win_start", "MPI_Win_complete", "MPI_Win_wait",
-        "MPI_Win_lock",  "MPI_Win_unlock", "MPI_Win_flush"};
+        "MPI_Iall",      "MPI_Ibarrier",     "MPI_Ibcast",   "MPI_Igather",   "MPI_Ireduce",
+        "MPI_Iscatter",  "MPI_Iscan",        "MPI_Iexscan",  "MPI_Ineighbor", "MPI_Neighbor",
+        "MPI_Scan",      "MPI_Exscan",       "MPI_Probe",    "MPI_Mprobe",    "MPI_Win_fence",
+        "MPI_Win_start", "MPI_Win_complete", "MPI_Win_wait", "MPI_Win_lock",  "MPI_Win_unlock",
+        "MPI_Win_flush"};
     if (pf_starts_in_any_case(name, "!$omp") || pf_starts_in_any_case(name, "OpenMP"))
         return pf_slice_find(name, "barrier");
     if (!pf_starts_in_any_case(name, "MPI_"))
@@ -37,8 +37,7 @@ void pf_mpi_count_unjudged(struct pf_mpi_unjudged *unjudged, struct pf_slice nam
 void pf_mpi_finish_unjudged(struct pf_mpi_unjudged *unjudged)
 {
     if (unjudged->calls)
-        pf_note("%lld call%s that may hold waiting got no wait, as pf-link does not judge their "
-                "kind: %s%s",
+        pf_note("%lld call%s may hold waiting that is not measured: %s%s",
                 (long long)unjudged->calls, pf_plural(unjudged->calls),
                 unjudged->name_count == NAMES_SHOWN ? "among them " : "",
                 pf_buffer_string(&unjudged->names));

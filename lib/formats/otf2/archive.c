@@ -9,9 +9,6 @@
 #include "formats/integers.h"
 #include "formats/otf2/files.h"
 
-/* libotf2 fixes the parameters of its callbacks. */
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
 enum { NO_RANK = -1 };
 
 /* A process, or a device's context within one. */
@@ -153,15 +150,20 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef id, OTF2_StringRef
         paradigm = OTF2_PARADIGM_MPI;
     bool is_mpi = paradigm == OTF2_PARADIGM_MPI,
          is_io = role == OTF2_REGION_ROLE_FILE_IO || role == OTF2_REGION_ROLE_FILE_IO_METADATA;
+    bool blocks = (paradigm == OTF2_PARADIGM_CUDA || paradigm == OTF2_PARADIGM_HIP) &&
+                  (pf_slice_find(name, "Synchronize") || pf_slice_find(name, "Memcpy"));
     const char *class_on_device = role == OTF2_REGION_ROLE_DATA_TRANSFER ? "memory"
                                   : pf_slice_starts(name, "nccl")        ? "comm"
                                                                          : "compute";
     PF_PUSH(archive->regions) =
         (struct pf_otf2_region){.name = string(archive, name_id),
                                 .is_mpi = is_mpi,
+                                .exchanges = pf_starts_in_any_case(name, "MPI_Sendrecv"),
+                                .blocks = blocks,
                                 .label.cat = pf_slice_of(category_of(paradigm)),
                                 .class = pf_slice_of(is_io    ? "io"
                                                      : is_mpi ? "comm"
+                                                     : blocks ? "sync"
                                                               : ""),
                                 .class_on_device = pf_slice_of(class_on_device)};
     return define(archive, PF_OTF2_REGION, id, archive->regions.count - 1);

@@ -7,6 +7,12 @@
 #include "base/memo.h"
 #include "record/entry.h"
 
+/* libotf2 fixes the parameters of its callbacks. That of every event starts with these. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#define PF_OTF2_EVENT                                                              \
+    OTF2_LocationRef location, OTF2_TimeStamp time, uint64_t position, void *data, \
+        OTF2_AttributeList *attributes
+
 /* The kinds of definition, each with ids of its own. Those may be sparse and out of order. */
 enum pf_otf2_kind {
     PF_OTF2_STRING,
@@ -35,6 +41,8 @@ struct pf_otf2_location {
 struct pf_otf2_region {
     uint32_t name;
     bool is_mpi;
+    bool exchanges; /* it is an MPI_Sendrecv */
+    bool blocks;    /* the host may wait for a device in it */
     struct pf_label label;
     struct pf_slice class, class_on_device;
 };

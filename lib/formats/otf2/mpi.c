@@ -217,9 +217,10 @@ static OTF2_CallbackCode on_collective(PF_OTF2_EVENT, OTF2_CollectiveOp operatio
     pf_otf2_set_text(fields, PF_OTF2_GROUP_NAME, comm->name);
     if (world_rank(rank, comm->peers, root) != NO_RANK)
         pf_otf2_set(fields, PF_OTF2_ROOT, world_rank(rank, comm->peers, root));
-    struct pf_otf2_turn turn = {id, time, location, position};
+    struct pf_otf2_turn turn = {PF_OTF2_COLLECTIVES, id, time, location, position};
     pf_otf2_set(fields, PF_OTF2_SEQUENCE,
-                rank->turns.count ? pf_otf2_turns_before(&rank->turns, turn) : comm->collectives++);
+                rank->sequence.turns.count ? pf_otf2_turns_before(&rank->sequence, turn)
+                                           : comm->collectives++);
     /* The members of an intercommunicator wait only for the other side, so it has no one size. */
     if (!comm->is_inter)
         pf_otf2_set(fields, PF_OTF2_GROUP_SIZE, comm->peers->is_self ? 1 : comm->peers->size);

@@ -128,20 +128,23 @@ static void close_pass(struct pass *pass)
 }
 
 /* Damage is left for the main pass to tell. */
-static void list_turns(struct pf_otf2_rank *rank, size_t first, size_t end)
+static void list_turns(struct pf_otf2_sequence *sequence, size_t first, size_t end)
 {
-    const struct pf_otf2_archive *archive = rank->archive;
-    struct pass pass = {.data = &rank->turns};
-    if (end - first < 2 || !archive->comms.count || !open_pass(&pass, archive, first, end))
+    const struct pf_otf2_archive *archive = sequence->archive;
+    const struct pf_otf2_location *locations = archive->locations.items;
+    bool may_have_any = false;
+    for (size_t i = first + 1; i < end; i++)
+        may_have_any |= archive->comms.count || locations[i].device >= 0;
+    struct pass pass = {.data = sequence};
+    if (!may_have_any || !open_pass(&pass, archive, first, end))
         return;
     pf_otf2_list_turns(pass.callbacks);
-    for (size_t i = first + 1; i < end; i++)
-        if (archive->locations.items[i].device < 0)
-            read_events(archive, archive->locations.items[i].id, &pass);
-    if (rank->turns.count) {
-        read_events(archive, archive->locations.items[first].id, &pass);
-        pf_otf2_sort_turns(&rank->turns);
+    for (size_t i = end; i-- > first && (i > first || sequence->turns.count);) {
+        sequence->is_on_device = locations[i].device >= 0;
+        read_events(archive, locations[i].id, &pass);
     }
+    if (sequence->turns.count)
+        pf_otf2_sort_turns(sequence);
     close_pass(&pass);
 }
 
@@ -149,7 +152,7 @@ static void release(struct pf_otf2_rank *rank)
 {
     free(rank->comm_places.slots);
     free(rank->comms.items);
-    free(rank->turns.items);
+    free(rank->sequence.turns.items);
     free(rank->frames.items);
     free(rank->args.items);
     free(rank->ends.items);
@@ -164,8 +167,9 @@ void pf_otf2_read_rank(const struct pf_otf2_archive *archive, size_t number,
 {
     size_t first = archive->first_locations[number], end = archive->first_locations[number + 1];
     import->facts.world_size = archive->ranks > 1 ? (int64_t)archive->ranks : 0;
-    struct pf_otf2_rank rank = {archive, import, (int64_t)number, .rows.import = import};
-    list_turns(&rank, first, end);
+    struct pf_otf2_rank rank = {archive, import, (int64_t)number, .rows.import = import,
+                                .sequence.archive = archive};
+    list_turns(&rank.sequence, first, end);
     struct pass pass = {.data = &rank};
     if (open_pass(&pass, archive, first, end)) {
         pf_otf2_follow_regions(pass.callbacks);

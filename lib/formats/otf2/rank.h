@@ -11,17 +11,14 @@
 #include "formats/otf2/rows.h"
 #include "formats/otf2/sequence.h"
 
-/* libotf2 fixes the parameters of its callbacks. That of every event starts with these. */
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-#define PF_OTF2_EVENT                                                              \
-    OTF2_LocationRef location, OTF2_TimeStamp time, uint64_t position, void *data, \
-        OTF2_AttributeList *attributes
+#define PF_OTF2_NO_LAUNCH INT64_MIN
 
 /* A region that has been entered. It owns what the rank's lists have gained since. */
 struct pf_otf2_frame {
     const struct pf_otf2_region *region;
     int64_t ts;
-    int64_t bytes; /* of I/O and one-sided calls; -1 for none */
+    int64_t bytes;    /* of I/O and one-sided calls; -1 for none */
+    int64_t launched; /* of a launch or its kernel, the launch's time; else PF_OTF2_NO_LAUNCH */
     size_t first_end, first_completed, first_arg, first_share;
 };
 
@@ -49,7 +46,7 @@ struct pf_otf2_rank {
     struct pf_otf2_rows rows;
     PF_LIST(struct pf_otf2_comm_view) comms; /* those that it has used */
     struct pf_memo comm_places;
-    pf_otf2_turns turns; /* empty if only its first thread has collectives */
+    struct pf_otf2_sequence sequence; /* empty where the order of reading will do */
 
     const struct pf_otf2_location *location;
     int64_t now;

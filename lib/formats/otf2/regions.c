@@ -76,8 +76,19 @@ static OTF2_CallbackCode on_signed_parameter(PF_OTF2_EVENT, OTF2_ParameterRef id
                            (OTF2_AttributeValue){.int64 = number});
 }
 
+static void note_launch(struct pf_otf2_rank *rank, struct pf_otf2_turn turn)
+{
+    const struct pf_otf2_turn *launch =
+        rank->location->device < 0 ? &turn : pf_otf2_launch_of(&rank->sequence, turn);
+    if (launch)
+        PF_LAST(rank->frames).launched = (int64_t)pf_otf2_nanoseconds(rank->archive, launch->time);
+}
+
 static OTF2_CallbackCode on_unsigned_parameter(PF_OTF2_EVENT, OTF2_ParameterRef id, uint64_t number)
 {
+    if (pf_slice_is(text_of(data, PF_OTF2_PARAMETER, id), PF_OTF2_CALL_SITE))
+        note_launch(data, (struct pf_otf2_turn){PF_OTF2_KERNELS, (uint32_t)number, time, location,
+                                                position});
     return set_named_value(data, text_of(data, PF_OTF2_PARAMETER, id), OTF2_TYPE_UINT64,
                            (OTF2_AttributeValue){.uint64 = number});
 }
@@ -113,6 +124,8 @@ PF_INLINE void leave(struct pf_otf2_rank *rank, unsigned flags)
     spare.present = 0;
     if (rank->ends.count > frame->first_end || rank->completed.count > frame->first_completed)
         fields = pf_otf2_leave_call(rank, &spare);
+    else
+        rank->import->facts.bare_exchanges += region->exchanges;
     if (PF_UNLIKELY(rank->shares.count > frame->first_share))
         pf_otf2_end_shares(rank);
     if (PF_UNLIKELY(frame->bytes >= 0))
@@ -124,6 +137,12 @@ PF_INLINE void leave(struct pf_otf2_rank *rank, unsigned flags)
             pf_otf2_set(fields, PF_OTF2_DEVICE, rank->location->device);
         if (class.size)
             pf_otf2_set_text(fields, PF_OTF2_CLASS, class);
+        /* Times serve as correlations: they count up, so a blocking call follows what it waits for.
+         */
+        if (PF_UNLIKELY(frame->launched != PF_OTF2_NO_LAUNCH))
+            pf_otf2_set(fields, PF_OTF2_CORRELATION, frame->launched);
+        else if (PF_UNLIKELY(region->blocks) && !is_on_device)
+            pf_otf2_set(fields, PF_OTF2_CORRELATION, frame->ts);
     }
     size_t arg_count = rank->args.count - frame->first_arg;
     pf_otf2_rows_add(&rank->rows,
@@ -155,6 +174,7 @@ static OTF2_CallbackCode on_enter(PF_OTF2_EVENT, OTF2_RegionRef id)
     PF_PUSH(rank->frames) = (struct pf_otf2_frame){.region = region,
                                                    .ts = rank->now,
                                                    .bytes = -1,
+                                                   .launched = PF_OTF2_NO_LAUNCH,
                                                    .first_end = rank->ends.count,
                                                    .first_completed = rank->completed.count,
                                                    .first_arg = rank->args.count,

@@ -23,6 +23,7 @@ static const struct {
     [PF_OTF2_SEQUENCE] = {PF_SEQUENCE, PF_INTEGER},
     [PF_OTF2_GROUP_SIZE] = {PF_GROUP_SIZE, PF_INTEGER},
     [PF_OTF2_RECEIVES_NOTHING] = {PF_RECEIVES_NOTHING, PF_INTEGER},
+    [PF_OTF2_CORRELATION] = {PF_CORRELATION, PF_INTEGER},
 };
 
 /* The second half of a key in the builder's memo. A label has the address of its category there. */
