@@ -379,6 +379,7 @@ static bool close_intake(struct pf_cause *cause)
                 self->thinned_by);
     else if (self->has_messages)
         pf_mpi_link_messages(run);
+    has_any |= self->unjudged.calls > 0;
     pf_mpi_finish_unjudged(&self->unjudged);
 
     pf_table_free(run->sends);

@@ -7,11 +7,13 @@ enum { NAMES_SHOWN = 3 };
 bool pf_mpi_hides_waits(struct pf_slice name)
 {
     static const char *const starts[] = {
-        "MPI_Iall",      "MPI_Ibarrier",     "MPI_Ibcast",   "MPI_Igather",   "MPI_Ireduce",
-        "MPI_Iscatter",  "MPI_Iscan",        "MPI_Iexscan",  "MPI_Ineighbor", "MPI_Neighbor",
-        "MPI_Scan",      "MPI_Exscan",       "MPI_Probe",    "MPI_Mprobe",    "MPI_Win_fence",
-        "MPI_Win_start", "MPI_Win_complete", "MPI_Win_wait", "MPI_Win_lock",  "MPI_Win_unlock",
-        "MPI_Win_flush"};
+        "MPI_Iall",         "MPI_Ibarrier", "MPI_Ibcast",     "MPI_Igather",
+        "MPI_Ireduce",      "MPI_Iscatter", "MPI_Iscan",      "MPI_Iexscan",
+        "MPI_Ineighbor",    "MPI_Neighbor", "MPI_Scan",       "MPI_Exscan",
+        "MPI_Probe",        "MPI_Mprobe",   "MPI_Win_fence",  "MPI_Win_start",
+        "MPI_Win_complete", "MPI_Win_wait", "MPI_Win_lock",   "MPI_Win_unlock",
+        "MPI_Win_flush",    "MPI_Comm_dup", "MPI_Comm_split", "MPI_Comm_create",
+        "MPI_Cart_create"};
     if (pf_starts_in_any_case(name, "!$omp") || pf_starts_in_any_case(name, "OpenMP"))
         return pf_slice_find(name, "barrier");
     if (!pf_starts_in_any_case(name, "MPI_"))
