@@ -23,7 +23,7 @@ enum field { DEVICE, CLASS, COLLECTIVE, GROUP, SEQUENCE, TRIMMED, STEP };
 #define HEADING INT64_MIN
 
 struct call {
-    int64_t dur, number;
+    int64_t ts, dur, number;
     struct pf_call_tag tag;
     bool is_communication, only_queues;
     bool is_within; /* a callee of a span that the matcher's `within` names */
@@ -32,7 +32,7 @@ struct call {
 /* In a payload, the name and the group follow this. */
 struct span {
     struct call call;
-    int64_t rank, ts;
+    int64_t rank;
     uint32_t name_size;
     enum pf_collective collective;
     bool is_kernel, is_picked_by_name;
@@ -56,6 +56,8 @@ struct pf_call_matcher {
     struct pf_call_series series;
     struct pf_matched_call call;
     PF_LIST(struct pf_participant) participants;
+    PF_LIST(struct pf_participant) earlier; /* those of the series' previous call */
+    bool has_doubted;
 };
 
 struct pf_call_matcher *pf_call_matcher_new(const char *pattern, struct pf_match_coverage *coverage,
@@ -84,6 +86,7 @@ void pf_call_matcher_free(struct pf_call_matcher *matcher)
     free(matcher->headings.slots);
     free(matcher->payload.bytes);
     free(matcher->participants.items);
+    free(matcher->earlier.items);
     free(matcher);
 }
 
@@ -147,7 +150,7 @@ static void pick(struct pf_call_matcher *matcher, struct pf_slice payload)
         pf_memo_set(&matcher->headings, series, 0, 0);
         pf_table_add(matcher->by_series, key, payload, NULL);
     }
-    key = (struct pf_table_key){key.major, span.rank, .minor = span.ts};
+    key = (struct pf_table_key){key.major, span.rank, .minor = span.call.ts};
     pf_table_add(matcher->by_series, key, PF_PAYLOAD_OF(span.call), NULL);
     matcher->coverage->picked++;
     matcher->coverage->has_kernels |= span.is_kernel;
@@ -212,14 +215,14 @@ static struct pf_slice describe(struct pf_call_matcher *matcher, const struct pf
                     collective = get(matcher, record, COLLECTIVE);
     bool has_number =
         number.type == PF_INTEGER && number.integer >= 0 && number.integer <= INT64_MAX;
-    struct span span = {{.dur = record->is_open || is_trimmed ? UNFINISHED : record->dur,
+    struct span span = {{.ts = record->ts,
+                         .dur = record->is_open || is_trimmed ? UNFINISHED : record->dur,
                          .number = has_number ? (int64_t)number.integer : NO_NUMBER,
                          .tag = tag,
                          .is_communication = communicates,
                          .only_queues = queues,
                          .is_within = !is_trimmed && is_within(matcher, record)},
                         record->track->rank,
-                        record->ts,
                         (uint32_t)record->name->size,
                         pf_collective_of(collective),
                         get(matcher, record, DEVICE).type != PF_NONE,
@@ -320,6 +323,7 @@ const struct pf_call_series *pf_call_matcher_next_series(struct pf_call_matcher 
                                       call.only_queues,
                                       .fewest.calls = INT64_MAX};
     pf_table_clear(matcher->by_number);
+    matcher->earlier.count = 0;
     for (; row; row = pf_table_next_in_group(matcher->by_series, PF_KEY_MAJOR), series->ranks++) {
         struct pf_call_count count = number_calls(matcher, row);
         series->fewest = count.calls < series->fewest.calls ? count : series->fewest;
@@ -331,21 +335,61 @@ const struct pf_call_series *pf_call_matcher_next_series(struct pf_call_matcher 
     return series;
 }
 
+/* The ranks of a collective are all in it at some moment. That bounds how far their clocks are
+ * apart, and two calls must agree on that, but for drift. */
+static bool can_both_meet(const struct pf_participant *before, const struct pf_participant *now,
+                          size_t other)
+{
+    pf_int gap = (pf_int)now->ts - before->ts, other_gap = (pf_int)now[other].ts - before[other].ts;
+    pf_int drift = PF_MILLISECOND + PF_MAX(gap, -gap) / 1000;
+    return gap - other_gap <= drift + before->dur + now[other].dur &&
+           other_gap - gap <= drift + before[other].dur + now->dur;
+}
+
+/* Counts that agree do not prove that no call is missing. */
+static void check_order(struct pf_call_matcher *matcher)
+{
+    const struct pf_participant *before = matcher->earlier.items, *now = matcher->call.participants;
+    size_t count = matcher->call.count;
+    for (size_t i = 1; i < PF_MIN(count, matcher->earlier.count) && !matcher->has_doubted; i++) {
+        if (before->rank != now->rank || before[i].rank != now[i].rank ||
+            can_both_meet(before, now, i))
+            continue;
+        pf_note("the waits in %.*s are not to be trusted: its calls are lined up by their order, "
+                "but by "
+                "their times call %lld cannot be the same on ranks %lld and %lld. A trace lacks "
+                "calls, or they are of several communicators",
+                PF_SHOW(matcher->series.name), (long long)matcher->call.number,
+                (long long)now->rank, (long long)now[i].rank);
+        matcher->has_doubted = true;
+    }
+    PF_RESERVE(matcher->earlier, count);
+    memcpy(matcher->earlier.items, now, count * sizeof *now);
+    matcher->earlier.count = count;
+}
+
 const struct pf_matched_call *pf_call_matcher_next_call(struct pf_call_matcher *matcher)
 {
     for (const struct pf_table_row *row; (row = pf_table_next(matcher->by_number));) {
-        int64_t number = row->key.major, dur = 0;
+        int64_t number = row->key.major;
+        struct call call = {0};
         matcher->participants.count = 0;
         for (; row; row = pf_table_next_in_group(matcher->by_number, PF_KEY_MIDDLE)) {
-            struct call call = PF_PAYLOAD_AS(struct call, row->payload);
-            dur = call.dur;
-            PF_PUSH(matcher->participants) = (struct pf_participant){row->key.minor, dur, call.tag};
+            call = PF_PAYLOAD_AS(struct call, row->payload);
+            PF_PUSH(matcher->participants) =
+                (struct pf_participant){row->key.minor, call.ts, call.dur, call.tag};
         }
         matcher->call = (struct pf_matched_call){number, matcher->participants.items,
                                                  matcher->participants.count};
-        if (matcher->call.count > 1)
-            return &matcher->call;
-        leave_out(matcher->coverage, matcher->series.name, dur);
+        if (matcher->call.count == 1) {
+            leave_out(matcher->coverage, matcher->series.name, call.dur);
+            continue;
+        }
+        bool synchronises =
+            !call.only_queues && (matcher->series.collective || !matcher->names.pattern);
+        if (call.number == NO_NUMBER && synchronises && !matcher->series.thinned_by)
+            check_order(matcher);
+        return &matcher->call;
     }
     return NULL;
 }

@@ -25,7 +25,7 @@ struct pf_call_tag {
 };
 
 struct pf_participant {
-    int64_t rank, dur;
+    int64_t rank, ts, dur;
     struct pf_call_tag tag;
 };
 

@@ -284,7 +284,8 @@ test_real_collectives() {
                         END { for (i = 0; i <= n; i++)
                                   printf "%d\t%.3f\t%.3f\t%.3f\t%d\n", i, shortest[i], longest[i], waited[i], last[i] }' >got
         expected exact_collectives "$run" | cut -f 1,3-6 >wanted
-        # The table goes by order alone, and so pairs an all-to-all with an all-reduce in two calls.
+        # These traces were sampled, and lack other calls on each rank. The table goes by order
+        # alone, and so pairs an all-to-all with an all-reduce in two calls.
         [ "$run" != sampled_2rank ] || sed -i '/^[67]\t/d' wanted got
         diff wanted got || fail "$run"
     done

@@ -27,6 +27,18 @@ END
     exits 1 'put pf-nest in front' 'pf-parse rank-* | pf-skew'
 }
 
+test_calls_that_cannot_have_met_are_doubted() {
+    # Rank 0 lacks the first of three calls, and rank 1 the last.
+    trace 'X MPI_Barrier 10000 50' 'X MPI_Barrier 40000 10' >rank-0.json
+    trace 'X MPI_Barrier 900000 20' 'X MPI_Barrier 910040 10' >rank-1.json
+    exits 0 'not to be trusted.*call 1 .* ranks 0 and 1' 'pf-parse rank-* | pf-nest | pf-skew'
+    exits 0 'not to be trusted' 'pf-parse rank-* | pf-nest | pf-link'
+    # A long wait, and a clock that drifts, are no reason.
+    trace 'X MPI_Barrier 900000 20' 'X MPI_Barrier 900100 29500' >rank-1.json
+    exits 0 '' 'pf-parse rank-* | pf-nest | pf-skew'
+    [ ! -s stderr ]
+}
+
 test_the_longest_in_a_step_came_last() {
     three_ranks train_step
     prints 'pf-skew --match step --top 1 run.pf | tail -n 1' <<<'0|2|1|50.000|20.000|6.000'
