@@ -7,6 +7,8 @@
 #include "calls/stack.h"
 #include "record/field.h"
 #include "record/hidden_meta.h"
+#include "record/link_fields.h"
+#include "record/message_fields.h"
 #include "record/step.h"
 #include "table/backlog.h"
 #include "table/payload.h"
@@ -119,6 +121,18 @@ static struct pf_value share_of(struct pf_value bytes, int64_t dur, int64_t from
     return pf_real(pf_to_real(bytes) * (double)(to - from) / (double)dur);
 }
 
+/* Two of pf-link's fields are measured from a span's start: its wait, which begins there, and how
+ * long before that its message was sent. */
+static void trim_links(struct pf_row_builder *fields, const struct pf_record *event, int64_t from,
+                       int64_t to)
+{
+    struct pf_value wait = pf_record_get(event, PF_WAIT), sent = pf_record_get(event, PF_SENT);
+    if (wait.type == PF_TIME)
+        pf_row_builder_set(fields, PF_WAIT, pf_time(PF_MAX(PF_MIN(wait.integer, to), from) - from));
+    if (sent.type == PF_TIME && pf_times_fit(sent.integer, 0))
+        pf_row_builder_set(fields, PF_SENT, pf_time(sent.integer + from));
+}
+
 static void hold_pieces(struct trimmer *trimmer, const struct pf_record *event)
 {
     int64_t start = event->ts - trimmer->origin, end = start + event->dur;
@@ -143,6 +157,7 @@ static void hold_pieces(struct trimmer *trimmer, const struct pf_record *event)
         if (pf_is_number(bytes))
             pf_row_builder_set(&trimmer->fields, PF_BYTES,
                                share_of(bytes, event->dur, piece.start - start, piece.end - start));
+        trim_links(&trimmer->fields, event, piece.start - start, piece.end - start);
         pf_row_builder_finish(&trimmer->fields, &record);
         record.ts = trimmer->origin + piece.start;
         record.dur = piece.end - piece.start;

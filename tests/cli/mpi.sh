@@ -447,3 +447,16 @@ EOF
     sed -i 's/"comm":/"other":/g' rank?.json
     exits 0 'names no communicators' 'pf-parse rank?.json | pf-nest | pf-skew'
 }
+
+test_clipping_trims_a_wait_with_its_call() {
+    archive run 2 <<'EOF'
+0 0-100 MPI_Recv recv 1 0 0 8
+1 0-70 solve
+1 70-71 MPI_Send send 0 0 0 8
+EOF
+    linked run >run.pf
+    equal "$(pf-clip --zero first --start 40us run.pf | pick 'has(wait)' dur,wait | xargs)" '60.000 30.000'
+    equal "$(pf-clip --zero first --end 20us run.pf | pick 'has(wait)' dur,wait | xargs)" '20.000 20.000'
+    equal "$(pf-clip --zero first --start 80us run.pf | pick 'has(wait)' dur,wait | xargs)" '20.000 0.000'
+    equal "$(pf-clip --zero first --start 40us run.pf | pf-cat --to chrome | arrows)" 's 1 70 f 0 99.999'
+}

@@ -139,6 +139,7 @@ static void list_turns(struct pf_otf2_sequence *sequence, size_t first, size_t e
     if (!may_have_any || !open_pass(&pass, archive, first, end))
         return;
     pf_otf2_list_turns(pass.callbacks);
+    /* The first is usually the longest by far, so it comes last, and only if another has turns. */
     for (size_t i = end; i-- > first && (i > first || sequence->turns.count);) {
         sequence->is_on_device = locations[i].device >= 0;
         read_events(archive, locations[i].id, &pass);
