@@ -45,3 +45,12 @@ test_every_example_in_the_manual_of_queries() {
 test_every_example_in_the_readme() {
     holds ../README.md 3
 }
+
+test_the_recipe_for_reads_on_a_real_trace() {
+    needs_shared
+    extract "$ROOT/docs/cookbook.md"
+    mkdir examples
+    zcat "$SHARED/traces/dftracer/test-trace.pfw.gz" >examples/loader.pfw
+    bash -eo pipefail "$(grep -l loader.pfw ./*.sh)" >rows
+    equal "$(awk '$2 == "io" { printf "%.2f %.2f %.0f", $3 / 1e6, $4 / 1e6, $7 / 1e6 }' rows)" '49.66 45.83 432'
+}

@@ -149,11 +149,3 @@ test_real_devices() {
         diff <(expected exact_device "$run") got || fail "$run"
     done
 }
-
-test_real_reads_that_compute_hides() {
-    needs_shared
-    pf-parse "$SHARED/traces/dftracer/test-trace.pfw.gz" | pf-nest |
-        pf-where 'name == "read" || name == "TorchFramework.compute"' --set 'class=name == "read" ? class : "compute"' |
-        pf-overlap --by file >rows
-    equal "$(awk '$2 == "io" { printf "%.2f %.2f %.0f", $3 / 1e6, $4 / 1e6, $7 / 1e6 }' rows)" '49.66 45.83 432'
-}
