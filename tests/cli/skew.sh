@@ -228,6 +228,7 @@ test_a_clip_keeps_the_calls_inside_its_span_and_no_trimmed_one() {
     prints 'pf-clip --end 91us run.pf | pf-skew | cut -f 1,2,4' <<<$'rank|calls|cost_us\n1|2|20.000\n0|2|4.000'
     trace 'X solve 0 9' 'X MPI_Barrier 1 2 "tid":2' | tee rank-0.json >rank-1.json
     exits 1 'pf-clip may have dropped' 'pf-parse rank-* | pf-nest | pf-clip --during solve | pf-skew'
+    exits 1 'pf-clip may have dropped' 'pf-clip --during /solve/ run.pf | pf-skew'
 }
 
 test_a_step_is_known_by_a_whole_word() {
