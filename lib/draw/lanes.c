@@ -318,7 +318,8 @@ static void count_lane(struct pf_lanes *all, const struct pf_lane *lane,
 {
     uint64_t rank = (uint64_t)lane->track->rank, tid = (uint64_t)lane->track->tid.number;
     uint32_t unused;
-    if (lane->has_ranges)
+    all->has_async |= lane->track->is_async && !lane->has_ranges;
+    if (lane->has_ranges || lane->track->is_async)
         return;
     if (all->groups.items[lane->group].has_step) {
         if (pf_memo_get(step_threads, rank, tid, &unused))

@@ -63,6 +63,7 @@ struct pf_lanes {
     struct pf_bars bars;
     uint64_t span_count;
     size_t shown_count, thread_count, stream_count; /* of lanes, after closing */
+    bool has_async; /* some lane is of async spans, and so no thread */
 
     /* private */
     struct pf_pool *pool;

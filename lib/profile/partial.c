@@ -2,8 +2,8 @@
  */
 #include "profile/partial.h"
 
-#include "base/number.h"
 #include "calls/stack.h"
+#include "profile/numbered.h"
 #include "record/batch_field.h"
 #include "record/batch_paths.h"
 #include "record/entry.h"
@@ -12,12 +12,6 @@ enum {
     PLAIN_KINDS = 1U << PF_SPAN | 1U << PF_INSTANT | 1U << PF_COUNTER | 1U << PF_FLOW |
                   1U << PF_RANGE | 1U << PF_META,
 };
-
-struct pf_slice pf_unnumbered(struct pf_slice name)
-{
-    struct pf_slice stem = pf_without_last_digits(name);
-    return pf_slice_ends(stem, "#") ? stem : name;
-}
 
 static size_t links_size(const struct pf_batch *batch)
 {

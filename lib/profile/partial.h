@@ -44,6 +44,3 @@ static inline size_t pf_next_in_partial(const struct pf_batch *batch, size_t row
 
 void pf_add_partial(struct pf_group *group, uint64_t track, const struct pf_batch *batch,
                     const struct pf_partial *partial);
-
-/* The name step#12 less its number; any other as it is. */
-struct pf_slice pf_unnumbered(struct pf_slice name);

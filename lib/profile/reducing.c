@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "profile/numbered.h"
 
 enum { POOL_SIZE = 256 * 1024 };
 /* Each dropped caller of each span takes a step, so a deep stack would take the square of its

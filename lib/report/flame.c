@@ -107,13 +107,13 @@ static bool append_paths(struct pf_buffer *out, const struct pf_flame_graph *gra
 static void grow_tree(struct pf_report *report, struct pf_tree *tree)
 {
     *tree = (struct pf_tree){.is_quiet = true, .may_give_up = true};
-    pf_report_feed(report, pf_tree_open(tree, report->spill));
+    pf_report_feed_unnumbered(report, pf_tree_open(tree, report->spill));
     if (!tree->has_given_up)
         return;
     pf_tree_release(tree);
     *tree = (struct pf_tree){.is_quiet = true, .may_give_up = true};
     pf_flame_prepare(tree, NARROWEST_FRAME);
-    pf_report_feed(report, pf_tree_open(tree, report->spill));
+    pf_report_feed_unnumbered(report, pf_tree_open(tree, report->spill));
 }
 
 void pf_report_flame(struct pf_report *report)

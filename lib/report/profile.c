@@ -2,7 +2,11 @@
 #include "profile/imbalance.h"
 #include "profile/reduce.h"
 #include "ranks/idle.h"
+#include "record/link_fields.h"
 #include "report/sections.h"
+
+#define REDUCE_UNNUMBERED \
+    "pf-where --set 'stem=sub(/#[0-9]+$/, \"#N\", name)' | pf-reduce --by stem"
 
 struct busiest {
     struct pf_leaders host, device, timers;
@@ -20,6 +24,7 @@ static void look_at_profile(void *reader, const struct pf_record *row)
                        name, pf_figure(row, "self"));
 }
 
+/* Apart, numbered steps would each look small, and would crowd all else out of the table. */
 void pf_report_profile(struct pf_report *report)
 {
     static const struct pf_profile_options options = {.grouping.is_quiet = true};
@@ -36,8 +41,10 @@ void pf_report_profile(struct pf_report *report)
                         "mean: Its mean call\n"
                         "max: Its longest call\n",
                         look_at_profile, &busiest);
-    pf_report_feed(report, pf_profile_open(&options, report->spill, &table.input));
-    pf_report_add_table(report, PF_SECTION_PROFILE, &table, "pf-reduce");
+    bool has_numbered =
+        pf_report_feed_unnumbered(report, pf_profile_open(&options, report->spill, &table.input));
+    const char *command = has_numbered ? REDUCE_UNNUMBERED : "pf-reduce";
+    pf_report_add_table(report, PF_SECTION_PROFILE, &table, command);
     report->host_time = busiest.host.sum;
 
     pf_verdict *findings = &report->findings;
@@ -49,18 +56,21 @@ void pf_report_profile(struct pf_report *report)
         pf_say(findings, ".");
     }
     if (busiest.host.list->name) {
-        pf_verdict_add(findings, PF_SECTION_PROFILE, "pf-reduce --sort self");
-        pf_say(findings, "The {} on {} add up to {}. The largest shares{} go to ",
-               PF_SAY_TEXT(report->has_steps ? "tasks" : "calls"),
-               PF_SAY_COUNT(report->lanes->thread_count,
-                            report->lanes->stream_count ? "host thread" : "thread"),
-               PF_SAY_TIME(busiest.host.sum),
-               PF_SAY_TEXT(report->has_steps ? "" : ", not counting callees,"));
+        pf_verdict_add(findings, PF_SECTION_PROFILE,
+                       has_numbered ? REDUCE_UNNUMBERED " --sort self" : "pf-reduce --sort self");
+        pf_say(
+            findings, "The {} on {}{} add up to {}. The largest shares{} go to ",
+            PF_SAY_TEXT(report->has_steps ? "tasks" : "calls"),
+            PF_SAY_COUNT(report->lanes->thread_count,
+                         report->lanes->stream_count ? "host thread" : "thread"),
+            PF_SAY_TEXT(report->lanes->has_async ? " and the async spans, which may overlap," : ""),
+            PF_SAY_TIME(busiest.host.sum),
+            PF_SAY_TEXT(report->has_steps ? "" : ", not counting callees,"));
         pf_leaders_say(&busiest.host, findings, true);
         pf_say(findings, ".");
     }
     if (busiest.timers.list->name) {
-        pf_verdict_add(findings, PF_SECTION_PROFILE, "pf-reduce");
+        pf_verdict_add(findings, PF_SECTION_PROFILE, command);
         pf_say(findings, "The longest timers, which may hold each other, are ");
         pf_leaders_say(&busiest.timers, findings, false);
         pf_say(findings, ".");
@@ -112,18 +122,21 @@ void pf_report_imbalance(struct pf_report *report)
         "slowest_file: The file of that rank\n",
         look_at_imbalance, &most);
     pf_report_feed(report, pf_imbalance_open(&options, report->spill, &table.input));
-    pf_report_add_table(report, PF_SECTION_IMBALANCE, &table, "pf-imbalance");
+    const char *command =
+        pf_report_has_linked(report, PF_WAIT) ? "pf-link | pf-imbalance" : "pf-imbalance";
+    pf_report_add_table(report, PF_SECTION_IMBALANCE, &table, command);
 
     /* Files without ranks may be processes with other jobs, which nobody meant to be even. */
     bool matters =
         most.ratio >= 1.1 && most.saving >= 0.02 * report->host_time / (double)report->ranks;
     if (most.name && matters && !report->has_unknown_ranks) {
-        pf_verdict_add(&report->findings, PF_SECTION_IMBALANCE, "pf-imbalance");
+        pf_verdict_add(&report->findings, PF_SECTION_IMBALANCE, command);
+        bool may_wait = report->has_communication || report->lanes->stream_count;
         pf_say(
             &report->findings,
-            "{} is spread unevenly: it takes {} on rank {}, against a mean of {} over the ranks.",
-            PF_SAY_NAME(most.name), PF_SAY_TIME(most.max), PF_SAY_COUNT(most.rank, NULL),
-            PF_SAY_TIME(most.mean));
+            "{} is spread unevenly: {}it takes {} on rank {}, against a mean of {} over the ranks.",
+            PF_SAY_NAME(most.name), PF_SAY_TEXT(may_wait ? "without any waiting, " : ""),
+            PF_SAY_TIME(most.max), PF_SAY_COUNT(most.rank, NULL), PF_SAY_TIME(most.mean));
     }
     free(most.name);
 }

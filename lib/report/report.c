@@ -5,6 +5,7 @@
 #include "expr/where.h"
 #include "formats/text/readable.h"
 #include "io/workers.h"
+#include "profile/numbered.h"
 #include "record/short_name.h"
 
 enum { NOTES_BYTES = 3000 };
@@ -26,6 +27,7 @@ struct feeder {
     struct pf_consumer input, *analysis;
     struct pf_queue queue;
     struct pf_rows rows;
+    bool merges_numbered, has_merged;
 };
 
 struct feeding {
@@ -52,10 +54,14 @@ static void deliver(struct pf_job *job)
 
 static void feed_batch(struct pf_consumer *input, struct pf_batch *batch)
 {
+    struct feeder *feeder = (struct feeder *)input;
     struct feeding *feeding = PF_NEW(struct feeding);
-    *feeding = (struct feeding){
-        {.run = prepare, .finish = deliver}, (struct feeder *)input, pf_batch_retain(batch)};
-    pf_queue_submit(&feeding->feeder->queue, &feeding->job);
+    *feeding =
+        (struct feeding){{.run = prepare, .finish = deliver}, feeder, pf_batch_retain(batch)};
+    if (feeder->merges_numbered)
+        feeding->batch = pf_batch_unnumbered(feeding->batch);
+    feeder->has_merged |= feeding->batch != batch;
+    pf_queue_submit(&feeder->queue, &feeding->job);
 }
 
 static void feed_mark(struct pf_consumer *input, const struct pf_record *mark)
@@ -73,10 +79,12 @@ static void keep_note(void *notes, const char *message)
     pf_append_byte(notes, '\n');
 }
 
-static void feed(struct pf_report *report, struct pf_consumer *analysis,
-                 void (*put_all)(struct pf_backlog *, struct pf_consumer *))
+static bool feed(struct pf_report *report, struct pf_consumer *analysis,
+                 void (*put_all)(struct pf_backlog *, struct pf_consumer *), bool merges_numbered)
 {
-    struct feeder feeder = {{.put = feed_mark, .put_batch = feed_batch}, .analysis = analysis};
+    struct feeder feeder = {{.put = feed_mark, .put_batch = feed_batch},
+                            .analysis = analysis,
+                            .merges_numbered = merges_numbered};
     report->notes.size = 0;
     pf_divert_notes(keep_note, &report->notes);
     put_all(report->records, &feeder.input);
@@ -84,11 +92,17 @@ static void feed(struct pf_report *report, struct pf_consumer *analysis,
     pf_close(analysis);
     pf_divert_notes(NULL, NULL);
     pf_rows_release(&feeder.rows);
+    return feeder.has_merged;
 }
 
 void pf_report_feed(struct pf_report *report, struct pf_consumer *analysis)
 {
-    feed(report, analysis, pf_backlog_replay);
+    feed(report, analysis, pf_backlog_replay, false);
+}
+
+bool pf_report_feed_unnumbered(struct pf_report *report, struct pf_consumer *analysis)
+{
+    return feed(report, analysis, pf_backlog_replay, true);
 }
 
 void pf_report_feed_some(struct pf_report *report, const char *condition,
@@ -102,7 +116,7 @@ void pf_report_feed_some(struct pf_report *report, const char *condition,
 
 void pf_report_drain(struct pf_report *report, struct pf_consumer *analysis)
 {
-    feed(report, analysis, pf_backlog_flush);
+    feed(report, analysis, pf_backlog_flush, false);
 }
 
 /* Takes the next note off `notes`, as a sentence. Commands keep their small letters. */

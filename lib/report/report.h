@@ -40,6 +40,9 @@ struct pf_html_table pf_report_table(const struct pf_report *report, size_t budg
 /* Puts all records to the analysis, and closes it. Its notes are kept. */
 void pf_report_feed(struct pf_report *report, struct pf_consumer *analysis);
 
+/* The same, with step#N for step#1, step#2 and so on. Returns whether there was such a name. */
+bool pf_report_feed_unnumbered(struct pf_report *report, struct pf_consumer *analysis);
+
 /* The same for those that meet a condition of pf-where. */
 void pf_report_feed_some(struct pf_report *report, const char *condition,
                          struct pf_consumer *analysis);

@@ -108,7 +108,7 @@ The run looks whole: 4 ranks were read without a fault, and none is missing betw
 A rank waits 20.8 ms for the others on average, which is 19% of the run.
 Rank 2 is waited for most, with 100% of that.
 Of all waiting, 100% is in “MPI_Allreduce”, for the last rank to reach a collective.
-“forces” is spread unevenly: it takes 87.6 ms on rank 2, against a mean of 67.0 ms over the ranks.
+“forces” is spread unevenly: without any waiting, it takes 87.6 ms on rank 2, against a mean of 67.0 ms over the ranks.
 END
 }
 
@@ -162,6 +162,42 @@ test_the_messages_of_a_trace_make_its_matrix() {
     pf-parse rank-* | pf-nest | pf-where --set dst=args.to --set bytes=args.size 1 | pf-report -o r.html
     equal "$(rows r.html matrix | xargs)" '|0|1|300 |1|0|100'
     grep -q 'The heaviest, from rank 0 to 1, has 75%' r.html
+}
+
+# pipeline_of TEXT FILE...: the first pipeline under a finding that has this in it.
+pipeline_of() {
+    pf-parse "${@:2}" | pf-nest | pf-report --to text | grep "^    pf-parse.*$1" | sed -n 1p
+}
+
+test_numbered_steps_are_one_name() {
+    trace 'X step#9 1 30' 'X f 2 10' 'X step#10 41 30' 'X f 42 10' 'X g 81 25' 'X h2 111 15' >t.json
+    findings t.json | has -F 'go to “step#N” (40%), “g” (25%) and “f” (20%).'
+    equal "$(eval "$(pipeline_of pf-reduce t.json) -b" | pf-cat --to tsv --fields stem,self | sed -n 2p | xargs)" 'step#N 40.000'
+    pf-parse t.json | pf-nest | pf-report -o r.html
+    equal "$(sed -n 's/^<div style="--x.*>\(.*\)<.div>/\1/p' r.html | xargs)" 'step#N f g h2'
+}
+
+# A batch that starts within a step names it only as a caller.
+test_numbered_steps_longer_than_a_batch() {
+    awk 'BEGIN { for (i = 0; i < 60000; i++) {
+        if (i % 20000 == 0) printf "{\"ph\":\"X\",\"name\":\"step#%d\",\"ts\":%d,\"dur\":40000}\n", i, 2 * i + 1
+        printf "{\"ph\":\"X\",\"name\":\"f\",\"ts\":%d,\"dur\":1}\n", 2 * i + 2 } }' |
+        pf-parse | pf-nest | pf-report -o r.html
+    equal "$(sed -n 's/^<div style="--x.*--w:\([0-9.]*\).*>\(.*\)<.div>/\2 \1/p' r.html | xargs)" 'step#N 1.0000000 f 0.5000000'
+}
+
+test_async_spans_are_no_time_of_a_thread() {
+    trace 'X f 1 10' 'b load 1 "cat":"c","id":1' 'e load 11 "cat":"c","id":1' >t.json
+    findings t.json | has '^The calls on 1 thread and the async spans, which may overlap, add up to 20.0 us'
+}
+
+# Only after pf-link does the part of a barrier that is no waiting count.
+test_the_pipeline_for_imbalance_gives_its_figures() {
+    mkdir run
+    trace 'X main 1 200' 'X MPI_Barrier 101 100' >run/rank-0.json
+    trace 'X main 1 400' 'X MPI_Barrier 151 50' >run/rank-1.json
+    findings run | has -F '“main” is spread unevenly: without any waiting, it takes 400 us on rank 1, against a mean of 275 us'
+    equal "$(eval "$(pipeline_of pf-imbalance run) -b" | pf-cat --to tsv --fields max,mean | sed -n 2p | xargs)" '400.000 275.000'
 }
 
 test_a_filter_is_owned_up_to() {
