@@ -338,7 +338,8 @@ static void take_mark(struct timer *timer, const struct pf_record *mark)
     } else if (pf_is_mark(mark, PF_MARK_LINKED)) {
         timer->times->is_linked = true;
         for (size_t i = 0; i < keys->count; i++)
-            timer->is_by_launch |= pf_is_among(pf_slice_of(keys->items[i].name), PF_LAUNCH_FIELDS);
+            timer->is_by_launch |=
+                pf_is_listed(pf_slice_of(keys->items[i].name), PF_LAUNCH_FIELDS, ' ');
     }
 }
 

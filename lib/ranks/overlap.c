@@ -268,7 +268,7 @@ struct pf_consumer *pf_overlap_open(const char *by, struct pf_spill spill, struc
                                 .spill = pf_spill_share(spill, 4),
                                 .times.keys = keys};
     for (size_t i = 0; i < keys.count; i++)
-        if (pf_is_among(pf_slice_of(keys.items[i].name), FIGURES) ||
+        if (pf_is_listed(pf_slice_of(keys.items[i].name), FIGURES, ' ') ||
             pf_has_key(&(struct pf_fields){keys.items, i, i}, keys.items[i].name))
             pf_misuse("%s would be a column twice; leave it out of --by", keys.items[i].name);
     spill.memory -= overlap->spill.memory;

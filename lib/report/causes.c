@@ -43,7 +43,7 @@ void pf_report_link(struct pf_report *report)
 
 bool pf_report_has_linked(const struct pf_report *report, const char *field)
 {
-    return report->linked_fields && pf_is_among(pf_slice_of(field), report->linked_fields);
+    return report->linked_fields && pf_is_listed(pf_slice_of(field), report->linked_fields, ' ');
 }
 
 struct launchers {

@@ -94,7 +94,7 @@ static void append_number(struct pf_buffer *out, struct pf_slice column, struct 
     const char *unit = pf_unit_of_field(column);
     if (number.type == PF_TIME && pf_slice_is(column, "ts"))
         append_moment(out, number);
-    else if (number.type == PF_REAL && pf_is_among(column, "share idle"))
+    else if (number.type == PF_REAL && pf_is_listed(column, "share idle", ' '))
         pf_append_percent(out, number.real);
     else if (unit)
         pf_append_with_unit(out, pf_to_real(number), unit);
