@@ -192,6 +192,13 @@ test_a_false_end_is_damage() {
     exits 3 'rank 1: run/traces/1.evt is damaged' 'pf-parse run'
 }
 
+test_an_anchor_with_a_wild_count_is_refused() {
+    needs_otf2
+    make-otf2 run 2 1
+    printf '\x7f' | dd of=run/traces.otf2 bs=1 seek=52 conv=notrunc status=none
+    exits 1 'anchor file is damaged' 'pf-parse run/traces.otf2'
+}
+
 test_damaged_bytes_are_told_or_harmless() {
     needs_otf2
     make-otf2 sound 2 1

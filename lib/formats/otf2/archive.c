@@ -365,6 +365,10 @@ static bool has_local_definitions(const struct pf_otf2_archive *archive, struct 
 
 struct pf_otf2_archive *pf_otf2_archive_open(const char *anchor, struct pf_buffer *problem)
 {
+    if (pf_otf2_overstates_properties(anchor)) {
+        pf_append_string(problem, "this anchor file is damaged");
+        return NULL;
+    }
     OTF2_Reader *handle = pf_otf2_open_handle(anchor);
     if (!handle) {
         pf_append_format(problem, "libotf2 cannot open this anchor file (%s)",

@@ -151,3 +151,23 @@ struct pf_otf2_extent pf_otf2_measure(OTF2_Reader *handle, const char *path)
     close(file);
     return extent;
 }
+
+bool pf_otf2_overstates_properties(const char *anchor)
+{
+    enum { VERSION_AT = 7, TEXTS_AT = 46, TEXTS = 3 }; /* the count follows those texts */
+    int file = open(anchor, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return false;
+    struct pf_buffer buffer = {0};
+    struct pf_slice chunk = read_chunk(&buffer, file, 0, OTF2_CHUNK_SIZE_MIN);
+    size_t at = TEXTS_AT;
+    for (int i = 0; i < TEXTS && at < chunk.size; i++)
+        at += strnlen(chunk.bytes + at, chunk.size - at) + 1;
+    bool has_count = at < chunk.size && chunk.bytes[VERSION_AT] >= 3;
+    bool overstates =
+        has_count && (uint32_t)(number_at(chunk, at) >>
+                                (chunk.bytes[BYTE_ORDER_AT] == LOWEST_FIRST ? 0 : 32)) > chunk.size;
+    free(buffer.bytes);
+    close(file);
+    return overstates;
+}

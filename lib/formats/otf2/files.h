@@ -25,3 +25,7 @@ struct pf_otf2_extent {
 /* libotf2 does not notice where a file is cut, and takes whatever its buffer held for more records.
  * So look at the file first, and ask it for no more than is there. */
 struct pf_otf2_extent pf_otf2_measure(OTF2_Reader *handle, const char *path);
+
+/* Whether an anchor claims more properties than it has bytes. libotf2 would go through them all,
+ * be they billions. */
+bool pf_otf2_overstates_properties(const char *anchor);
